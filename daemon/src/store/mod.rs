@@ -11,11 +11,13 @@ mod machine;
 mod reconcile;
 mod recovery;
 mod replay;
+mod revision;
 mod rewrite;
 pub(crate) mod set_aside;
 mod snapshot;
 pub(crate) mod tiers;
 mod transaction;
+mod vanished;
 mod watch;
 mod writer;
 

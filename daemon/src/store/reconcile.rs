@@ -2,14 +2,13 @@
 
 use std::{fs, path::Path, thread, time::Duration};
 
-use waymark_protocol::{Error, ErrorCode, IoContext, Record, Result, paths};
+use waymark_protocol::{Error, ErrorCode, IoContext, Result, paths};
 
 use super::{
-    FileStamp, InUse, Snapshot, Store, Viewer,
+    FileStamp, Store,
     index::{self, Index, IndexWriter, Role},
     log::Log,
     recovery, replay,
-    set_aside::{self, Reason},
     writer::Writer,
 };
 
@@ -112,7 +111,7 @@ impl Store {
         };
         if !caught_up {
             let draft = self.build_index(log)?;
-            self.set_aside_vanished(&draft)?;
+            self.set_aside_vanished(&draft.index)?;
             self.swap_index(writer, draft, || Ok(()))?;
         }
         *self.agreed.lock() = Some(stamp);
@@ -169,29 +168,6 @@ impl Store {
         *self.index.write() = Some(index);
         writer.index = Some(index_writer);
         Ok(())
-    }
-
-    /// Saves each record that the old index has and the new one lacks, or has only an earlier state of.
-    fn set_aside_vanished(&self, draft: &DraftIndex) -> Result<()> {
-        let Ok(old) = self.index() else { return Ok(()) };
-        let _in_use = InUse::mark();
-        let viewer = Viewer::unbound(waymark_protocol::Timestamp::now());
-        let (old, new) =
-            (Snapshot::committed(&old, &viewer), Snapshot::committed(&draft.index, &viewer));
-        let number = |record: &Record| record.meta.revision.as_ref().map_or(0, |r| r.number);
-        let mut file = set_aside::File::new(&self.paths, Reason::Vanished);
-        for doc in old.current_docs() {
-            // A damaged index may be why we are here. What cannot be read from it cannot be saved.
-            let Ok(record) = old.with_history(doc) else { continue };
-            if !record.meta.purged
-                && new
-                    .get(&record.id)?
-                    .is_none_or(|kept| number(&kept) < number(&record) && !kept.meta.purged)
-            {
-                file.add(waymark_protocol::json::to_string(&record)?.as_bytes())?;
-            }
-        }
-        file.finish()
     }
 }
 

@@ -9,7 +9,6 @@ use std::{
 use waymark_protocol::{
     Error, IoContext, Record, Result, json,
     paths::{private_file, real_path, remove_if_present},
-    record::Revision,
 };
 
 use super::{InUse, Snapshot, Store, Viewer, log::Log};
@@ -58,16 +57,6 @@ impl Store {
         let mut writer = self.exclusive()?;
         self.reconcile(&mut writer)?;
         work()
-    }
-
-    /// The revision of a state that follows `before` and is not stamped by a transaction.
-    pub(crate) fn revision_after(&self, before: &Record) -> Revision {
-        Revision {
-            number: before.meta.revision.as_ref().map_or(0, |last| last.number).saturating_add(1),
-            parent: Some(before.revision_id()),
-            machine: self.machine.clone(),
-            ..Revision::default()
-        }
     }
 }
 
