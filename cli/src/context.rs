@@ -8,6 +8,22 @@ use waymark_shim::Client;
 
 use crate::{Global, ServiceFiles, output};
 
+/// What harnesses put into the environment of the commands that their agents run.
+const AGENT_VARIABLES: [(&str, Option<&str>); 8] = [
+    ("CLAUDECODE", Some("claude-code")),
+    ("CODEX_THREAD_ID", Some("codex")),
+    ("CODEX_SANDBOX", Some("codex")),
+    ("GEMINI_CLI", Some("gemini-cli")),
+    ("OPENCODE", Some("opencode")),
+    ("CURSOR_AGENT", Some("cursor")),
+    ("COPILOT_CLI", Some("copilot-cli")),
+    ("AI_AGENT", None),
+];
+
+pub(crate) fn has_terminal() -> bool {
+    stdin().is_terminal() && stdout().is_terminal()
+}
+
 pub(crate) struct Context {
     pub(crate) client: Client,
     pub(crate) caller: Caller,
@@ -19,10 +35,17 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) fn new(global: &Global, service_files: ServiceFiles) -> Result<Self> {
-        let is_person = stdin().is_terminal() && stdout().is_terminal();
+        let mut caller =
+            Caller::this_process(if has_terminal() { Channel::Terminal } else { Channel::Cli });
+        // Some harnesses give an agent's commands a terminal, so that alone proves nothing.
+        let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        if let Some((_, harness)) = AGENT_VARIABLES.iter().find(|(name, _)| is_set(name)) {
+            caller.channel = Channel::Shell;
+            caller.harness = harness.map(str::to_owned);
+        }
         Ok(Self {
             client: Client::new(StorePaths::resolve(global.store.as_deref())?),
-            caller: Caller::this_process(if is_person { Channel::Terminal } else { Channel::Cli }),
+            caller,
             json: global.json,
             service_files,
             runtime: tokio::runtime::Builder::new_current_thread()

@@ -8,9 +8,9 @@ use waymark_protocol::{
 
 use crate::{
     daemon::Daemon,
-    gate::Changes,
+    gate::{self, Changes},
     project::{Checkout, Project},
-    store::{Filter, Namespace, Snapshot, Viewer},
+    store::{Filter, Namespace, Place, Sessions, Snapshot, Viewer},
 };
 
 #[derive(Clone)]
@@ -36,7 +36,8 @@ impl Call {
         if let Some(problem) = problems.next().filter(|_| caller.channel != Channel::Hook) {
             return Err(problem);
         }
-        let mut viewer = Viewer::unbound(daemon.clock.now());
+        let mut viewer =
+            Viewer { screen: gate::for_reading(&settings), ..Viewer::unbound(daemon.clock.now()) };
         let checkout = caller.folder.as_deref().and_then(Checkout::find);
         let project = daemon.store.read(&viewer, |snapshot| {
             checkout
@@ -73,6 +74,14 @@ impl Call {
         Ok(Self { request: ids::random_hex(16)?, ..self.clone() })
     }
 
+    /// The same caller with the whole store in view, exactly as it is stored. Upkeep needs that.
+    pub(crate) fn for_upkeep(&self) -> Result<Self> {
+        let mut call = self.fork()?;
+        call.viewer = Viewer::unbound(self.now());
+        call.caller.bound = false;
+        Ok(call)
+    }
+
     pub(crate) fn now(&self) -> Timestamp {
         self.viewer.now
     }
@@ -107,13 +116,40 @@ impl Call {
         }
     }
 
-    /// What an explicit read with this scope may return, in all projects.
+    /// What an explicit read with this scope may return, in all projects. An agent gets only its own
+    /// project's sessions, unless a tag names another project.
     pub(crate) fn filter(&self, scope: &Scope) -> Result<Filter> {
         let mut tags = tags::normalise(scope.tags.iter().flatten());
         tags.retain(|tag| !tag.starts_with(tags::NAMESPACE));
         let namespace =
             self.namespace(scope)?.map_or(Namespace::Any, |name| Namespace::Exactly(Some(name)));
-        Ok(Filter { tags, namespace, ..Filter::default() })
+        let names_project =
+            [tags::PROJECT, tags::WORKSPACE].iter().any(|kind| tags::value(&tags, kind).is_some());
+        let sessions = if self.caller.channel == Channel::Mcp && !names_project {
+            Sessions::Of(Place::of(self.project.as_ref()))
+        } else {
+            Sessions::All
+        };
+        Ok(Filter { tags, namespace, sessions, ..Filter::default() })
+    }
+
+    /// Like [`Self::filter`], for a read whose `project` argument may name another project or all.
+    pub(crate) fn filter_in(&self, scope: &Scope, project: Option<&str>) -> Result<Filter> {
+        let filter = self.filter(scope)?;
+        Ok(match project.map(str::trim) {
+            None | Some("") => filter,
+            Some(name) if name == "*" || name.eq_ignore_ascii_case("all") => {
+                Filter { sessions: Sessions::All, ..filter }
+            }
+            Some(name) => {
+                let project = self.read(|snapshot| self.project_named(snapshot, Some(name)))?;
+                Filter {
+                    sessions: Sessions::Of(Place::of(project.as_ref())),
+                    place: project.map_or(Place::Global, Place::ProjectOrGlobal),
+                    ..filter
+                }
+            }
+        })
     }
 
     /// The project that a `project` or `cwd` argument means: a folder, an id or a name. Without one it
@@ -172,7 +208,11 @@ impl Call {
 
     /// Whether this caller may speak for the person.
     pub(crate) fn may_decide(&self) -> bool {
-        self.settings.agent_approval || self.caller.channel.is_person()
+        match self.caller.channel {
+            // A harness asks the person before it runs a deciding tool, but not before every command.
+            Channel::Shell => false,
+            channel => self.settings.agent_approval || channel.is_person(),
+        }
     }
 
     /// The most characters that the result should have, if it goes to a model.

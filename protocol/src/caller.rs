@@ -43,6 +43,8 @@ pub enum Channel {
     Cli,
     /// The `waymark` command, with a person at a terminal.
     Terminal,
+    /// The `waymark` command, run by an agent.
+    Shell,
     Inspector,
     #[default]
     #[serde(other)]
@@ -56,6 +58,7 @@ impl Channel {
             Self::Hook => "hook",
             Self::Cli => "cli",
             Self::Terminal => "terminal",
+            Self::Shell => "shell",
             Self::Inspector => "inspector",
             Self::Http => "http",
         }
@@ -67,7 +70,7 @@ impl Channel {
     }
 
     fn named(name: &str) -> Self {
-        [Self::Mcp, Self::Hook, Self::Cli, Self::Terminal, Self::Inspector]
+        [Self::Mcp, Self::Hook, Self::Cli, Self::Terminal, Self::Shell, Self::Inspector]
             .into_iter()
             .find(|channel| channel.name() == name)
             .unwrap_or_default()

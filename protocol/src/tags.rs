@@ -12,6 +12,8 @@ pub const ROLE_TOOL: &str = "role-tool";
 pub const ACTIVITY: &str = "pathmark-activity";
 pub const QUARANTINED: &str = "memory-quarantined";
 pub const REDACTED: &str = "redacted";
+/// On a turn that repeats a record of which the store no longer has the text.
+pub const REPEATS_FORGOTTEN: &str = "repeats-forgotten";
 
 /// A record with one of these belongs to no project.
 pub const GLOBAL: [&str; 3] = ["user-profile", "global-preference", "global-memory"];
@@ -21,7 +23,7 @@ pub const AGENT: [&str; 2] = ["agent-memory", "agent-profile"];
 /// Whether only Waymark may set this tag.
 pub fn is_reserved(tag: &str) -> bool {
     matches!(tag.strip_prefix(APPROVAL), Some("pending" | "approved" | "rejected"))
-        || [ACTIVITY, QUARANTINED, REDACTED].contains(&tag)
+        || [ACTIVITY, QUARANTINED, REDACTED, REPEATS_FORGOTTEN].contains(&tag)
 }
 
 pub fn any_global(tags: &[String]) -> bool {

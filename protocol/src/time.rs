@@ -14,6 +14,9 @@ const DAY_MILLIS: i64 = 86_400_000;
 pub struct Timestamp(i64);
 
 impl Timestamp {
+    /// The time of an entry that has no date, or none that can be read.
+    pub const UNKNOWN: Self = Self(0);
+
     pub fn now() -> Self {
         Self(jiff::Timestamp::now().as_millisecond())
     }
@@ -61,8 +64,16 @@ impl Timestamp {
         jiff::Timestamp::from_millisecond(self.0).unwrap_or_default()
     }
 
+    /// The day in UTC as `YYYY-MM-DD`; empty if it is unknown.
+    pub fn day(self) -> String {
+        if self == Self::UNKNOWN { String::new() } else { self.date().to_string() }
+    }
+
     /// How long ago this was, in words: "just now", "3 days ago".
     pub fn age(self, now: Self) -> String {
+        if self == Self::UNKNOWN {
+            return "age unknown".into();
+        }
         let minutes = now.since(self).as_secs() / 60;
         let days = minutes / (24 * 60);
         let (count, unit) = match (minutes, days) {
@@ -86,12 +97,19 @@ impl fmt::Display for Timestamp {
 impl FromStr for Timestamp {
     type Err = Error;
 
-    /// Reads every spelling that has one meaning. A time without a zone is in UTC.
+    /// A time without a zone is in UTC.
     fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse_in(text, &TimeZone::UTC)
+    }
+}
+
+impl Timestamp {
+    /// Reads every spelling that has one meaning. A time that names no zone is in `zone`.
+    pub fn parse_in(text: &str, zone: &TimeZone) -> Result<Self, Error> {
         let text = text.trim();
-        let parsed = parse_iso(text)
+        let parsed = parse_iso(text, zone)
             .or_else(|| jiff::fmt::rfc2822::parse(text).ok().map(|zoned| zoned.timestamp()))
-            .or_else(|| parse_loose(text));
+            .or_else(|| parse_loose(text, zone));
         if let Some(time) = parsed {
             return Ok(Self::from_millis(time.as_millisecond()));
         }
@@ -106,12 +124,12 @@ impl FromStr for Timestamp {
     }
 }
 
-fn parse_iso(text: &str) -> Option<jiff::Timestamp> {
-    text.parse().ok().or_else(|| in_utc(text.parse().ok()?))
+fn parse_iso(text: &str, zone: &TimeZone) -> Option<jiff::Timestamp> {
+    text.parse().ok().or_else(|| zone.to_timestamp(text.parse().ok()?).ok())
 }
 
 /// Year-first dates with other separators, and dates with the month as a word.
-fn parse_loose(text: &str) -> Option<jiff::Timestamp> {
+fn parse_loose(text: &str, zone: &TimeZone) -> Option<jiff::Timestamp> {
     const DATES: [&str; 8] = [
         "%Y/%m/%d",
         "%Y.%m.%d",
@@ -131,18 +149,19 @@ fn parse_loose(text: &str) -> Option<jiff::Timestamp> {
         " %I:%M:%S %p",
         " %H:%M:%S%.f %z",
     ];
-    let text = ["UTC", "GMT", "Z"].iter().find_map(|zone| text.strip_suffix(zone)).unwrap_or(text);
+    let (text, zone) = match ["UTC", "GMT", "Z"].iter().find_map(|utc| text.strip_suffix(utc)) {
+        Some(text) => (text, TimeZone::UTC),
+        None => (text, zone.clone()),
+    };
     let formats =
         DATES.iter().flat_map(|date| TIMES.iter().map(move |time| [*date, time].concat()));
     formats
         .filter_map(|format| jiff::fmt::strtime::parse(format, text.trim_end()).ok())
         // 01/02/24 would otherwise be read as the year 1.
         .filter(|parts| parts.year().is_some_and(|year| year >= 1000))
-        .find_map(|parts| parts.to_timestamp().ok().or_else(|| in_utc(parts.to_datetime().ok()?)))
-}
-
-fn in_utc(time: civil::DateTime) -> Option<jiff::Timestamp> {
-    TimeZone::UTC.to_timestamp(time).ok()
+        .find_map(|parts| {
+            parts.to_timestamp().or_else(|_| zone.to_timestamp(parts.to_datetime()?)).ok()
+        })
 }
 
 impl Serialize for Timestamp {

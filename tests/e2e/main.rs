@@ -5,6 +5,7 @@ mod support;
 
 mod compatibility;
 mod engineering;
+mod erasing;
 mod foundation;
 mod hooks;
 mod import;
@@ -13,6 +14,7 @@ mod install;
 mod memory;
 mod model;
 mod pathmark;
+mod privacy;
 mod projects;
 mod ranking;
 mod reference;

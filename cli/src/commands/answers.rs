@@ -80,6 +80,7 @@ impl Command {
         match self {
             Self::Chat { question, scope, limit, kind } => {
                 let ask = AskMemory {
+                    project: None,
                     question: question.join(" "),
                     limit,
                     scope: scope.into(),

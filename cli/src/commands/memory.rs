@@ -20,7 +20,8 @@ use crate::{context::Context, output};
 pub(crate) enum Command {
     /// Save something for every agent to know
     ///
-    /// What you type counts as approved: it is given to agents when a session starts.
+    /// What you type counts as approved: it is given to agents when a session starts. What an
+    /// agent runs in its shell is a proposal, which waits for `waymark review`.
     Remember {
         /// The text, or - to read it from standard input
         #[arg(required = true)]
@@ -34,7 +35,7 @@ pub(crate) enum Command {
         #[arg(long)]
         unreviewed: bool,
         /// When it stops being true, such as 2027-03-01
-        #[arg(long, value_name = "TIME")]
+        #[arg(long, value_name = "TIME", value_parser = super::local_time)]
         expires: Option<Timestamp>,
         /// Where it comes from
         #[arg(long)]
@@ -118,12 +119,16 @@ fn describe_saved(
         .project
         .as_ref()
         .map_or("for every project".into(), |name| format!("in {}", output::plain(name)));
-    let standing = if record.standing == Standing::Approved { "" } else { ", unreviewed" };
-    let mut lines = vec![format!(
-        "{} {place}{standing}: {}",
-        if *created { "Saved" } else { "Already saved" },
-        record.id
-    )];
+    let (done, again, standing) = match record.standing {
+        Standing::Approved => ("Saved", "Already saved", ""),
+        Standing::Pending => ("Proposed", "Already proposed", ""),
+        _ => ("Saved", "Already saved", ", unreviewed"),
+    };
+    let verb = if *created { done } else { again };
+    let mut lines = vec![format!("{verb} {place}{standing}: {}", record.id)];
+    if record.standing == Standing::Pending {
+        lines.extend(advice.hint.clone());
+    }
     for (tag, note) in [
         (tags::REDACTED, "A secret in it was replaced by [REDACTED]."),
         (

@@ -60,7 +60,13 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, context: &mut Context) -> Result<()> {
         match self {
-            Self::Install(command) => command.run(context),
+            Self::Install(command) => {
+                // A take-over carries the person's own approvals across, whoever starts it.
+                if context.caller.channel == waymark_protocol::Channel::Shell {
+                    context.caller.channel = waymark_protocol::Channel::Cli;
+                }
+                command.run(context)
+            }
             Self::Memory(command) => command.run(context),
             Self::Search(command) => command.run(context),
             Self::Answers(command) => command.run(context),
@@ -134,4 +140,9 @@ pub(crate) fn read_stdin() -> Result<String> {
         return Err(limits::request_too_large());
     }
     Ok(text::decode(&bytes).replace("\r\n", "\n"))
+}
+
+/// A person means the day and the hour on their own clock.
+fn local_time(text: &str) -> Result<waymark_protocol::Timestamp> {
+    waymark_protocol::Timestamp::parse_in(text, &jiff::tz::TimeZone::system())
 }

@@ -41,7 +41,8 @@ impl Command {
         let Query { words, scope, limit, kind, explain } = query;
         let (query, scope, kind) = (words.join(" "), scope.into(), kind.map(Into::into));
         if is_search {
-            let found = context.perform(&SearchMemory { query, limit, scope, kind, explain })?;
+            let search = SearchMemory { query, limit, scope, kind, explain, project: None };
+            let found = context.perform(&search)?;
             context.print(&found, |found| {
                 list(found.results.iter().map(|hit| &hit.record), &found.explanations, 240)
             })

@@ -36,7 +36,7 @@ pub(crate) enum Command {
     },
     /// Remove for good the records, in any project, that match all the selectors given
     Purge {
-        /// The record with this id
+        /// The record or project file entry with this id, and every copy of its text
         #[arg(long)]
         id: Option<String>,
         #[command(flatten)]
@@ -44,10 +44,10 @@ pub(crate) enum Command {
         /// Records from this source
         #[arg(long)]
         source: Option<String>,
-        /// Records made before this time, such as 2026-03-01
-        #[arg(long, value_name = "TIME")]
+        /// Records made before this local time, such as 2026-03-01
+        #[arg(long, value_name = "TIME", value_parser = super::local_time)]
         before: Option<Timestamp>,
-        /// Make no backup, and remove the text from history and from earlier backups too
+        /// Make no backup, and remove every copy of the text, as --id always does
         #[arg(long)]
         scrub: bool,
         /// Do it; without this it only previews
@@ -93,6 +93,9 @@ fn describe(removal: &Removal) -> String {
     } else {
         ("Would remove", "Would fold", "Would clean")
     };
+    if let Some(note) = &removal.note {
+        return note.clone();
+    }
     let mut lines = vec![format!("{remove} {}.", counted(removal.removed_records, "record"))];
     for removed in &removal.removed_because {
         let reason = match removed.reason {
@@ -116,6 +119,7 @@ fn describe(removal: &Removal) -> String {
     }
     if let Some(scrub) = &removal.scrub {
         lines.extend(scrub.files.iter().map(|file| format!("{clean} {}", file.display())));
+        lines.extend(scrub.quoted_by.iter().map(|id| format!("{clean} a quote of it in {id}")));
         lines.extend(
             scrub
                 .not_scrubbed
@@ -123,11 +127,11 @@ fn describe(removal: &Removal) -> String {
                 .map(|file| format!("Cannot clean {}: it may hold the text.", file.display())),
         );
         lines.extend(
-            scrub
-                .still_held_by
-                .iter()
-                .map(|id| format!("The record {id} says the same; purge it too if it should go.")),
+            scrub.still_held_by.iter().map(|id| {
+                format!("The record {id} may hold the text; purge it too if it should go.")
+            }),
         );
+        lines.extend(scrub.out_of_reach.iter().cloned());
     }
     lines.extend(
         removal

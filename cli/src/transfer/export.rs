@@ -8,7 +8,7 @@ use std::{
 
 use tempfile::NamedTempFile;
 use waymark_protocol::{
-    Error, IoContext, Record, Result,
+    Channel, Error, IoContext, Record, Result,
     ops::{
         transfer::{ExportMemory, Exported},
         upkeep::{BackedUp, BackupMemory},
@@ -39,7 +39,8 @@ pub(crate) fn backup(context: &Context, request: &BackupMemory) -> Result<Backed
     }
 }
 
-/// The absolute path, if writing there destroys nothing but an earlier export.
+/// The absolute path, if writing there destroys nothing. Only a command that the person ran may
+/// replace an earlier export, because harnesses run these tools without asking.
 fn destination(context: &Context, named: &Path) -> Result<PathBuf> {
     let folder = context.caller.folder.clone().unwrap_or_default();
     let path = paths::real_path(&folder.join(paths::expand_home(named)?))?;
@@ -49,8 +50,13 @@ fn destination(context: &Context, named: &Path) -> Result<PathBuf> {
     if path == paths::real_path(&context.paths().log())? || path == context.paths().config() {
         return refuse("is one of the store's own files");
     }
-    if path.exists() && !path.is_dir() && !(path.is_file() && holds_memory(&path)?) {
-        return refuse("exists and is not an export or a backup");
+    if path.exists() && !path.is_dir() {
+        if matches!(context.caller.channel, Channel::Mcp | Channel::Shell) {
+            return refuse("exists, and an agent replaces no file");
+        }
+        if !(path.is_file() && holds_memory(&path)?) {
+            return refuse("exists and is not an export or a backup");
+        }
     }
     Ok(path)
 }

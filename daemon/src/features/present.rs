@@ -1,7 +1,7 @@
 //! How recalled records appear in results.
 
 use waymark_protocol::{
-    Record, RecordView, Result, Timestamp, fit,
+    Record, RecordView, Result, Standing, Timestamp, fit,
     ops::search::{Hit, UsedMemory},
     text,
     view::Flag,
@@ -14,6 +14,8 @@ const PREVIEW_CHARS: usize = 240;
 pub(crate) const DIGEST_CHARS: usize = 600;
 /// Texts are shortened this far before any result is dropped.
 const SHORTEST_TEXT: usize = 80;
+/// Room for the note on what was left out.
+const NOTE_CHARS: usize = 150;
 const LENGTH_STEPS: usize = 31;
 
 /// A record as a read returns it, checked at this moment and for this caller. Every path that recalls
@@ -53,14 +55,24 @@ pub(crate) fn hits(call: &Call, matches: Vec<Match>) -> Vec<Hit> {
 pub(crate) struct Shown<'a> {
     hits: &'a [Hit],
     text_chars: usize,
+    keeps_rules_whole: bool,
     pub(crate) left_out: Option<String>,
 }
 
 impl Shown<'_> {
+    /// The most characters of this record to show. A rule's end may hold its exception.
+    fn chars_of(&self, record: &RecordView, wanted: usize) -> usize {
+        match record.standing {
+            Standing::Approved if self.keeps_rules_whole => usize::MAX,
+            _ => wanted.min(self.text_chars),
+        }
+    }
+
     pub(crate) fn hits(&self) -> Vec<Hit> {
         let shortened = |hit: &Hit| {
             let mut hit = hit.clone();
-            hit.record.text = text::shorten(&hit.record.text, self.text_chars).into_owned();
+            let chars = self.chars_of(&hit.record, usize::MAX);
+            hit.record.text = text::shorten(&hit.record.text, chars).into_owned();
             hit
         };
         self.hits.iter().map(shortened).collect()
@@ -97,7 +109,7 @@ impl Shown<'_> {
             let label = text::quote(&hit.record.label(now), 300);
             format!(
                 "{index}. [{label}] {}",
-                text::quote(&hit.record.text, chars.min(self.text_chars))
+                text::quote(&hit.record.text, self.chars_of(&hit.record, chars))
             )
         };
         let lines: Vec<String> = (1..).zip(self.hits).map(line).collect();
@@ -106,19 +118,27 @@ impl Shown<'_> {
 }
 
 /// The fullest result that stays within the caller's limit: with shorter texts if need be, and only
-/// then with fewer records.
+/// then with fewer records. A rule is cut only if it would not fit by itself.
 pub(crate) fn fitted<T: serde::Serialize>(
     call: &Call,
     hits: &[Hit],
     build: impl Fn(Shown<'_>) -> T,
 ) -> Result<T> {
-    let whole = build(Shown { hits, text_chars: usize::MAX, left_out: None });
+    let whole =
+        build(Shown { hits, text_chars: usize::MAX, keeps_rules_whole: true, left_out: None });
     let Some(limit) = call.result_chars() else { return Ok(whole) };
     let fits =
         |result: &T| serde_json::to_string(result).is_ok_and(|json| json.chars().count() < limit);
     if fits(&whole) {
         return Ok(whole);
     }
+    let first = &hits[..hits.len().min(1)];
+    let keeps_rules_whole = fits(&build(Shown {
+        hits: first,
+        text_chars: SHORTEST_TEXT,
+        keeps_rules_whole: true,
+        left_out: Some(" ".repeat(NOTE_CHARS)),
+    }));
     let reduced = |text_chars: usize, count: usize| {
         let dropped = match hits.len() - count {
             0 => String::new(),
@@ -127,7 +147,7 @@ pub(crate) fn fitted<T: serde::Serialize>(
         let note = format!(
             "Texts were cut to {text_chars} characters{dropped}. recall_memory with one id gives more."
         );
-        build(Shown { hits: &hits[..count], text_chars, left_out: Some(note) })
+        build(Shown { hits: &hits[..count], text_chars, keeps_rules_whole, left_out: Some(note) })
     };
     // Each try builds the whole result, so lengths are tried in steps.
     let longest = hits.iter().map(|hit| hit.record.text.len()).max().unwrap_or(0).min(limit);

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use waymark_protocol::{
-    Kind, Result,
+    Kind, Result, Standing,
     ops::{
         Scope,
         search::{
-            Context, Explanation, GetContext, Hit, RecallMemory, Recalled, SearchMemory,
-            SearchResults, UsedMemory,
+            Context, Explanation, GetContext, Hit, MatchedElsewhere, RecallMemory, Recalled,
+            SearchMemory, SearchResults, UsedMemory,
         },
     },
     text,
@@ -21,7 +21,7 @@ use super::{
 use crate::{
     call::Call,
     recall::{self, Match, Query},
-    store::{Filter, Snapshot},
+    store::{Filter, Place, Sessions, Snapshot},
 };
 
 pub(super) fn register(operations: &mut Operations) {
@@ -31,14 +31,14 @@ pub(super) fn register(operations: &mut Operations) {
 }
 
 fn search_memory(call: &Call, search: SearchMemory) -> Result<SearchResults> {
-    let filter = filter(call, &search.scope, search.kind)?;
+    let filter = filter(call, &search.scope, search.kind, &search.project)?;
     let matches = ranked(call, recall::search, &search.query, &filter, search.limit)?;
     let explained = Explained::of(&matches, search.explain);
-    results(call, &present::hits(call, matches), &explained)
+    results(call, &present::hits(call, matches), &search, &explained)
 }
 
 fn recall_memory(call: &Call, recall: RecallMemory) -> Result<Recalled> {
-    let filter = filter(call, &recall.scope, recall.kind)?;
+    let filter = filter(call, &recall.scope, recall.kind, &recall.project)?;
     let matches = if recall.ids.is_empty() {
         ranked(call, recall::recall, &recall.query, &filter, recall.limit)?
     } else {
@@ -50,11 +50,18 @@ fn recall_memory(call: &Call, recall: RecallMemory) -> Result<Recalled> {
 }
 
 fn get_context(call: &Call, request: GetContext) -> Result<Context> {
-    let filter = filter(call, &request.scope, request.kind)?;
-    context(call, &find(call, recall::search, &request.query, &filter, request.limit)?)
+    let filter = filter(call, &request.scope, request.kind, &request.project)?;
+    context(call, &find(call, recall::search, &request.query, &filter, request.limit)?, &request)
 }
 
-pub(crate) fn results(call: &Call, hits: &[Hit], explained: &Explained) -> Result<SearchResults> {
+pub(crate) fn results(
+    call: &Call,
+    hits: &[Hit],
+    request: &SearchMemory,
+    explained: &Explained,
+) -> Result<SearchResults> {
+    let filter = filter(call, &request.scope, request.kind, &request.project)?;
+    let matched_elsewhere = matched_elsewhere(call, &request.query, &[], &filter)?;
     present::fitted(call, hits, |shown| {
         let used_memories = shown.used();
         SearchResults {
@@ -68,6 +75,7 @@ pub(crate) fn results(call: &Call, hits: &[Hit], explained: &Explained) -> Resul
             },
             explanations: explained.among(&used_memories),
             used_memories,
+            matched_elsewhere: matched_elsewhere.clone(),
             left_out: shown.left_out,
         }
     })
@@ -80,6 +88,8 @@ pub(crate) fn recalled(
     explained: &Explained,
 ) -> Result<Recalled> {
     let chars = if request.ids.is_empty() { DIGEST_CHARS } else { usize::MAX };
+    let filter = filter(call, &request.scope, request.kind, &request.project)?;
+    let matched_elsewhere = matched_elsewhere(call, &request.query, &request.ids, &filter)?;
     present::fitted(call, hits, |shown| {
         let used_memories = shown.used();
         Recalled {
@@ -88,22 +98,56 @@ pub(crate) fn recalled(
             explanations: explained.among(&used_memories),
             used_memories,
             records: request.include_records.then(|| shown.records()),
+            matched_elsewhere: matched_elsewhere.clone(),
             left_out: shown.left_out,
         }
     })
 }
 
-pub(crate) fn context(call: &Call, hits: &[Hit]) -> Result<Context> {
+pub(crate) fn context(call: &Call, hits: &[Hit], request: &GetContext) -> Result<Context> {
+    let filter = filter(call, &request.scope, request.kind, &request.project)?;
+    let matched_elsewhere = matched_elsewhere(call, &request.query, &[], &filter)?;
     present::fitted(call, hits, |shown| Context {
         context: shown.digest(DIGEST_CHARS, call.now()),
         used_memories: shown.used(),
         records: shown.records(),
+        matched_elsewhere: matched_elsewhere.clone(),
         left_out: shown.left_out,
     })
 }
 
-pub(crate) fn filter(call: &Call, scope: &Scope, kind: Option<Kind>) -> Result<Filter> {
-    Ok(Filter { kind, ..call.filter(scope)? })
+pub(crate) fn filter(
+    call: &Call,
+    scope: &Scope,
+    kind: Option<Kind>,
+    project: &Option<String>,
+) -> Result<Filter> {
+    Ok(Filter { kind, ..call.filter_in(scope, project.as_deref())? })
+}
+
+/// Counts the turns that `filter` keeps back for being another project's: those with one of `ids`,
+/// or without ids those that match `text`.
+pub(crate) fn matched_elsewhere(
+    call: &Call,
+    text: &str,
+    ids: &[String],
+    filter: &Filter,
+) -> Result<Option<MatchedElsewhere>> {
+    let (Sessions::Of(own), Place::Anywhere) = (&filter.sessions, &filter.place) else {
+        return Ok(None);
+    };
+    let elsewhere = Filter {
+        standings: vec![Standing::Captured],
+        sessions: Sessions::Outside(own.clone()),
+        ..filter.clone()
+    };
+    let count = call.read(|snapshot| match ids {
+        [] => recall::count(snapshot, text, &elsewhere),
+        ids => Ok(by_ids(snapshot, ids, &elsewhere)?.len()),
+    })?;
+    let hint = "They are in other projects' sessions. If the person wants those, set `project` to \
+        that project's name, or to \"all\".";
+    Ok((count > 0).then(|| MatchedElsewhere { count, hint: hint.into() }))
 }
 
 /// Ranks with `rank`, which is [`recall::search`] or [`recall::recall`], for this caller.

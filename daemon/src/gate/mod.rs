@@ -1,13 +1,17 @@
 //! The one gate that every write passes: limits, redaction, quarantine, scope and origin.
 
 mod quarantine;
+mod reading;
 mod screen;
 
 use std::ops::Deref;
 
 use waymark_protocol::{Error, Kind, Record, Result, Timestamp, limits, ops::Scope, tags};
 
-pub(crate) use self::screen::{Redaction, screen};
+pub(crate) use self::{
+    reading::for_reading,
+    screen::{Redaction, screen},
+};
 use crate::{
     call::Call,
     project::Project,

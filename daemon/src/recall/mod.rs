@@ -74,6 +74,21 @@ pub(crate) fn recall(snapshot: &Snapshot<'_>, query: &Query<'_>) -> Result<Vec<M
     Ok(without_repeats(matches, query.limit))
 }
 
+/// How many records within `filter` share a word with the text, or all of them if it is blank.
+pub(crate) fn count(snapshot: &Snapshot<'_>, text: &str, filter: &Filter) -> Result<usize> {
+    let within = snapshot.select(filter)?;
+    if within.is_empty() || text.trim().is_empty() {
+        return Ok(within.len());
+    }
+    let mut holds_a_word = vec![false; snapshot.horizon() as usize];
+    for term in terms::of_query(text) {
+        for posting in snapshot.postings(&term.term)?.iter() {
+            holds_a_word[posting.doc() as usize] = true;
+        }
+    }
+    Ok(within.into_iter().filter(|number| holds_a_word[*number as usize]).count())
+}
+
 /// A prompt for which memories may be injected unasked.
 pub(crate) struct Prompt<'a> {
     /// Absent for a prompt of routine words alone, which costs nothing further.

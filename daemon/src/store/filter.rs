@@ -17,6 +17,8 @@ pub(crate) struct Filter {
     pub(crate) standings: Vec<Standing>,
     pub(crate) life: Life,
     pub(crate) place: Place,
+    /// The place whose sessions may be read. Naming one project in `place` lifts this limit.
+    pub(crate) sessions: Sessions,
     pub(crate) namespace: Namespace,
     pub(crate) kind: Option<Kind>,
     pub(crate) facet: Option<String>,
@@ -34,7 +36,18 @@ pub(crate) struct Filter {
 pub(crate) enum Life {
     /// Neither deleted nor expired.
     Active,
+    Deleted,
     Any,
+}
+
+/// Whose captured turns and activity a filter admits.
+#[derive(Debug, Clone)]
+pub(crate) enum Sessions {
+    All,
+    /// Those of one place, and an adopted store's turns that name neither a place nor a harness.
+    Of(Place),
+    /// Those that `Of` leaves out.
+    Outside(Place),
 }
 
 #[derive(Debug, Clone)]
@@ -76,6 +89,7 @@ impl Filter {
             standings: Vec::new(),
             life: Life::Any,
             place: Place::Anywhere,
+            sessions: Sessions::All,
             namespace: Namespace::Any,
             kind: None,
             facet: None,
@@ -114,7 +128,9 @@ pub(super) struct Matcher {
     horizon: DocNumber,
     standings: u8,
     active_at: Option<Timestamp>,
+    must_be_deleted: bool,
     owners: Vec<bool>,
+    sessions: Option<SessionLimit>,
     namespace: Option<u32>,
     kind: Option<Kind>,
     facet: Option<u32>,
@@ -123,10 +139,38 @@ pub(super) struct Matcher {
     skip_quarantined: bool,
 }
 
+struct SessionLimit {
+    /// By owner, whether it lies in the place.
+    owners: Vec<bool>,
+    global_owner: Option<usize>,
+    wants_inside: bool,
+}
+
+impl SessionLimit {
+    fn of(filter: &Filter, catalog: &Catalog, projects: &Projects) -> Option<Self> {
+        let (place, wants_inside) = match (&filter.sessions, &filter.place) {
+            (Sessions::All, _) | (_, Place::Project(_)) => return None,
+            (Sessions::Of(place), _) => (place, true),
+            (Sessions::Outside(place), _) => (place, false),
+        };
+        let global_owner = catalog.owners().iter().position(|owner| *owner == Owner::Global);
+        Some(Self { owners: place.owners(catalog, projects), global_owner, wants_inside })
+    }
+
+    fn admits(&self, doc: &Doc) -> bool {
+        let owner = doc.owner as usize;
+        let is_inside = self.owners.get(owner) == Some(&true)
+            || (Some(owner) == self.global_owner && doc.harness == NO_LABEL);
+        !matches!(doc.standing(), Standing::Captured | Standing::Activity)
+            || is_inside == self.wants_inside
+    }
+}
+
 impl Matcher {
     pub(super) fn new(
         filter: &Filter,
         catalog: &Catalog,
+        projects: &Projects,
         owners: Vec<bool>,
         horizon: DocNumber,
         now: Timestamp,
@@ -139,7 +183,9 @@ impl Matcher {
             horizon,
             standings: if standings == 0 { u8::MAX } else { standings },
             active_at: (filter.life == Life::Active).then_some(now),
+            must_be_deleted: filter.life == Life::Deleted,
             owners,
+            sessions: SessionLimit::of(filter, catalog, projects),
             namespace: match &filter.namespace {
                 Namespace::Any => None,
                 Namespace::Exactly(name) => Some(name.as_ref().map_or(NO_LABEL, label)),
@@ -171,7 +217,9 @@ impl Matcher {
     pub(super) fn matches_class_of(&self, doc: &Doc) -> bool {
         doc.standing_bit() & self.standings != 0
             && !(self.active_at.is_some() && doc.is_deleted())
+            && (doc.is_deleted() || !self.must_be_deleted)
             && self.owners.get(doc.owner as usize) == Some(&true)
+            && self.sessions.as_ref().is_none_or(|limit| limit.admits(doc))
             && self.namespace.is_none_or(|wanted| doc.namespace == wanted)
             && self.kind.is_none_or(|wanted| doc.kind() == wanted)
             && self.facet.is_none_or(|wanted| doc.facet == wanted)

@@ -46,6 +46,10 @@ impl Log {
         if is_new {
             sync_parent(path)?;
         }
+        #[cfg(unix)]
+        if let Err(error) = close_to_others(&file) {
+            tracing::warn!(%error, "other users can read the log");
+        }
         Ok(Self { path: path.to_path_buf(), file })
     }
 
@@ -143,6 +147,16 @@ impl From<&Metadata> for FileStamp {
         #[cfg(windows)]
         let (identity, changed) = ((0, 0), (0, 0));
         Self { identity, size: metadata.len(), modified: metadata.modified().ok(), changed }
+    }
+}
+
+/// A log that was adopted, restored or saved by an editor may be open to other users.
+#[cfg(unix)]
+fn close_to_others(file: &File) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    match file.metadata()?.permissions().mode() {
+        mode if mode & 0o077 == 0 => Ok(()),
+        mode => file.set_permissions(fs::Permissions::from_mode(mode & 0o700)),
     }
 }
 

@@ -31,7 +31,7 @@ use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 use waymark_protocol::{Error, Result, StorePaths};
 
 pub(crate) use self::{
-    filter::{Filter, Life, Namespace, Place},
+    filter::{Filter, Life, Namespace, Place, Sessions},
     index::{Catalog, Doc, DocNumber, Notice, PostingList, Unlogged},
     lock::Lock,
     log::FileStamp,

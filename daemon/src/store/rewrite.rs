@@ -34,7 +34,8 @@ impl Store {
         let filled = {
             let index = self.index()?;
             let _in_use = InUse::mark();
-            fill(&Snapshot::committed(&index, viewer), &mut draft)?
+            // Whoever asks, the new log is made from all records as they are stored.
+            fill(&Snapshot::committed(&index, &Viewer::unbound(viewer.now)), &mut draft)?
         };
         draft.sync()?;
         let index = self.build_index(&Log::open(&draft.path)?)?;

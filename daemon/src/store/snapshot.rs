@@ -20,11 +20,14 @@ pub(crate) struct Viewer {
     pub(crate) now: Timestamp,
     /// The project that a bound caller is confined to. It may also read global records.
     pub(crate) fence: Option<Project>,
+    /// Is applied to each record as it is read.
+    pub(crate) screen: fn(&mut Record),
 }
 
 impl Viewer {
+    /// Sees all records, exactly as they are stored.
     pub(crate) fn unbound(now: Timestamp) -> Self {
-        Self { now, fence: None }
+        Self { now, fence: None, screen: |_| {} }
     }
 }
 
@@ -152,14 +155,14 @@ impl<'a> Snapshot<'a> {
         Ok(numbers)
     }
 
-    /// The record in one doc, as it was written.
+    /// The record in one doc, without the earlier lines of its id.
     pub(crate) fn record(&self, number: DocNumber) -> Result<Record> {
-        self.with_connection(|connection| index::read_record(connection, number))
+        self.with_connection(|connection| self.read(connection, number))
     }
 
     pub(crate) fn records(&self, numbers: &[DocNumber]) -> Result<Vec<Record>> {
         self.with_connection(|connection| {
-            numbers.iter().map(|number| index::read_record(connection, *number)).collect()
+            numbers.iter().map(|number| self.read(connection, *number)).collect()
         })
     }
 
@@ -293,6 +296,12 @@ impl<'a> Snapshot<'a> {
         .hint("leave out global tags and other projects, or use the `waymark` command"))
     }
 
+    fn read(&self, connection: &Connection, number: DocNumber) -> Result<Record> {
+        let mut record = index::read_record(connection, number)?;
+        (self.viewer.screen)(&mut record);
+        Ok(record)
+    }
+
     fn lookup(&self, key: Key<'_>, filter: &Filter) -> Result<Vec<(DocNumber, Record)>> {
         let mut numbers = self.with_connection(|connection| index::docs_with(connection, key))?;
         numbers.retain(|number| {
@@ -313,7 +322,8 @@ impl<'a> Snapshot<'a> {
             let allowed = self.owners_in(&Place::ProjectOrGlobal(fence.clone()))?;
             owners.iter_mut().zip(allowed).for_each(|(wanted, allowed)| *wanted &= allowed);
         }
-        Ok(Matcher::new(filter, &self.catalog(), owners, self.horizon, self.now()))
+        let projects = self.projects()?;
+        Ok(Matcher::new(filter, &self.catalog(), &projects, owners, self.horizon, self.now()))
     }
 
     /// The docs that have all of `tags`; `None` if no tag is asked for.

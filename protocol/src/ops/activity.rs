@@ -26,6 +26,8 @@ pub struct SessionTrace {
     #[schemars(range(min = 1, max = 500))]
     pub limit: Option<usize>,
     pub include_outputs: Option<bool>,
+    /// The session's project, or "all", if it is not this one.
+    pub project: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Scope,
     search::{
-        Context, GetContext, RecallMemory, Recalled, SearchMemory, SearchResults, UsedMemory,
+        Context, GetContext, MatchedElsewhere, RecallMemory, Recalled, SearchMemory, SearchResults,
+        UsedMemory,
     },
 };
 use crate::{Error, Kind, RecordView, Timestamp, json::Object, settings::Provider};
@@ -32,6 +33,9 @@ pub struct AskMemory {
     pub scope: Scope,
     /// `memory` also looks in captured turns.
     pub kind: Option<Kind>,
+    /// Whose past sessions to include: a project's name, or "all". By default this project's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -58,6 +62,8 @@ pub struct Answer {
     pub records: Vec<RecordView>,
     /// For `rate_recall`; null if nothing was recalled.
     pub recall_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matched_elsewhere: Option<MatchedElsewhere>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<String>,
 }

@@ -112,7 +112,7 @@ pub struct IssueView {
     /// Absent if it is global.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
-    /// The day it was logged, in UTC.
+    /// The day it was logged, in UTC; empty if that is unknown.
     pub date: String,
     #[serde(flatten)]
     pub issue: Issue,

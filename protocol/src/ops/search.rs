@@ -12,8 +12,8 @@ crate::catalogue::operations! {
     /// Recall what earlier sessions and other agents learned about a topic or an error. Use it
     /// before debugging or deciding. Weak matches are left out.
     "recall_memory": RecallMemory => Recalled, Read, [Core, Pathmark], client_step(Rerank);
-    /// Ranked search over all memories and project notes, this project's first. An empty query
-    /// lists the newest.
+    /// Ranked search over all saved memories, this project's first, and this project's past
+    /// sessions. An empty query lists the newest.
     "search_memory": SearchMemory => SearchResults, Read, [Core, Pathmark, Projects], client_step(Rerank);
     /// The memories that match a query, as a digest to read and as whole records.
     "get_context": GetContext => Context, Read, [Pathmark], client_step(Rerank);
@@ -28,6 +28,9 @@ pub struct SearchMemory {
     #[serde(flatten)]
     pub scope: Scope,
     pub kind: Option<Kind>,
+    /// Whose past sessions to include: a project's name, or "all". By default this project's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
     /// Show how each score came about.
     #[serde(default)]
     pub explain: bool,
@@ -44,6 +47,8 @@ pub struct SearchResults {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub explanations: BTreeMap<String, Explanation>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matched_elsewhere: Option<MatchedElsewhere>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<String>,
 }
 
@@ -54,6 +59,13 @@ pub struct Hit {
     pub record: RecordView,
     pub score: f64,
     pub matched_terms: Vec<String>,
+}
+
+/// Turns of other projects' sessions that match, and were not asked for.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct MatchedElsewhere {
+    pub count: usize,
+    pub hint: String,
 }
 
 /// Names a record that a result drew on.
@@ -87,6 +99,9 @@ pub struct RecallMemory {
     #[serde(flatten)]
     pub scope: Scope,
     pub kind: Option<Kind>,
+    /// Whose past sessions to include: a project's name, or "all". By default this project's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
     /// Also return the whole records.
     #[serde(default)]
     pub include_records: bool,
@@ -107,6 +122,8 @@ pub struct Recalled {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub records: Option<Vec<RecordView>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matched_elsewhere: Option<MatchedElsewhere>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<String>,
 }
 
@@ -119,6 +136,9 @@ pub struct GetContext {
     #[serde(flatten)]
     pub scope: Scope,
     pub kind: Option<Kind>,
+    /// Whose past sessions to include: a project's name, or "all". By default this project's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -127,6 +147,8 @@ pub struct Context {
     pub context: String,
     pub used_memories: Vec<UsedMemory>,
     pub records: Vec<RecordView>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matched_elsewhere: Option<MatchedElsewhere>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<String>,
 }

@@ -45,13 +45,14 @@ pub struct CompactMemory {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct PurgeMemory {
+    /// One record, or an entry of a project file. It is always scrubbed.
     pub id: Option<String>,
     #[serde(flatten)]
     pub scope: Scope,
     pub source: Option<String>,
     /// Records created before this time.
     pub before: Option<Timestamp>,
-    /// Make no backup, and remove the text from history and from the store's other files too.
+    /// Make no backup, and remove every copy of the text that can be reached.
     #[serde(default)]
     pub scrub: bool,
     #[serde(default)]
@@ -74,6 +75,9 @@ pub struct Removal {
     pub backup_file: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scrub: Option<Scrubbed>,
+    /// Says so if a purge matched nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -100,10 +104,16 @@ pub enum RemovalReason {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Scrubbed {
-    /// Other files of the store that held the text.
+    /// The files, in the store and in projects, that the text was taken out of.
     pub files: Vec<PathBuf>,
-    /// Encrypted files, git repositories and links, which may hold it still.
+    /// Files that may hold it still: those that are encrypted, packed, linked or not writable, and
+    /// project files that quote it in another entry.
     pub not_scrubbed: Vec<PathBuf>,
-    /// Ids of records that were not selected and say the same. Purge them too, if they should go.
+    /// Ids of the checkpoints, turns and other records that a quote of the text was cut out of.
+    pub quoted_by: Vec<String>,
+    /// Ids of other records that say the same, or that the purged one replaced. They are left as
+    /// they are. Purge them too, if they should go.
     pub still_held_by: Vec<String>,
+    /// Places outside the store that may hold the text, each with what to do about it.
+    pub out_of_reach: Vec<String>,
 }

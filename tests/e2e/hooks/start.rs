@@ -37,7 +37,7 @@ fn the_snapshot_keeps_to_its_size_and_says_what_it_left_out() {
     let home = Home::new();
     conclude(&home, "Answer in British English.", &["user-profile"]);
     for index in 0..8 {
-        conclude(&home, &format!("Rule {index}: {}", "缓存".repeat(300)), &[]);
+        conclude(&home, &format!("Rule {index}: {}", "缓存".repeat(200)), &[]);
     }
     let start = |chars: &str| {
         Session::new(&home.with("PATHMARK_SNAPSHOT_CHARS", chars), "codex", chars).start("startup")

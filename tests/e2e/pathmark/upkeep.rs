@@ -29,10 +29,10 @@ fn a_backup_is_the_log_and_replaces_nothing_but_an_earlier_one() {
     let log = fs::read(home.log()).unwrap();
     let inside = path(&home.run(&["backup"]).json()["file"]);
     assert!(inside.starts_with(home.store()) && fs::read(inside).unwrap() == log);
-    for _ in 0..2 {
-        let named = home
-            .shim(&["--tools", "pathmark"])
-            .call("backup_memory", json!({"destination": "safe/copy.jsonl"}));
+    let by_tool = home
+        .shim(&["--tools", "pathmark"])
+        .call("backup_memory", json!({"destination": "safe/copy.jsonl"}));
+    for named in [by_tool, home.run(&["backup", "--output=safe/copy.jsonl"]).json()] {
         assert_eq!(path(&named["file"]), home.folder().join("safe/copy.jsonl"));
         assert_eq!(fs::read(path(&named["file"])).unwrap(), log);
     }
@@ -208,7 +208,7 @@ fn a_scrub_leaves_the_text_in_no_file_of_the_store() {
     assert_eq!(home.search("lab"), ["The lab has a door."]);
     assert_eq!(
         fs::read_to_string(home.store().join("set-aside/cut.jsonl")).unwrap(),
-        "another line\n"
+        "{\"text\":\"[purged].\"\nanother line\n"
     );
 }
 

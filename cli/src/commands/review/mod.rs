@@ -10,7 +10,10 @@ use waymark_protocol::{
 };
 
 use super::ScopeFlags;
-use crate::{context::Context, output};
+use crate::{
+    context::{Context, has_terminal},
+    output,
+};
 
 /// Go through pending conclusions, and records that may have gone out of date
 ///
@@ -31,7 +34,11 @@ pub(crate) struct Review {
 }
 
 impl Review {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &mut Context) -> Result<()> {
+        // Some editors mark the person's own terminal as an agent's. Here each answer takes a key.
+        if has_terminal() {
+            context.caller.channel = Channel::Terminal;
+        }
         let project = self.here.then(|| ".".to_owned());
         let request =
             ReviewQueue { project, limit: self.limit, offset: None, scope: self.scope.into() };

@@ -14,7 +14,7 @@ use waymark_protocol::{
 use crate::{
     call::Call,
     features::conclusions,
-    store::{DocNumber, Filter, Snapshot},
+    store::{DocNumber, Filter, Sessions, Snapshot},
 };
 
 const DEFAULT_DAYS: u32 = 30;
@@ -22,7 +22,8 @@ const DEFAULT_DAYS: u32 = 30;
 pub(super) fn audit(call: &Call, request: AuditMemory) -> Result<Audit> {
     let days = request.days.unwrap_or(DEFAULT_DAYS);
     let start = (days > 0).then(|| call.now().minus_days(days));
-    let scope = call.filter(&request.scope)?;
+    // It gives counts and no text, so every project's sessions count.
+    let scope = Filter { sessions: Sessions::All, ..call.filter(&request.scope)? };
     call.read(|snapshot| {
         let in_window = Filter { created_from: start, ..scope.clone() };
         let activity = Filter { standings: vec![Standing::Activity], ..in_window.clone() };

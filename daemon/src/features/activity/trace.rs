@@ -1,7 +1,7 @@
 //! One session, step by step.
 
 use waymark_protocol::{
-    Record, Result, Standing,
+    Error, Record, Result, Standing,
     ops::{
         Scope,
         activity::{SessionTrace, Trace, TraceEntry, TraceEvent},
@@ -10,7 +10,11 @@ use waymark_protocol::{
     tags, text,
 };
 
-use crate::{call::Call, features::fullest::fullest, store::Filter};
+use crate::{
+    call::Call,
+    features::fullest::fullest,
+    store::{Filter, Sessions},
+};
 
 const DEFAULT_LIMIT: usize = 100;
 const TEXT_CHARS: std::ops::RangeInclusive<usize> = 160..=4000;
@@ -20,7 +24,7 @@ pub(super) fn trace(call: &Call, request: SessionTrace) -> Result<Trace> {
     let filter = Filter {
         standings: vec![Standing::Captured, Standing::Activity],
         tags: vec![tags::session(&request.session_id)],
-        ..call.filter(&Scope::default())?
+        ..call.filter_in(&Scope::default(), request.project.as_deref())?
     };
     let with_outputs = request.include_outputs.unwrap_or(true);
     let mut entries = call.read(|snapshot| {
@@ -30,6 +34,11 @@ pub(super) fn trace(call: &Call, request: SessionTrace) -> Result<Trace> {
         let latest = numbers.into_iter().rev().filter_map(|number| entry(number).transpose());
         latest.take(limit + 1).collect::<Result<Vec<_>>>()
     })?;
+    let anywhere = Filter { sessions: Sessions::All, ..filter };
+    if entries.is_empty() && !call.read(|snapshot| snapshot.select(&anywhere))?.is_empty() {
+        return Err(Error::forbidden("that session is another project's")
+            .hint("if the person wants it, set `project` to that project's name, or to \"all\""));
+    }
     entries.reverse();
     Ok(fullest(call, TEXT_CHARS, entries.len().min(limit), |chars, count| Trace {
         mode: "session_trace".into(),

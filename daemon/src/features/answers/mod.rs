@@ -34,13 +34,9 @@ fn ask(call: &Call, ask: AskMemory) -> Result<Answer> {
 
 /// The approved conclusions that match, or if there are none, the memories.
 fn evidence(call: &Call, ask: &AskMemory, limit: Option<usize>) -> Result<Vec<Hit>> {
-    let scope = Filter { skip_quarantined: true, ..search::filter(call, &ask.scope, ask.kind)? };
+    let scope = filter(call, ask)?;
     let mut memories = vec![Standing::Unreviewed];
-    // What was merely said in some session answers only a question that is meant for it.
-    memories.extend(
-        (ask.scope.is_given() || call.settings.namespace.is_some() || ask.kind.is_some())
-            .then_some(Standing::Captured),
-    );
+    memories.extend(reaches_turns(call, ask).then_some(Standing::Captured));
     for standings in [vec![Standing::Approved], memories] {
         let hits = search::find(
             call,
@@ -56,7 +52,25 @@ fn evidence(call: &Call, ask: &AskMemory, limit: Option<usize>) -> Result<Vec<Hi
     Ok(Vec::new())
 }
 
+fn filter(call: &Call, ask: &AskMemory) -> Result<Filter> {
+    let filter = search::filter(call, &ask.scope, ask.kind, &ask.project)?;
+    Ok(Filter { skip_quarantined: true, ..filter })
+}
+
+/// What was merely said in some session answers only a question that is meant for it.
+fn reaches_turns(call: &Call, ask: &AskMemory) -> bool {
+    ask.scope.is_given()
+        || call.settings.namespace.is_some()
+        || ask.kind.is_some()
+        || ask.project.is_some()
+}
+
 fn answer(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<Answer> {
+    let matched_elsewhere = if reaches_turns(call, ask) {
+        search::matched_elsewhere(call, &ask.question, &[], &filter(call, ask)?)?
+    } else {
+        None
+    };
     let found = hits.first().map(|hit| hit.record.kind);
     let retrieval_mode = match (found, ask.kind) {
         (None, _) => RetrievalMode::NoMatch,
@@ -91,6 +105,7 @@ fn answer(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<Answer> {
             used_memories: shown.used(),
             records: shown.records(),
             recall_id: recall_id.clone(),
+            matched_elsewhere: matched_elsewhere.clone(),
             left_out: shown.left_out,
         }
     })
@@ -103,7 +118,7 @@ fn extract(call: &Call, hits: &[Hit]) -> String {
         let elsewhere = record.project.as_ref().filter(|name| Some(*name) != home);
         let mut doubts = record.checks.doubts();
         doubts.extend(elsewhere.map(|name| format!("decided in {name}")));
-        let said = text::quote(&record.text, 2000);
+        let said = text::quote(&record.text, usize::MAX);
         if doubts.is_empty() {
             said
         } else {

@@ -17,6 +17,7 @@ use crate::{
     call::Call,
     features::search::{self, Explained},
     recall,
+    store::Filter,
 };
 
 const CANDIDATE_CHARS: usize = 4000;
@@ -51,23 +52,22 @@ pub(super) fn apply(call: &Call, ApplyRanking { search, ids }: ApplyRanking) -> 
         ids.iter().filter_map(|id| candidates.iter().find(|hit| hit.record.id == *id)).cloned();
     let hits = distinct(chosen.chain(built_in(call, &search, query(&search).0, limit)?), limit);
     // The command gives an order and no scores, so those of the built-in ranking are explained.
-    let explained = |is_wanted: bool, scope, kind| {
+    let explained = |is_wanted: bool| {
         if !is_wanted {
             return Ok(Explained::default());
         }
-        let filter = search::filter(call, scope, kind)?;
-        Explained::best(call, query(&search).0, &filter, candidates.len())
+        Explained::best(call, query(&search).0, &filter(call, &search)?, candidates.len())
     };
     Ok(match &search {
         Search::SearchMemory(request) => {
-            let explained = explained(request.explain, &request.scope, request.kind)?;
-            Reranked::Results(search::results(call, &hits, &explained)?)
+            let explained = explained(request.explain)?;
+            Reranked::Results(search::results(call, &hits, request, &explained)?)
         }
         Search::RecallMemory(request) => {
-            let explained = explained(request.explain, &request.scope, request.kind)?;
+            let explained = explained(request.explain)?;
             Reranked::Recalled(search::recalled(call, &hits, request, &explained)?)
         }
-        Search::GetContext(_) => Reranked::Context(search::context(call, &hits)?),
+        Search::GetContext(request) => Reranked::Context(search::context(call, &hits, request)?),
         Search::AskMemory(ask) => Reranked::Answer(Box::new(super::answer(call, ask, &hits)?)),
     })
 }
@@ -84,15 +84,22 @@ fn candidates(call: &Call, search: &Search) -> Result<Vec<Hit>> {
 }
 
 fn built_in(call: &Call, search: &Search, text: &str, limit: usize) -> Result<Vec<Hit>> {
-    let (scope, kind) = match search {
-        Search::SearchMemory(request) => (&request.scope, request.kind),
-        Search::RecallMemory(request) => (&request.scope, request.kind),
-        Search::GetContext(request) => (&request.scope, request.kind),
-        Search::AskMemory(ask) => return super::evidence(call, ask, Some(limit)),
-    };
+    if let Search::AskMemory(ask) = search {
+        return super::evidence(call, ask, Some(limit));
+    }
     let is_recall = matches!(search, Search::RecallMemory(_)) && !text.is_empty();
     let rank = if is_recall { recall::recall } else { recall::search };
-    search::find(call, rank, text, &search::filter(call, scope, kind)?, Some(limit))
+    search::find(call, rank, text, &filter(call, search)?, Some(limit))
+}
+
+fn filter(call: &Call, search: &Search) -> Result<Filter> {
+    let (scope, kind, project) = match search {
+        Search::SearchMemory(request) => (&request.scope, request.kind, &request.project),
+        Search::RecallMemory(request) => (&request.scope, request.kind, &request.project),
+        Search::GetContext(request) => (&request.scope, request.kind, &request.project),
+        Search::AskMemory(request) => (&request.scope, request.kind, &request.project),
+    };
+    search::filter(call, scope, kind, project)
 }
 
 fn query(search: &Search) -> (&str, Option<usize>) {

@@ -47,10 +47,13 @@ pub(super) fn retire(call: &Call, retire: RetireBelief) -> Result<Envelope<Retir
     let mut reply = envelope(format!("Erased {}.", text::counted(deleted_ids.len(), "belief")), []);
     if deleted_ids.is_empty() {
         reply::warn(&mut reply, WarningCode::EmptyResult, "No belief has that id.");
-    } else if let Err(error) = upkeep::fold(call) {
-        // Only the earlier lines of the log still held their text.
-        let message = format!("the beliefs are gone, but their text is still in the log: {error}");
-        return Err(Error::new(error.code, message).hint("run `waymark compact --apply`"));
+    } else if let Err(error) = upkeep::erase_purged(call, &deleted_ids) {
+        let message =
+            format!("the beliefs are gone, but their text is still in the store: {error}");
+        return Err(Error::new(error.code, message).hint(format!(
+            "run `waymark purge --apply --id` with each of {}",
+            deleted_ids.join(", ")
+        )));
     }
     Ok(Envelope { data: Some(RetiredBeliefs { deleted_ids, lineage: Vec::new() }), ..reply })
 }

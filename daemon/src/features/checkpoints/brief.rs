@@ -14,7 +14,7 @@ use crate::{
     citations::Checker,
     features::present,
     recall::{self, Query},
-    store::{Filter, Life, Snapshot},
+    store::{Filter, Snapshot},
 };
 
 const CHECKPOINTS: usize = 3;
@@ -31,8 +31,10 @@ pub(super) fn brief(call: &Call, request: ResumeWork) -> Result<Brief> {
     let task = request.task.map(|task| save::label(call, &task));
     let (mut brief, memories) = call.read(|snapshot| {
         let latest = super::latest(call, snapshot, CHECKPOINTS + OTHER_TASKS)?;
-        let shown = match &task {
-            Some(task) => Vec::from_iter(save::find(call, snapshot, task, Life::Active)?),
+        let shown: Vec<Record> = match &task {
+            Some(task) => {
+                save::open_for(call, snapshot, task)?.into_iter().take(CHECKPOINTS).collect()
+            }
             None => latest.iter().take(CHECKPOINTS).cloned().collect(),
         };
         let others = latest.iter().filter(|record| shown.iter().all(|own| own.id != record.id));
@@ -66,6 +68,12 @@ pub(super) fn brief(call: &Call, request: ResumeWork) -> Result<Brief> {
         false => fit::largest(SHORTEST_CONTENT, CONTENT_CHARS, fits).unwrap_or(SHORTEST_CONTENT),
     };
     brief.memories = cut(chars);
+    // Rules are never cut, so whole memories have to give way too.
+    let is_too_long = |brief: &Brief| {
+        let length = json::to_string(brief).map_or(0, |json| json.chars().count());
+        call.result_chars().is_some_and(|most| length >= most)
+    };
+    while is_too_long(&brief) && brief.memories.pop().is_some() {}
     Ok(brief)
 }
 
@@ -99,17 +107,17 @@ fn memories(
 
 fn view(record: Record, now: Timestamp) -> Option<CheckpointView> {
     Some(CheckpointView {
-        checkpoint: record.facet()?,
+        checkpoint: Checkpoint::of(&record)?,
         updated_at: seconds(record.updated_at),
         age: record.updated_at.age(now),
         revision: record.revision_id(),
         quarantined: record.is_quarantined(),
-        branch: record.meta.origin.and_then(|origin| origin.branch),
         id: record.id,
     })
 }
 
 fn memory(record: &RecordView, chars: usize) -> BriefMemory {
+    let chars = if record.standing == Standing::Approved { usize::MAX } else { chars };
     let content = text::first_chars(&record.text, chars);
     let facet = record.facet.as_ref().map(|facet| facet.name.as_str());
     BriefMemory {

@@ -12,6 +12,7 @@ use waymark_protocol::{
 use super::{here, seconds};
 use crate::{
     call::Call,
+    features::echoes,
     store::{DocNumber, Filter, Life, Snapshot},
 };
 
@@ -51,7 +52,12 @@ pub(super) fn find(call: &Call, snapshot: &Snapshot<'_>) -> Result<Option<LastSe
     {
         return Ok(None);
     }
-    let cut = |turn: &Record, chars| text::shorten(&turn.text, chars).into_owned();
+    let cut = |turn: &Record, chars| -> Result<String> {
+        Ok(match echoes::repeats_forgotten(snapshot, turn)? {
+            true => "[Left out: it repeats something that was forgotten.]".into(),
+            false => text::shorten(&turn.text, chars).into_owned(),
+        })
+    };
     let origin_session = last.meta.origin.as_ref().and_then(|origin| origin.session.clone());
     Ok(Some(LastSession {
         label: LABEL.into(),
@@ -59,9 +65,15 @@ pub(super) fn find(call: &Call, snapshot: &Snapshot<'_>) -> Result<Option<LastSe
         agent: RecordView::from(last.clone()).author().to_owned(),
         ended_at: seconds(last.created_at),
         age: last.created_at.age(call.now()),
-        first_request: first.filter(|_| first != request).map(|turn| cut(turn, REQUEST_CHARS)),
-        request: request.map(|turn| cut(turn, REQUEST_CHARS)),
-        final_answer: last.has_tag(tags::ROLE_ASSISTANT).then(|| cut(last, ANSWER_CHARS)),
+        first_request: first
+            .filter(|_| first != request)
+            .map(|turn| cut(turn, REQUEST_CHARS))
+            .transpose()?,
+        request: request.map(|turn| cut(turn, REQUEST_CHARS)).transpose()?,
+        final_answer: last
+            .has_tag(tags::ROLE_ASSISTANT)
+            .then(|| cut(last, ANSWER_CHARS))
+            .transpose()?,
         changed_files: changed_files(call, snapshot, session)?,
     }))
 }

@@ -16,10 +16,7 @@ use waymark_protocol::{
 };
 
 pub(super) use self::diagnostics::start;
-pub(crate) use self::{
-    save::remove_quotes,
-    verdict::{disputed_ids, is_contradicted},
-};
+pub(crate) use self::verdict::{disputed_ids, is_contradicted};
 use super::Operations;
 use crate::{
     call::Call,
@@ -43,6 +40,12 @@ pub(super) fn register(operations: &mut Operations) {
 pub(crate) fn latest(call: &Call, snapshot: &Snapshot<'_>, limit: usize) -> Result<Vec<Record>> {
     let filter = Filter { skip_quarantined: true, ..here(call, Filter::facet::<Checkpoint>())? };
     snapshot.records(&snapshot.newest(&filter, limit)?)
+}
+
+/// The checkpoint's branch, if it has one and the caller is not on it.
+pub(crate) fn other_branch<'a>(call: &Call, checkpoint: &'a Checkpoint) -> Option<&'a str> {
+    let own = call.checkout.as_ref().and_then(|checkout| checkout.branch.as_deref());
+    checkpoint.branch.as_deref().filter(|its| Some(*its) != own)
 }
 
 /// Narrows a filter to exactly the caller's project and namespace.

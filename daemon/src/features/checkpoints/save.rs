@@ -6,6 +6,7 @@ use waymark_protocol::{
         Checkpoint, CheckpointAction, CheckpointSaved, CheckpointStatus, ReplacedCheckpoint,
         SaveCheckpoint,
     },
+    record::FacetData,
     redact::redact,
     text,
 };
@@ -14,12 +15,8 @@ use super::{here, project_path, seconds};
 use crate::{
     call::Call,
     gate::{self, Changes, Draft},
-    store::{Filter, Life, Place, Snapshot, Stamping},
+    store::{Filter, Life, Snapshot},
 };
-
-/// A shorter text may well stand in a checkpoint by chance.
-const SHORTEST_QUOTE: usize = 20;
-const FORGOTTEN: &str = "[forgotten]";
 
 pub(super) fn save(call: &Call, request: SaveCheckpoint) -> Result<CheckpointSaved> {
     let checkpoint = match request.action {
@@ -27,9 +24,13 @@ pub(super) fn save(call: &Call, request: SaveCheckpoint) -> Result<CheckpointSav
         _ => Some(checkpoint(call, &request)?),
     };
     let task = label(call, &request.task);
-    let (before, saved) = call.write(|changes| {
-        let known = find(call, changes, &task, Life::Any)?;
-        let open = known.clone().filter(|known| known.is_active(call.now()));
+    let (before, saved, namesakes) = call.write(|changes| {
+        let mut namesakes = open_for(call, changes, &task)?;
+        // Another branch's checkpoint is replaced only by an agent that shows it has read it.
+        let revision = request.revision.as_deref().map(str::trim);
+        let named = namesakes.iter().position(|known| revision == Some(&known.revision_id()));
+        let place = namesakes.iter().position(|known| !is_on_other_branch(call, known));
+        let open = named.or(place).map(|place| namesakes.remove(place));
         if let Some(open) = &open {
             check_revision(open, request.revision.as_deref())?;
         }
@@ -37,18 +38,31 @@ pub(super) fn save(call: &Call, request: SaveCheckpoint) -> Result<CheckpointSav
             if let Some(open) = open.clone() {
                 changes.put(Record { deleted_at: Some(call.now()), ..open })?;
             }
-            return Ok((open, None));
+            return Ok((open, None, namesakes));
         };
         // One record for the life of a task, so that every earlier checkpoint is in its history.
-        let mut record = match known {
+        let any = here(call, Filter { life: Life::Any, ..Filter::facet::<Checkpoint>() })?;
+        let closed = changes.by_key::<Checkpoint>(&checkpoint.key().unwrap_or_default(), &any)?;
+        let mut record = match open.clone().or(closed) {
             Some(known) => Record { deleted_at: None, expires_at: None, ..known },
             None => first_of(changes, checkpoint)?,
         };
         gate::set_text(&mut record, &checkpoint.text())?;
         record.set_facet(checkpoint)?;
         record.meta.origin = Some(call.origin());
-        Ok((open, Some(changes.put(record)?)))
+        Ok((open, Some(changes.put(record)?), namesakes))
     })?;
+    let other_branch = namesakes.first().and_then(|other| Checkpoint::of(other)?.branch);
+    let of_namesake = other_branch.map(|branch| {
+        format!(
+            "The checkpoint of this task on the branch {} stays open. To replace or clear it from \
+             here, read it with resume_work and send its `revision`.",
+            text::quote(&branch, 80)
+        )
+    });
+    if let (None, None, Some(next_step)) = (&before, &saved, &of_namesake) {
+        return Err(Error::conflict("this branch has no checkpoint of that task").hint(next_step));
+    }
     let replaced = before.as_ref().map(|before| replaced(call, before));
     let note = before.zip(replaced.as_ref().filter(|old| old.by_another_agent)).map(|(record, old)| {
         format!(
@@ -67,58 +81,27 @@ pub(super) fn save(call: &Call, request: SaveCheckpoint) -> Result<CheckpointSav
         memory_reinforcement: saved.as_ref().map(|_| false),
         id: saved.map(|record| record.id),
         replaced,
-        note,
+        note: note.or(of_namesake),
     })
 }
 
-pub(super) fn find(
-    call: &Call,
-    snapshot: &Snapshot<'_>,
-    task: &str,
-    life: Life,
-) -> Result<Option<Record>> {
-    snapshot
-        .by_key::<Checkpoint>(task, &here(call, Filter { life, ..Filter::facet::<Checkpoint>() })?)
+/// The open checkpoints of a task: this branch's first, then the latest.
+pub(super) fn open_for(call: &Call, snapshot: &Snapshot<'_>, task: &str) -> Result<Vec<Record>> {
+    let open = snapshot.newest(&here(call, Filter::facet::<Checkpoint>())?, usize::MAX)?;
+    let mut records = snapshot.records(&open)?;
+    records.retain(|record| Checkpoint::of(record).is_some_and(|known| known.task == task));
+    records.sort_by_cached_key(|record| is_on_other_branch(call, record));
+    Ok(records)
+}
+
+fn is_on_other_branch(call: &Call, record: &Record) -> bool {
+    Checkpoint::of(record).is_some_and(|known| super::other_branch(call, &known).is_some())
 }
 
 /// A task's label as it is stored.
 pub(super) fn label(call: &Call, task: &str) -> String {
     let task = task.trim();
     if call.settings.redact_writes { redact(task).into_owned() } else { task.to_owned() }
-}
-
-/// Takes the text of a forgotten record out of the open checkpoints that quote it word for word, so
-/// that it does not come back at the next session's start. Gives their tasks.
-pub(crate) fn remove_quotes(
-    changes: &mut Changes<'_, '_>,
-    forgotten: &Record,
-) -> Result<Vec<String>> {
-    let quote = forgotten.text.trim_end_matches(['.', '!']);
-    if quote.chars().count() < SHORTEST_QUOTE || !forgotten.standing().is_recallable() {
-        return Ok(Vec::new());
-    }
-    let Filter { mut place, namespace, .. } = changes.beside(forgotten)?;
-    if matches!(place, Place::Global) {
-        place = Place::Anywhere;
-    }
-    let filter = Filter { place, namespace, ..Filter::facet::<Checkpoint>() };
-    let mut tasks = Vec::new();
-    for mut record in changes.records(&changes.select(&filter)?)? {
-        let Some(before) = record.facet::<Checkpoint>() else { continue };
-        let mut after = before.clone();
-        let lists = [&mut after.decisions, &mut after.next_steps, &mut after.blockers];
-        for part in lists.into_iter().flatten().chain([&mut after.summary]) {
-            *part = part.replace(quote, FORGOTTEN);
-        }
-        if after != before {
-            gate::set_text(&mut record, &after.text())?;
-            record.set_facet(&after)?;
-            // The work has not moved on, so the checkpoint must not look newer.
-            changes.put_foreign(record, Stamping::KeepTimes)?;
-            tasks.push(after.task);
-        }
-    }
-    Ok(tasks)
 }
 
 fn checkpoint(call: &Call, request: &SaveCheckpoint) -> Result<Checkpoint> {
@@ -136,10 +119,11 @@ fn checkpoint(call: &Call, request: &SaveCheckpoint) -> Result<Checkpoint> {
         next_steps: trimmed(&request.next_steps),
         blockers: trimmed(&request.blockers),
         saved_by: Some(caller.harness.clone().unwrap_or_else(|| caller.channel.name().into())),
+        branch: call.origin().branch,
     })
 }
 
-/// The id follows from the task, so that machines which each save it end up with one record.
+/// The id follows from the task and the branch, so that machines which each save it end up with one record.
 fn first_of(changes: &mut Changes<'_, '_>, checkpoint: &Checkpoint) -> Result<Record> {
     let mut record = changes.draft(Draft { text: checkpoint.text(), ..Draft::default() })?;
     let project = record.meta.project.as_ref().map_or("", |project| &project.id);
@@ -147,7 +131,7 @@ fn first_of(changes: &mut Changes<'_, '_>, checkpoint: &Checkpoint) -> Result<Re
         "checkpoint",
         project,
         record.namespace().unwrap_or(""),
-        &checkpoint.task,
+        &checkpoint.key().unwrap_or_default(),
     ]);
     // It is taken if an earlier checkpoint of the task was purged.
     if changes.get(&id)?.is_none() {

@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{
     call::Call,
-    features::fullest::fullest,
+    features::{echoes, fullest::fullest},
     gate::{Changes, Draft},
     project::{Owner, Project},
     store::{Filter, Snapshot},
@@ -94,18 +94,27 @@ impl Waiting {
             turns.retain(|number| order(*number) > order(last));
         }
         turns.sort_by_cached_key(|number| order(*number));
-        let page = &turns[..turns.len().min(request.evidence_limit.unwrap_or(DEFAULT_EVIDENCE))];
-        let newest = snapshot.records(page)?.into_iter().map(evidence).collect();
-        Ok(Self { backlog_count, after_cursor: turns.len(), newest })
+        let (mut newest, mut after_cursor) = (Vec::new(), turns.len());
+        for number in turns {
+            if newest.len() == request.evidence_limit.unwrap_or(DEFAULT_EVIDENCE) {
+                break;
+            }
+            let turn = snapshot.record(number)?;
+            if echoes::repeats_forgotten(snapshot, &turn)? {
+                after_cursor -= 1;
+            } else {
+                newest.push(evidence(turn));
+            }
+        }
+        Ok(Self { backlog_count, after_cursor, newest })
     }
 }
 
 fn evidence(turn: Record) -> Evidence {
     Evidence {
         role: if turn.has_tag(tags::ROLE_USER) { "user" } else { "assistant" }.into(),
-        // An older store has wrappers in its turns, and may have secrets.
-        text: text::shorten(&redact(&wrappers::strip(&turn.text)), *EVIDENCE_CHARS.end())
-            .into_owned(),
+        // An older store has wrappers in its turns.
+        text: text::shorten(&wrappers::strip(&turn.text), *EVIDENCE_CHARS.end()).into_owned(),
         id: turn.id,
         created_at: turn.created_at,
     }

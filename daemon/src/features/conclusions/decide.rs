@@ -1,7 +1,7 @@
 //! Approving and rejecting.
 
 use waymark_protocol::{
-    Error, Record, Result,
+    Channel, Error, Record, Result,
     ops::conclusions::{ApproveConclusion, Approved, Decision, RejectConclusion, Rejected},
     record::{Approval, ApprovalStatus},
 };
@@ -84,9 +84,10 @@ pub(crate) fn check_may_decide(call: &Call) -> Result<()> {
     if call.may_decide() {
         return Ok(());
     }
-    Err(Error::forbidden(
-        "in this store only the person decides on conclusions (agent_approval is off)",
-    )
+    Err(Error::forbidden(match call.caller.channel {
+        Channel::Shell => "an agent's shell cannot decide on conclusions for the person",
+        _ => "in this store only the person decides on conclusions (agent_approval is off)",
+    })
     .hint("ask them to run `waymark review` in a terminal, or to open `waymark inspect`"))
 }
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use waymark_protocol::{
-    Error, Kind, Record, Result, Standing,
+    Channel, Error, Kind, Record, Result, Standing,
     ops::{
         conclusions::{CreateConclusion, Decision, DeclareConclusion, Proposed},
-        memory::{Advised, Saved},
+        memory::{Advice, Advised, Remember, Saved},
     },
     record::{Approval, ApprovalStatus},
     tags,
@@ -22,6 +22,8 @@ use crate::{
 };
 
 const MOST_EVIDENCE: usize = 100;
+const APPROVAL_HINT: &str = "An agent ran this command, so it is a proposal. To approve it, the \
+    person runs `waymark review` in a terminal of their own.";
 
 pub(super) fn create(call: &Call, create: CreateConclusion) -> Result<Advised<Proposed>> {
     let CreateConclusion { text, scope, source, expires_at, evidence_ids, files } = create;
@@ -36,8 +38,12 @@ pub(super) fn create(call: &Call, create: CreateConclusion) -> Result<Advised<Pr
     Ok(memory::advised_proposal(call, proposed, cited))
 }
 
-/// What a person types needs no second approval. From anyone else, it is an ordinary memory.
+/// What a person types needs no second approval. From an agent's shell it is a proposal, and from a
+/// script that may not decide, an ordinary memory.
 pub(super) fn declare(call: &Call, declare: DeclareConclusion) -> Result<Advised<Saved>> {
+    if call.caller.channel == Channel::Shell {
+        return declare_as_proposal(call, declare.content);
+    }
     let cited = citations::take(call, &declare.content.files, &declare.content.text);
     let declared = call.write(|changes| {
         let record =
@@ -62,6 +68,23 @@ pub(super) fn declare(call: &Call, declare: DeclareConclusion) -> Result<Advised
         Some((record, created)) => Ok(memory::advised_save(call, record, created, cited)),
         None => memory::remember(call, declare.content),
     }
+}
+
+fn declare_as_proposal(call: &Call, content: Remember) -> Result<Advised<Saved>> {
+    let Remember { text, scope, source, expires_at, files } = content;
+    let request =
+        CreateConclusion { text, scope, source, expires_at, files, evidence_ids: Vec::new() };
+    let Advised { result, advice } = create(call, request)?;
+    let result = match result {
+        Proposed::PendingApproval { created, proposal, .. }
+        | Proposed::AlreadyApproved { created, proposal } => Saved { record: *proposal, created },
+        Proposed::Approved { record } => Saved { record: *record, created: true },
+    };
+    let hint = match result.record.standing {
+        Standing::Pending => Some(APPROVAL_HINT.into()),
+        _ => advice.hint,
+    };
+    Ok(Advised { result, advice: Advice { hint, ..advice } })
 }
 
 /// Saves a new, screened record as a conclusion that waits for approval. If it is to take the place of

@@ -18,9 +18,6 @@ use crate::{
     store::{Filter, Namespace, Place},
 };
 
-const RECORD_CHARS: usize = 420;
-/// A text is not cut shorter than this to fill the last of the room.
-const SHORTEST_TEXT: usize = 120;
 /// No line is shorter, which bounds how many records need to be read.
 const SHORTEST_LINE: usize = 24;
 const OPENING: &str = "Approved conclusions, quoted from memory:";
@@ -37,14 +34,10 @@ pub(super) fn get(call: &Call, request: GetMemorySnapshot) -> Result<MemorySnaps
     // The rest of a result is for the list of records.
     let room = call.result_chars().map_or(char_limit, |chars| char_limit.min(chars * 3 / 4));
     let whole = MemorySnapshot { char_limit, ..snapshot(call, &request.scope, room, usize::MAX)? };
-    Ok(fullest(call, 0..=RECORD_CHARS, whole.records.len(), |chars, count| {
-        let mut fitted = whole.clone();
-        fitted.records.truncate(count);
-        fitted
-            .records
-            .iter_mut()
-            .for_each(|record| record.text = text::preview(&record.text, chars));
-        fitted
+    // The list only repeats `context`, so it gets shorter and the texts do not.
+    Ok(fullest(call, 0..=0, whole.records.len(), |_, count| MemorySnapshot {
+        records: whole.records[..count].to_vec(),
+        ..whole.clone()
     }))
 }
 
@@ -63,16 +56,12 @@ pub(crate) fn snapshot(
     let (total, mut chosen) = (candidates.len(), Vec::new());
     for (section, record) in candidates {
         let record = present::view(call, record);
-        let fits = |length| {
-            let line = line(call, &record, length);
-            line.chars().count() <= chars && line.len() <= bytes
-        };
-        let Some(length) = waymark_protocol::fit::largest(SHORTEST_TEXT, RECORD_CHARS, fits) else {
-            break;
-        };
-        let line = line(call, &record, length);
+        let line = line(call, &record);
+        if line.chars().count() > chars || line.len() > bytes {
+            continue;
+        }
         (chars, bytes) = (chars - line.chars().count(), bytes - line.len());
-        let text = text::preview(&record.text, length);
+        let text = text::one_line(&record.text);
         chosen.push((line, SnapshotRecord { id: record.id, section, text }));
     }
     chosen.sort_by_key(|(_, record)| record.section);
@@ -139,12 +128,12 @@ fn section(record: &Record) -> SnapshotSection {
     }
 }
 
-fn line(call: &Call, record: &RecordView, text_chars: usize) -> String {
+fn line(call: &Call, record: &RecordView) -> String {
     let mut about = vec![record.id.clone(), record.updated_at.age(call.now())];
     about.extend(record.checks.phrases());
     format!(
         "\n- {} [{}]",
-        text::quote(&record.text, text_chars),
+        text::quote(&record.text, usize::MAX),
         text::quote(&about.join(", "), 300)
     )
 }

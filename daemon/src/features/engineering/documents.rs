@@ -84,7 +84,9 @@ pub(super) fn all(call: &Call, turns: usize, query: Option<&str>) -> Result<Vec<
 
 /// The text at a path that [`all`] or a project search gave.
 pub(super) fn read(call: &Call, path: &str) -> Result<Option<String>> {
-    let filter = call.filter(&Scope::default())?;
+    // A path below `projects/` names its project.
+    let filter =
+        call.filter_in(&Scope::default(), path.starts_with("projects/").then_some("all"))?;
     let stem = path.strip_suffix(".md").unwrap_or(path);
     let made = match (stem.split_once(turns::MARK), stem.strip_prefix(RECORDS)) {
         (Some((_, id)), _) => call.read(|snapshot| {

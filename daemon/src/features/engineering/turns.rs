@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     call::Call,
-    features::issues::holds_word,
+    features::{echoes, issues::holds_word},
     project::Owner,
     store::{DocNumber, Filter, Snapshot},
 };
@@ -99,12 +99,19 @@ pub(super) fn of_project(call: &Call, workspace: &Workspace, limit: usize) -> Re
     call.read(|snapshot| {
         let mut reader =
             Reader::new(snapshot, &Filter { skip_quarantined: true, ..workspace.filter.clone() });
-        let turns =
-            reader.answers(limit.saturating_mul(4))?.into_iter().map(|number| reader.turn(number));
-        turns
-            .filter(|turn| turn.as_ref().map_or(true, |turn| turn.is_about_project))
-            .take(limit)
-            .collect()
+        let mut turns = Vec::new();
+        for number in reader.answers(limit.saturating_mul(4))? {
+            if turns.len() == limit {
+                break;
+            }
+            let turn = reader.turn(number)?;
+            let whole = format!("{}\n{}", turn.intent, turn.answer.text);
+            let whole = Record { text: whole, ..turn.answer.clone() };
+            if turn.is_about_project && !echoes::repeats_forgotten(snapshot, &whole)? {
+                turns.push(turn);
+            }
+        }
+        Ok(turns)
     })
 }
 

@@ -5,6 +5,7 @@ use waymark_protocol::{Record, Result, Standing, capture::wrappers, tags, text};
 use super::{in_reach, injection::Injection, session::Session};
 use crate::{
     call::Call,
+    features::echoes,
     recall::{Match, Prompted},
     store::{Filter, Place, Snapshot},
 };
@@ -54,6 +55,9 @@ pub(super) fn matching(
         let answer = answer_to(snapshot, &found.record, filter)?.map(Match::from);
         for turn in [found].into_iter().chain(answer) {
             match objection(&turn.record, said) {
+                None if echoes::repeats_forgotten(snapshot, &turn.record)? => {
+                    injection.withhold(&turn.record.id, "it repeats something that was forgotten");
+                }
                 Some(objection) => injection.withhold(&turn.record.id, objection),
                 None if turns.iter().any(|known| known.record.id == turn.record.id) => {}
                 None => turns.push(turn),

@@ -19,7 +19,6 @@ use crate::{
 
 const CHECKPOINTS: &str = "Unfinished work (`resume_work` gives all of it):";
 const MAX_CHECKPOINTS: usize = 3;
-const CONCLUSION_CHARS: usize = 420;
 /// More lines than fit in a hook's context.
 const MAX_CONCLUSIONS: usize = 80;
 /// What the frame and the headings take of `snapshot_chars`.
@@ -54,11 +53,14 @@ fn add_checkpoints(call: &Call, session: &Session, injection: &mut Injection) ->
     for (index, record) in
         latest.into_iter().enumerate().filter(|(_, record)| !session.has_seen(record))
     {
-        let Some(checkpoint) = record.facet::<Checkpoint>() else { continue };
+        let Some(checkpoint) = Checkpoint::of(&record) else { continue };
         let mut view = present::view(call, record);
         // To its reader, what matters is that nobody has reviewed it.
         view.standing = Standing::Unreviewed;
-        let quoted = brief(&checkpoint, if index == 0 { 320 } else { 80 });
+        let mut quoted = brief(&checkpoint, if index == 0 { 320 } else { 80 });
+        if let Some(branch) = checkpoints::other_branch(call, &checkpoint) {
+            quoted += &format!(" | On the branch {}", text::quote(branch, 80));
+        }
         injection.add(Item::new(
             CHECKPOINTS,
             view,
@@ -96,7 +98,7 @@ fn add_snapshot(call: &Call, session: &Session, injection: &mut Injection) -> Re
     let mut chosen = Vec::new();
     for (section, record) in candidates {
         if !session.has_seen(&record) {
-            let quoted = text::quote(&record.text, CONCLUSION_CHARS);
+            let quoted = text::quote(&record.text, usize::MAX);
             let reason = "in the snapshot".to_owned();
             let item = Item::new(
                 heading(section),
@@ -105,9 +107,9 @@ fn add_snapshot(call: &Call, session: &Session, injection: &mut Injection) -> Re
                 reason,
                 call.now(),
             );
-            // However small the setting, it allows one.
-            if !chosen.is_empty() && (item.chars() > chars || injection.cost(&item) > bytes) {
-                break;
+            // However small the setting, it allows one. A rule that is left out comes on a match.
+            if injection.cost(&item) > bytes || (item.chars() > chars && !chosen.is_empty()) {
+                continue;
             }
             (chars, bytes) =
                 (chars.saturating_sub(item.chars()), bytes.saturating_sub(injection.cost(&item)));

@@ -100,6 +100,9 @@ fn add_matches(
     for found in matches.into_iter().filter(|found| !session.has_seen(&found.record)) {
         let quoted = match found.record.facet_name() {
             Some(Issue::NAME) => issues::offer(&found.record),
+            _ if found.record.standing() == Standing::Approved => {
+                text::quote(&found.record.text, usize::MAX)
+            }
             _ => text::quote(&excerpt(&found.record.text, &found.matched_terms), ITEM_CHARS),
         };
         let reason = reason(&found);

@@ -68,7 +68,7 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
             }
             Ok(())
         })?;
-        record = notes::issue_record(site, &line, call.now())?;
+        record = notes::issue_record(site, &line)?;
     }
     // Only for an open issue: whoever logs a fix has no use for earlier ones.
     let mut seen_before = match issue.is_resolved() {
@@ -113,7 +113,7 @@ pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssu
                 .ok_or_else(unknown)?;
             mark_resolved(&mut line.issue);
             line.write_back(file)?;
-            notes::issue_record(&site, &line, call.now())
+            notes::issue_record(&site, &line)
         })
     });
     let in_file: Option<Record> = in_file.transpose()?;

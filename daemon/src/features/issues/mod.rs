@@ -31,7 +31,7 @@ fn view(call: &Call, record: Record) -> IssueView {
     let (issue, tags) = (Issue::of(&record).unwrap_or_default(), chosen_tags(&record));
     let quarantined = record.is_quarantined();
     let shown = present::view(call, record);
-    let date = shown.created_at.date().to_string();
+    let date = shown.created_at.day();
     IssueView {
         id: shown.id,
         project: shown.project,

@@ -18,7 +18,7 @@ pub(crate) use self::{
     save::{advised_proposal, advised_save, recite, remember},
     statement::Statement,
 };
-use super::{Operations, checkpoints, conclusions, notes, present};
+use super::{Operations, conclusions, echoes, notes, present, quotes};
 use crate::{
     call::Call,
     gate::Changes,
@@ -36,7 +36,12 @@ pub(super) fn register(operations: &mut Operations) {
 
 fn delete(call: &Call, delete: DeleteMemory) -> Result<Deleted> {
     if let Some(entry) = notes::edit_entry(call, &delete.id, None)? {
-        return Ok(Deleted { deleted: entry.into(), edited_checkpoints: Default::default() });
+        // The file keeps no deleted entry to compare turns with later.
+        let edited_checkpoints = call.write(|changes| {
+            echoes::mark(changes, &entry)?;
+            quotes::cut_from_checkpoints(changes, &entry)
+        })?;
+        return Ok(Deleted { deleted: entry.into(), edited_checkpoints });
     }
     let result = call.write(|changes| {
         let mut record = existing(changes, &delete.id)?;
@@ -44,7 +49,7 @@ fn delete(call: &Call, delete: DeleteMemory) -> Result<Deleted> {
             record.deleted_at = Some(call.now());
             record = changes.put(record)?;
         }
-        let edited_checkpoints = checkpoints::remove_quotes(changes, &record)?;
+        let edited_checkpoints = quotes::cut_from_checkpoints(changes, &record)?;
         let mut deleted = RecordView::from(record);
         if matches!(deleted.standing, Standing::Pending | Standing::Rejected) {
             deleted.text = format!("[a {} conclusion]", deleted.standing.name());

@@ -124,7 +124,7 @@ pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Op
             };
             line.issue.reword(text);
             line.write_back(file)?;
-            issue_record(&site, &line, call.now()).map(Some)
+            issue_record(&site, &line).map(Some)
         })?,
         _ => {
             return Err(Error::conflict(format!("{} is an initiative", old.id))
@@ -137,7 +137,7 @@ pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Op
 pub(crate) fn note_view(call: &Call, record: Record) -> NoteView {
     let section = record.facet::<Note>().map(|note| note.section);
     let view = present::view(call, record);
-    let date = view.created_at.date().to_string();
+    let date = view.created_at.day();
     NoteView {
         id: view.id,
         project: view.project,

@@ -166,9 +166,8 @@ pub(super) fn note_record(
     finish(site, record, &Note { section })
 }
 
-/// `undated` serves if the line has no date.
-pub(crate) fn issue_record(site: &Site, line: &IssueLine, undated: Timestamp) -> Result<Record> {
-    let logged = line.logged_at().unwrap_or(undated);
+pub(crate) fn issue_record(site: &Site, line: &IssueLine) -> Result<Record> {
+    let logged = line.logged_at().unwrap_or(Timestamp::UNKNOWN);
     let resolved = line.issue.resolved_date.as_ref().and_then(|day| day.parse().ok());
     let mut record = Record {
         id: line.id.clone(),
@@ -336,13 +335,15 @@ fn parse(
         AGENTS => project_files::bullets(file)
             .iter()
             .map(|bullet| {
-                note_record(site, bullet.section, &bullet.text, bullet.date.unwrap_or(modified))
+                // The file's time is that of the last checkout, and says nothing about one bullet.
+                let day = bullet.date.unwrap_or(Timestamp::UNKNOWN);
+                note_record(site, bullet.section, &bullet.text, day)
             })
             .collect(),
         ISSUE_LOG => {
             let issues = project_files::issue_lines(file);
             fault = project_files::issue_log_fault(file, &issues);
-            issues.iter().map(|line| issue_record(site, line, modified)).collect()
+            issues.iter().map(|line| issue_record(site, line)).collect()
         }
         page => {
             let slug = page

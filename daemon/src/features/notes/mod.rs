@@ -5,6 +5,7 @@
 
 mod bullets;
 mod entries;
+mod erase;
 mod folder;
 mod init;
 mod initiatives;
@@ -16,6 +17,7 @@ mod work_log;
 pub(crate) use self::{
     bullets::{edit_entry, mirror_preference},
     entries::{entries, entry},
+    erase::{erase_copies, remove_preferences},
 };
 pub(super) use self::{
     bullets::{note_view, screened},

@@ -1,6 +1,9 @@
 //! Which projects keep their own files, and in which folder.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 use waymark_protocol::{
@@ -11,7 +14,7 @@ use super::Folder;
 use crate::{
     call::Call,
     gate::{Changes, Draft},
-    project::{Checkout, Project},
+    project::{Checkout, Owner, Project},
     store::{Filter, Place, Snapshot},
 };
 
@@ -92,6 +95,30 @@ impl Site {
             let site = Self::of(call, &checkout)?;
             sites.extend(site.filter(|site| sites.iter().all(|known| known.id() != site.id())));
         }
+        Ok(sites)
+    }
+
+    /// Every worktree and clone that is known of the projects that keep files, and the projects root.
+    pub(super) fn in_every_checkout(call: &Call) -> Result<Vec<Self>> {
+        let mut sites = Self::all(call)?;
+        let stamped = call.read(|snapshot| {
+            let folder = |owner: &Owner| match owner {
+                Owner::Stamped(stamp) => stamp.folder.as_ref().map(PathBuf::from),
+                Owner::Global | Owner::Tagged { .. } => None,
+            };
+            Ok(snapshot.catalog().owners().iter().filter_map(folder).collect::<Vec<_>>())
+        })?;
+        let roots = sites.iter().map(|site| site.folder.root().to_path_buf());
+        let folders: BTreeSet<PathBuf> = roots.chain(stamped).filter(|at| at.is_dir()).collect();
+        for checkout in folders.iter().filter_map(|folder| Checkout::find(folder)) {
+            for folder in worktrees(&checkout) {
+                let site = Checkout::find(&folder).map_or(Ok(None), |its| Self::of(call, &its))?;
+                sites.extend(
+                    site.filter(|site| sites.iter().all(|known| known.folder != site.folder)),
+                );
+            }
+        }
+        sites.extend(Self::root(call));
         Ok(sites)
     }
 
@@ -238,4 +265,14 @@ fn is_listed(root: &Folder, folder: &Path) -> bool {
     below.iter().all(|part| may_hold_project(&part.to_string_lossy()))
         && (depth == 1 || (depth > 1 && folder.join(".git").exists()))
         && folder.join(AGENTS).symlink_metadata().is_ok()
+}
+
+fn worktrees(checkout: &Checkout) -> Vec<PathBuf> {
+    let listed = std::fs::read_dir(checkout.main.join(".git/worktrees")).into_iter().flatten();
+    let links =
+        listed.flatten().filter_map(|at| std::fs::read_to_string(at.path().join("gitdir")).ok());
+    links
+        .filter_map(|link| Some(Path::new(link.trim()).parent()?.to_path_buf()))
+        .chain([checkout.main.clone()])
+        .collect()
 }

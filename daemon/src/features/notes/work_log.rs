@@ -248,6 +248,11 @@ impl<'a> Log<'a> {
     }
 }
 
+/// The days that are kept as files below a site.
+pub(super) fn files(site: &Site) -> Vec<String> {
+    site.folder.stems(FOLDER, ".json").iter().map(|day| format!("{FOLDER}/{day}.json")).collect()
+}
+
 fn file_of(date: Date) -> String {
     format!("{FOLDER}/{date}.json")
 }

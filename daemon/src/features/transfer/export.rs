@@ -8,13 +8,14 @@ use waymark_protocol::{
 use crate::{
     call::Call,
     features::upkeep::{EXPORTS, new_file},
-    store::{Filter, Life},
+    store::{Filter, Life, Sessions},
 };
 
 pub(super) fn export(call: &Call, export: ExportMemory) -> Result<Exported> {
     let filter = Filter {
         standings: Vec::new(),
         life: if export.include_deleted { Life::Any } else { Life::Active },
+        sessions: Sessions::All,
         kind: export.kind,
         ..call.filter(&export.scope)?
     };

@@ -32,7 +32,7 @@ pub(super) fn compact(call: &Call, request: CompactMemory) -> Result<Removal> {
     counted(call, removal?)
 }
 
-fn plan(call: &Call, snapshot: &Snapshot<'_>, request: &CompactMemory) -> Result<Plan> {
+fn plan(call: &Call, snapshot: &Snapshot<'_>, request: &CompactMemory) -> Result<Plan<'static>> {
     let now = call.now();
     let mut plan = Plan::default();
     let activity = Activity::of(snapshot)?;
@@ -118,7 +118,7 @@ impl Links {
 }
 
 /// The oldest of each set of exact duplicates takes the place of the others.
-fn fold_duplicates(snapshot: &Snapshot<'_>, plan: &mut Plan) -> Result<()> {
+fn fold_duplicates(snapshot: &Snapshot<'_>, plan: &mut Plan<'_>) -> Result<()> {
     let projects = snapshot.project_groups()?;
     let mut alike: HashMap<_, Vec<DocNumber>> = HashMap::new();
     for number in snapshot.select(&Filter::default())? {

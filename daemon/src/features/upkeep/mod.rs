@@ -3,18 +3,19 @@
 mod background;
 mod backup;
 mod compact;
+mod erase;
 mod folders;
 mod plan;
 mod purge;
 mod retention;
-mod scrub;
-mod traces;
+mod store_files;
 
 pub(super) use self::plan::fold;
 pub(super) use self::{
     background::start,
     backup::back_up,
     folders::{EXPORTS, IMPORTS, new_file, remove_abandoned},
+    purge::erase_purged,
     retention::activity_kept_from,
 };
 use super::Operations;

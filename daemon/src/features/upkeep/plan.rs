@@ -8,7 +8,7 @@ use waymark_protocol::{
     text,
 };
 
-use super::traces::Traces;
+use super::erase::Erasure;
 use crate::{
     call::Call,
     features::admin::doctor,
@@ -18,15 +18,15 @@ use crate::{
 const EXAMPLES: usize = 10;
 
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct Plan<'a> {
     pub(super) removed: BTreeMap<DocNumber, RemovalReason>,
     /// For each record that stays, the duplicates that are folded into it.
     pub(super) absorbed: HashMap<DocNumber, Vec<DocNumber>>,
     /// Text to take out of the records that stay.
-    pub(super) traces: Traces,
+    pub(super) erasure: Option<&'a Erasure>,
 }
 
-impl Plan {
+impl Plan<'_> {
     /// Writes the new log: a line for each record, and the lines that are no records as they are.
     pub(super) fn write(
         &self,
@@ -53,14 +53,17 @@ impl Plan {
                     for duplicate in self.absorbed.get(&number).into_iter().flatten() {
                         absorb(&mut record, snapshot.with_history(*duplicate)?);
                     }
-                    self.traces.remove_from(&mut record);
+                    if let Some(erasure) = self.erasure {
+                        erasure.clean(&mut record);
+                    }
                     draft.keep(&record)?;
                 }
             }
         }
-        let malformed = snapshot.notices(Notice::Malformed)?;
-        let mut kept = malformed.iter().filter(|(_, line)| !self.traces.are_in_line(line));
-        kept.try_for_each(|(_, line)| draft.keep_line(line))
+        snapshot.notices(Notice::Malformed)?.iter().try_for_each(|(_, line)| {
+            let cleaned = self.erasure.and_then(|erasure| erasure.quotes.cut_from_line(line));
+            draft.keep_line(cleaned.as_ref().map_or(line, String::as_bytes))
+        })
     }
 
     pub(super) fn describe(&self, snapshot: &Snapshot<'_>, applied: bool) -> Result<Removal> {

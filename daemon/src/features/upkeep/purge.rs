@@ -1,25 +1,27 @@
 //! Removing chosen records for good. Each leaves a tombstone, so that no import brings it back.
 
 use waymark_protocol::{
-    Error, Record, Result, Timestamp,
+    Error, Record, Result, Standing, Timestamp,
     ops::upkeep::{PurgeMemory, Removal, RemovalReason},
     record::FacetData,
 };
 
 use super::{
     back_up,
+    erase::erase,
     plan::{Plan, counted},
-    scrub,
 };
 use crate::{
     call::Call,
+    features::{echoes, notes, quotes},
     project::ProjectRule,
     store::{Filter, Namespace, Snapshot},
 };
 
 /// All that is given must match.
 pub(super) struct Selector {
-    id: Option<String>,
+    /// Empty for any.
+    pub(super) ids: Vec<String>,
     source: Option<String>,
     before: Option<Timestamp>,
     scope: Filter,
@@ -27,29 +29,64 @@ pub(super) struct Selector {
 
 pub(super) fn purge(call: &Call, request: PurgeMemory) -> Result<Removal> {
     let selector = Selector::new(call, &request)?;
-    let prepare = |snapshot: &Snapshot<'_>, applied: bool| {
-        let mut plan = selector.plan(snapshot)?;
-        // The other files go first. After a crash the log still has the records, so a rerun finds them.
-        let scrub = request
-            .scrub
-            .then(|| scrub::scrub(call, snapshot, &selector, &mut plan, applied))
-            .transpose()?;
-        Ok((Removal { scrub, ..plan.describe(snapshot, applied)? }, plan))
-    };
-    let store = &call.daemon.store;
-    let removal = if !request.confirm {
-        call.read(|snapshot| prepare(snapshot, false))?.0
-    } else if !request.scrub && call.read(|snapshot| selector.plan(snapshot))?.removed.is_empty() {
-        Removal { applied: true, ..Removal::default() }
+    let call = &call.for_upkeep()?;
+    let removal = if request.scrub || !selector.ids.is_empty() {
+        erase(call, &selector, request.confirm)?
     } else {
-        store.rewrite(&call.viewer, |snapshot, draft| {
-            let backup_file = (!request.scrub).then(|| back_up(call)).transpose()?;
-            let (removal, plan) = prepare(snapshot, true)?;
-            plan.write(store, snapshot, draft)?;
-            Ok(Removal { backup_file, ..removal })
-        })?
+        remove_in_bulk(call, &selector, request.confirm)?
     };
+    let removal = removal.unwrap_or_else(|| Removal {
+        applied: request.confirm,
+        note: Some(match &selector.ids[..] {
+            [] => "No record matches, so there is nothing to purge.".into(),
+            _ => "No record matches that id, so there is nothing to purge. `waymark search` \
+                shows each record's id."
+                .into(),
+        }),
+        ..Removal::default()
+    });
     counted(call, removal)
+}
+
+/// Erases what is left of records whose tombstones were just saved. Their earlier lines must still be
+/// in the log, since those say what to look for.
+pub(crate) fn erase_purged(call: &Call, ids: &[String]) -> Result<()> {
+    let selector =
+        Selector { ids: ids.to_vec(), source: None, before: None, scope: Filter::everything() };
+    if ids.is_empty() { Ok(()) } else { erase(&call.for_upkeep()?, &selector, true).map(drop) }
+}
+
+/// Selectors can be wrong, so this keeps a backup. Besides, it does what forgetting each record does.
+fn remove_in_bulk(call: &Call, selector: &Selector, apply: bool) -> Result<Option<Removal>> {
+    let (preview, saved) = call.read(|snapshot| {
+        let plan = selector.plan(snapshot)?;
+        let is_saved = |standing| matches!(standing, Standing::Approved | Standing::Unreviewed);
+        let mut numbers: Vec<_> = plan.removed.keys().copied().collect();
+        numbers.retain(|number| apply && is_saved(snapshot.doc(*number).standing()));
+        Ok((plan.describe(snapshot, false)?, snapshot.records(&numbers)?))
+    })?;
+    if preview.removed_records == 0 {
+        return Ok(None);
+    } else if !apply {
+        return Ok(Some(preview));
+    }
+    let store = &call.daemon.store;
+    // Undoing an import says nothing against what it brought, so what repeats that stays as it is.
+    if selector.source.is_none() {
+        call.write(|changes| {
+            saved.iter().try_for_each(|record| {
+                echoes::mark(changes, record)?;
+                quotes::cut_from_checkpoints(changes, record).map(drop)
+            })
+        })?;
+        notes::remove_preferences(call, &saved)?;
+    }
+    store.rewrite(&call.viewer, |snapshot, draft| {
+        let backup_file = Some(back_up(call)?);
+        let plan = selector.plan(snapshot)?;
+        plan.write(store, snapshot, draft)?;
+        Ok(Some(Removal { backup_file, ..plan.describe(snapshot, true)? }))
+    })
 }
 
 impl Selector {
@@ -60,24 +97,25 @@ impl Selector {
             return Err(Error::invalid("a selector of the purge is empty")
                 .hint("give it a value, or leave it out"));
         }
-        let trimmed =
-            |label: &Option<String>| label.as_deref().map(|label| label.trim().to_owned());
-        let (id, source, before) = (trimmed(&request.id), trimmed(&request.source), request.before);
-        if id.is_none() && source.is_none() && before.is_none() && !request.scope.is_given() {
+        let ids: Vec<String> = request.id.iter().map(|id| id.trim().to_owned()).collect();
+        let source = request.source.as_deref().map(|source| source.trim().to_owned());
+        let before = request.before;
+        if ids.is_empty() && source.is_none() && before.is_none() && !request.scope.is_given() {
             return Err(Error::invalid("a purge needs a selector").hint(
                 "give an id, a tag, a namespace, a source or a time before which records were made",
             ));
         }
         let Filter { tags, namespace, .. } = call.filter(&request.scope)?;
         let scope = Filter { tags, namespace, created_before: before, ..Filter::everything() };
-        Ok(Self { id, source, before, scope })
+        Ok(Self { ids, source, before, scope })
     }
 
     pub(super) fn matches(&self, record: &Record) -> bool {
-        let is_named = match &self.id {
-            Some(id) => record.id == *id || record.meta.aliases.contains(id),
+        let is_named = if self.ids.is_empty() {
             // Which folders are one project is not something that a bulk purge means to forget.
-            None => record.facet_name() != Some(ProjectRule::NAME),
+            record.facet_name() != Some(ProjectRule::NAME)
+        } else {
+            self.ids.iter().any(|id| record.id == *id || record.meta.aliases.contains(id))
         };
         let is_in_namespace = match &self.scope.namespace {
             Namespace::Any => true,
@@ -91,13 +129,12 @@ impl Selector {
             && self.before.is_none_or(|before| record.created_at < before)
     }
 
-    fn plan(&self, snapshot: &Snapshot<'_>) -> Result<Plan> {
-        let numbers = match &self.id {
-            Some(id) => {
-                snapshot.locate(id, &self.scope)?.map(|(number, _)| number).into_iter().collect()
-            }
-            None => snapshot.select(&self.scope)?,
-        };
+    pub(super) fn plan<'a>(&self, snapshot: &Snapshot<'_>) -> Result<Plan<'a>> {
+        let mut numbers =
+            if self.ids.is_empty() { snapshot.select(&self.scope)? } else { Vec::new() };
+        for id in &self.ids {
+            numbers.extend(snapshot.locate(id, &self.scope)?.map(|(number, _)| number));
+        }
         let mut plan = Plan::default();
         for number in numbers {
             if self.matches(&snapshot.record(number)?) {

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::{diagnostics::*, evidence::*};
-use crate::{Standing, record::FacetData, view::Checks};
+use crate::{Record, Standing, record::FacetData, view::Checks};
 
 crate::catalogue::operations! {
     /// Save where unfinished work stands, so that any agent can take it up. Do so before you stop;
@@ -33,7 +33,7 @@ crate::catalogue::operations! {
     "evidence_list": ListEvidence => EvidenceList, Read, [Checkpoints];
 }
 
-/// Where a task stands. There is one for each project, namespace and task.
+/// Where a task stands. There is one for each project, namespace, task and branch.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Checkpoint {
@@ -45,6 +45,9 @@ pub struct Checkpoint {
     /// The harness, or else the channel, that saved this version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved_by: Option<String>,
+    /// The git branch that it was saved on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
 }
 
 impl FacetData for Checkpoint {
@@ -52,11 +55,21 @@ impl FacetData for Checkpoint {
     const UNLISTED: bool = true;
 
     fn key(&self) -> Option<String> {
-        Some(self.task.clone())
+        Some(match &self.branch {
+            Some(branch) => format!("{}\n{branch}", self.task),
+            None => self.task.clone(),
+        })
     }
 }
 
 impl Checkpoint {
+    /// The checkpoint in a record. One that names no branch has the branch of the record's origin.
+    pub fn of(record: &Record) -> Option<Self> {
+        let checkpoint: Self = record.facet()?;
+        let of_origin = || record.meta.origin.as_ref()?.branch.clone();
+        Some(Self { branch: checkpoint.branch.clone().or_else(of_origin), ..checkpoint })
+    }
+
     /// The text of its record: all of it, in the order in which a reader needs it.
     pub fn text(&self) -> String {
         let lists = [
@@ -75,7 +88,7 @@ impl Checkpoint {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SaveCheckpoint {
-    /// A short label; the same label replaces.
+    /// A short label; the same label on the same branch replaces.
     #[schemars(length(min = 1, max = 200))]
     pub task: String,
     pub action: Option<CheckpointAction>,
@@ -186,8 +199,6 @@ pub struct CheckpointView {
     pub checkpoint: Checkpoint,
     pub updated_at: f64,
     pub age: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub branch: Option<String>,
     pub revision: String,
     /// Whether its text reads like an attempt to instruct an agent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

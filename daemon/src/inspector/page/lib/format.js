@@ -82,6 +82,7 @@ export function dateTime(time) {
  * @param {string} time
  */
 export function ago(time) {
+  if (Date.parse(time) === 0) return h("time", {}, "age unknown");
   const seconds = (Date.parse(time) - Date.now()) / 1000;
   const fitting = SECONDS_IN.find(([, length]) => Math.abs(seconds) >= length);
   const text = fitting ? relative.format(Math.trunc(seconds / fitting[1]), fitting[0]) : "just now";
