@@ -1,5 +1,7 @@
 //! What all requests share.
 
+mod writers;
+
 use std::{
     any::{Any, TypeId},
     collections::HashMap,
@@ -8,12 +10,15 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::{runtime::Handle, sync::watch};
 
+use self::writers::Writers;
+pub(crate) use self::writers::{WRITING_THREADS, blocking};
 use crate::{clock::Clock, config::Config, store::Store};
 
 pub(crate) struct Daemon {
     pub(crate) store: Arc<Store>,
+    pub(crate) writers: Writers,
     pub(crate) config: Config,
     pub(crate) clock: Clock,
     pub(crate) version: String,
@@ -23,10 +28,11 @@ pub(crate) struct Daemon {
 }
 
 impl Daemon {
-    pub(crate) fn new(store: Arc<Store>, version: String) -> Arc<Self> {
+    pub(crate) fn new(store: Arc<Store>, runtime: Handle, version: String) -> Arc<Self> {
         Arc::new(Self {
             config: Config::new(store.paths().config()),
             store,
+            writers: Writers::new(runtime),
             clock: Clock::from_env(),
             version,
             feature_state: Mutex::default(),

@@ -80,6 +80,16 @@ pub fn session_start_hook(command: Command) -> Result<String> {
     hook(command, json!({"hook_event_name": "SessionStart", "source": "startup"}))
 }
 
+pub fn tool_hook(command: Command, shell_command: &str) -> Result<String> {
+    let call = json!({
+        "hook_event_name": "PostToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": shell_command},
+        "tool_response": {"stdout": ""},
+    });
+    hook(command, call)
+}
+
 /// Runs a hook as Claude Code does, each time in a new session, and gives what it printed.
 fn hook(mut command: Command, mut event: Value) -> Result<String> {
     event["session_id"] = json!(waymark_protocol::ids::random_hex(8)?);

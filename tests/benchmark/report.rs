@@ -16,6 +16,14 @@ impl Times {
         Ok(Self(milliseconds))
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn slowest(&self) -> f64 {
+        self.0[self.0.len() - 1]
+    }
+
     pub fn median(&self) -> f64 {
         self.0[self.0.len() / 2]
     }

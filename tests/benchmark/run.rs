@@ -10,9 +10,10 @@ mod peers;
 mod quality;
 mod report;
 mod targets;
+mod upkeep;
 mod waymark;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
@@ -22,15 +23,21 @@ use self::{data::Set, peers::Peer, waymark::Waymark};
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --bench benchmark --")]
 struct Options {
-    /// A folder of data sets, each a folder with corpus.jsonl and queries.jsonl
+    /// A folder of data sets, each a folder with corpus.jsonl and queries.jsonl; upkeep needs none
     #[arg(long, value_name = "DIR")]
-    data: PathBuf,
+    data: Option<PathBuf>,
+    /// A folder with the three programs [default: those of this build]
+    #[arg(long, value_name = "DIR")]
+    programs: Option<PathBuf>,
     /// The parts to run
-    #[arg(long, value_delimiter = ',', default_value = "quality,injection,cost")]
+    #[arg(long, value_delimiter = ',', default_value = "quality,injection,cost,upkeep")]
     parts: Vec<Part>,
     /// The store sizes at which cost is measured; later ones are judged by their growth from the first
     #[arg(long, value_delimiter = ',', default_value = "100000", value_name = "COUNT")]
     records: Vec<usize>,
+    /// The size of the log that the upkeep part compacts
+    #[arg(long, default_value = "100", value_name = "MB")]
+    log_size: usize,
     /// The set whose texts and queries the cost part uses
     #[arg(long, default_value = "bugzilla", value_name = "NAME")]
     cost_set: String,
@@ -56,12 +63,15 @@ enum Part {
     Injection,
     /// Time and memory
     Cost,
+    /// Searches and hooks during a compaction
+    Upkeep,
 }
 
 /// What every part works with.
 struct Bench {
     /// On the disk of the build, since a temporary folder may be in memory, where a sync is free.
     work: tempfile::TempDir,
+    programs: PathBuf,
     model: Option<PathBuf>,
     peers: Vec<Peer>,
 }
@@ -74,22 +84,39 @@ impl Bench {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let sets = Set::read_all(&options.data)?;
+    let programs = match &options.programs {
+        Some(folder) => std::path::absolute(folder)?,
+        None => Path::new(env!("CARGO_BIN_EXE_waymark")).with_file_name(""),
+    };
     let work = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
-    let peers = if options.no_peers { Vec::new() } else { peers::install(work.path())? };
-    let mut bench = Bench { work, model: None, peers };
-    let model_home = Waymark::new(&bench, &[])?;
+    let mut bench = Bench { work, programs, model: None, peers: Vec::new() };
+    report::machine();
+    if options.parts.iter().any(|part| *part != Part::Upkeep) {
+        run_on_data(&mut bench, &options)?;
+    }
+    if options.parts.contains(&Part::Upkeep) {
+        upkeep::run(&bench, options.log_size)?;
+    }
+    Ok(())
+}
+
+fn run_on_data(bench: &mut Bench, options: &Options) -> Result<()> {
+    let data = options.data.as_ref().context("name the folder of data sets with --data")?;
+    let sets = Set::read_all(data)?;
+    if !options.no_peers {
+        bench.peers = peers::install(bench.work.path())?;
+    }
+    let model_home = Waymark::new(bench, &[])?;
     if !options.no_model {
         bench.model = Some(model_home.fetch_model(options.model.as_deref())?);
     }
 
-    report::machine();
     let wants = |part| options.parts.contains(&part);
     if wants(Part::Quality) {
-        quality::run(&bench, &sets)?;
+        quality::run(bench, &sets)?;
     }
     if wants(Part::Injection) {
-        injection::run(&bench, &sets)?;
+        injection::run(bench, &sets)?;
     }
     if wants(Part::Cost) {
         let set = sets.iter().find(|set| set.name == options.cost_set);
@@ -97,8 +124,8 @@ fn main() -> Result<()> {
             format!("no set is called {}; name one with --cost-set", options.cost_set)
         })?;
         let mut costs = targets::Costs::default();
-        for records in options.records {
-            cost::run(&bench, set, records, &mut costs)?;
+        for records in &options.records {
+            cost::run(bench, set, *records, &mut costs)?;
         }
     }
     Ok(())

@@ -23,6 +23,7 @@ const PROJECT: &str = "bench";
 
 pub struct Waymark {
     home: tempfile::TempDir,
+    programs: PathBuf,
     pub paths: StorePaths,
 }
 
@@ -36,11 +37,11 @@ impl Waymark {
         let paths = StorePaths::at(&home.path().join(".waymark"))?;
         paths.create()?;
         write_records(&paths.log(), documents)?;
-        Ok(Self { home, paths })
+        Ok(Self { home, programs: bench.programs.clone(), paths })
     }
 
     pub fn shim(&self) -> Result<Server> {
-        Server::start(&mut self.command(env!("CARGO_BIN_EXE_waymark-shim")))
+        Server::start(&mut self.command("waymark-shim"))
     }
 
     pub fn prompt_hook(&self, prompt: &str) -> Result<String> {
@@ -52,7 +53,7 @@ impl Waymark {
     }
 
     pub fn cli(&self) -> Command {
-        self.command(env!("CARGO_BIN_EXE_waymark"))
+        self.command("waymark")
     }
 
     /// Starts the daemon if it is not running.
@@ -93,14 +94,14 @@ impl Waymark {
         Ok(())
     }
 
-    fn hook(&self) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_waymark-shim"));
+    pub fn hook(&self) -> Command {
+        let mut command = self.command("waymark-shim");
         command.args(["hook", "claude-code"]);
         command
     }
 
     fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
+        let mut command = Command::new(self.programs.join(program));
         command.env_clear().env("HOME", self.home.path()).env("USERPROFILE", self.home.path());
         command.current_dir(self.home.path().join(PROJECT));
         command
@@ -121,22 +122,26 @@ pub fn search(shim: &mut Server, query: &str) -> Result<String> {
 pub fn write_records(file: &Path, documents: &[Document]) -> Result<()> {
     let mut writer = BufWriter::new(File::create(file)?);
     for document in documents {
-        let mut labels = vec![format!("{}{PROJECT}", tags::PROJECT)];
-        if let Some(session) = &document.session {
-            labels.extend([tags::session(session), tags::ROLE_USER.into()]);
-        }
-        let record = json!({
-            "id": document.id,
-            "kind": if document.is_conclusion { "conclusion" } else { "memory" },
-            "text": document.text,
-            "tags": labels,
-            "source": "benchmark",
-            "createdAt": document.created_at,
-            "updatedAt": document.created_at,
-        });
-        writeln!(writer, "{record}")?;
+        writeln!(writer, "{}", line_of(document))?;
     }
     Ok(writer.into_inner()?.sync_all()?)
+}
+
+pub fn line_of(document: &Document) -> String {
+    let mut labels = vec![format!("{}{PROJECT}", tags::PROJECT)];
+    if let Some(session) = &document.session {
+        labels.extend([tags::session(session), tags::ROLE_USER.into()]);
+    }
+    let record = json!({
+        "id": document.id,
+        "kind": if document.is_conclusion { "conclusion" } else { "memory" },
+        "text": document.text,
+        "tags": labels,
+        "source": "benchmark",
+        "createdAt": document.created_at,
+        "updatedAt": document.created_at,
+    });
+    record.to_string()
 }
 
 /// What a program printed, if it succeeded.

@@ -63,7 +63,7 @@ pub(super) fn read(path: &Path, only: Option<&str>, sink: &mut Sink<'_, '_>) -> 
             let entries = entries
                 .inspect_err(|cause| sink.skip_unreadable(cause, || file.display().to_string()));
             for entry in entries.unwrap_or_default() {
-                sink.add_if_changed(entry.labelled([TAG]).within(&place))?;
+                sink.add(entry.labelled([TAG]).within(&place))?;
             }
         }
     }

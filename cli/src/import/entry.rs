@@ -39,7 +39,6 @@ impl Entry {
         let mut record = Record {
             id: id_in(source, key),
             text: text.into(),
-            source: source.to_string(),
             created_at: at,
             updated_at: at,
             ..Record::default()

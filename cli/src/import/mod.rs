@@ -30,6 +30,7 @@ use waymark_protocol::{
     text::counted,
 };
 
+pub(crate) use self::source::TRANSCRIPTS;
 use self::{
     sink::Sink,
     source::{Found, Source, discover},
@@ -105,6 +106,7 @@ impl Command {
         let options = Options {
             dry_run: self.dry_run,
             merge: self.merge || source == Source::ClaudeCode,
+            importer: Some(source.importer()),
             namespace: self.namespace.or(default_namespace),
             ..Options::default()
         };

@@ -6,15 +6,11 @@ use indicatif::ProgressBar;
 use waymark_protocol::{
     Error, IoContext, Result,
     capture::{Turn, Turns},
-    ops::{
-        sync::{Carried, SyncRead},
-        transfer::Incoming,
-    },
+    ops::transfer::Incoming,
     project_files::TextFile,
-    redact::redact,
 };
 
-use super::{entry::Entry, fields::Fields};
+use super::{Source, entry::Entry, fields::Fields};
 use crate::{
     context::Context,
     transfer::{Import, JsonItems},
@@ -51,7 +47,13 @@ impl<'a, 'context> Sink<'a, 'context> {
     pub(super) fn add(&mut self, Entry { mut record, folder }: Entry) -> Result<()> {
         record.tags.extend_from_slice(self.tags);
         self.added += 1;
-        self.target.as_mut().map_or(Ok(()), |(import, _)| import.add(Incoming { record, folder }))
+        let Some((import, _)) = &mut self.target else { return Ok(()) };
+        // The legacy store's records have sources of their own, which Pathmark's import gives too.
+        if let Some(importer) = import.importer().filter(|name| *name != Source::Legacy.importer())
+        {
+            importer.clone_into(&mut record.source);
+        }
+        import.add(Incoming { record, folder })
     }
 
     /// Adds the entries of one item of the source, or reports why it has none.
@@ -67,20 +69,6 @@ impl<'a, 'context> Sink<'a, 'context> {
                 Ok(())
             }
         }
-    }
-
-    /// For an import that merges: adds an entry unless the store's has the same text or was deleted.
-    pub(super) fn add_if_changed(&mut self, entry: Entry) -> Result<()> {
-        let read = SyncRead { ids: vec![entry.record.id.clone()], carried: Carried::default() };
-        let known = self.target.as_ref().map(|(_, context)| context.call(&read)).transpose()?;
-        match known.and_then(|mut known| known.records.pop()).filter(|known| !known.meta.purged) {
-            Some(known) if known.deleted_at.is_some() => self.skip("deleted here", || known.id),
-            Some(known) if known.text == redact(entry.record.text.trim()) => {
-                self.skip("already here", || known.id)
-            }
-            _ => return self.add(entry),
-        }
-        Ok(())
     }
 
     pub(super) fn skip(&mut self, reason: &str, example: impl FnOnce() -> String) {

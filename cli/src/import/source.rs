@@ -15,6 +15,8 @@ use super::{
 };
 use crate::transfer::JsonItems;
 
+pub(crate) const TRANSCRIPTS: &str = "transcripts";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Source {
@@ -71,6 +73,23 @@ impl Found {
 }
 
 impl Source {
+    /// The name that its records are filed under. None is a harness's, which captured turns have.
+    pub(super) fn importer(self) -> &'static str {
+        match self {
+            Self::Pathmark => "pathmark",
+            Self::ClaudeCode => "claude-code-memory",
+            Self::Codex => "codex-memory",
+            Self::ClaudeMem => "claude-mem",
+            Self::ServerMemory => "server-memory",
+            Self::Ghostpaw => "ghostpaw",
+            Self::Engram => "engram",
+            Self::ProjectMemory => "project-memory",
+            Self::CodexMemoryServer => "codex-memory-server",
+            Self::Transcripts => TRANSCRIPTS,
+            Self::Legacy => "legacy",
+        }
+    }
+
     pub(super) fn usual_places(self) -> Vec<PathBuf> {
         let places = match self {
             Self::Pathmark => {

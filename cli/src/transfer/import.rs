@@ -23,6 +23,8 @@ pub(crate) struct Options {
     /// Whether later states of records that the store has are taken too.
     pub(crate) merge: bool,
     pub(crate) skip_backup: bool,
+    /// The name of the importer, if the records come from another program's memory.
+    pub(crate) importer: Option<&'static str>,
     /// For records that have none.
     pub(crate) namespace: Option<String>,
 }
@@ -56,6 +58,15 @@ impl<'a> Import<'a> {
     /// Counts the bytes of the source. It shows only on a terminal.
     pub(crate) fn progress(&self) -> &ProgressBar {
         &self.progress
+    }
+
+    pub(crate) fn importer(&self) -> Option<&'static str> {
+        self.options.importer
+    }
+
+    /// For input whose kind shows only once it is read.
+    pub(crate) fn set_importer(&mut self, importer: &'static str) {
+        self.options.importer = Some(importer);
     }
 
     /// A record whose id the store knows is skipped, so ids should follow from the source.
@@ -92,6 +103,7 @@ impl<'a> Import<'a> {
             merge,
             dry_run,
             skip_backup,
+            importer: self.options.importer.map(str::to_owned),
         })?;
         summary.skipped_because.absorb(mem::take(&mut self.skips));
         Ok(Imported { skipped: summary.skipped_because.total(), ..summary })

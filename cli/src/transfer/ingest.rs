@@ -11,7 +11,10 @@ use waymark_protocol::{
 };
 
 use super::{Import, JsonItems, import::UNREADABLE, items::Item};
-use crate::{context::Context, import::transcripts};
+use crate::{
+    context::Context,
+    import::{TRANSCRIPTS, transcripts},
+};
 
 /// Who had the conversation, and how its turns are filed.
 pub(crate) struct Source<'a> {
@@ -74,6 +77,7 @@ pub(crate) fn ingest(
     let mut items =
         JsonItems::new(import.progress().wrap_read(input), name)?.inside_messages()?.peekable();
     if items.peek().is_some_and(|first| first.as_ref().is_ok_and(transcripts::is_transcript)) {
+        import.set_importer(TRANSCRIPTS);
         return transcripts::ingest(context, import, source.tags, items, name);
     }
     let mut ingest = Ingest {

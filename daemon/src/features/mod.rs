@@ -3,6 +3,7 @@
 pub(crate) mod activity;
 pub(crate) mod admin;
 mod answers;
+mod aside;
 mod beliefs;
 mod checkpoints;
 pub(crate) mod conclusions;
@@ -25,7 +26,7 @@ mod upkeep;
 
 use std::sync::Arc;
 
-pub(crate) use self::registry::{Operations, Request, dispatch};
+pub(crate) use self::registry::{Operations, Request, answer};
 use crate::daemon::Daemon;
 
 fn register(operations: &mut Operations) {

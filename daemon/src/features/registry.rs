@@ -5,13 +5,18 @@ use std::{
     sync::{Arc, LazyLock, OnceLock},
 };
 
+use axum::body::Bytes;
 use waymark_protocol::{
     Caller, Error, ErrorCode, Operation, Result,
-    catalogue::{self, Arguments},
+    catalogue::{self, Arguments, Effect, Spec},
     ids, json,
+    ops::hooks::HookEvent,
 };
 
-use crate::{call::Call, daemon::Daemon};
+use crate::{
+    call::Call,
+    daemon::{Daemon, blocking},
+};
 
 type Handler = Box<dyn Fn(&Call, &[u8]) -> Result<String> + Send + Sync>;
 
@@ -38,18 +43,29 @@ static OPERATIONS: LazyLock<Operations> = LazyLock::new(|| {
     operations
 });
 
-pub(crate) struct Request<'a> {
-    pub(crate) operation: &'a str,
+pub(crate) struct Request {
+    pub(crate) operation: String,
     pub(crate) caller: Caller,
     /// The client's own id for the request, if it sent one.
-    pub(crate) id: Option<&'a str>,
-    pub(crate) body: &'a [u8],
+    pub(crate) id: Option<String>,
+    pub(crate) body: Bytes,
 }
 
-/// Answers a request with JSON. It blocks, for as long as the operation takes.
-pub(crate) fn dispatch(daemon: &Arc<Daemon>, request: &Request<'_>) -> Result<String> {
+/// Answers a request with JSON. Reads and hooks never wait for the store's writer, so they do not
+/// stand in line with the operations that do.
+pub(crate) async fn answer(daemon: &Arc<Daemon>, request: Request) -> Result<String> {
+    let spec = catalogue::find(&request.operation)?;
+    let shared = Arc::clone(daemon);
+    let work = move || dispatch(&shared, spec, &request);
+    if spec.effect == Effect::Read || spec.name == HookEvent::SPEC.name {
+        blocking(work).await
+    } else {
+        daemon.writers.run(work).await
+    }
+}
+
+fn dispatch(daemon: &Arc<Daemon>, spec: &Spec, request: &Request) -> Result<String> {
     daemon.note_request();
-    let spec = catalogue::find(request.operation)?;
     if spec.store_wide && request.caller.bound {
         return Err(Error::forbidden(format!(
             "{} reaches the whole store, and this server is bound to one project",
@@ -62,11 +78,12 @@ pub(crate) fn dispatch(daemon: &Arc<Daemon>, request: &Request<'_>) -> Result<St
         .get(spec.name)
         .ok_or_else(|| Error::internal("the operation has no handler"))?;
     // With the arguments in it, an id that is used again for something else is not taken for a resend.
-    let key = match request.id {
-        Some(id) => ids::derived_id([id, spec.name, &ids::sha256_hex(request.body)]),
+    let key = match request.id.as_deref() {
+        Some(id) => ids::derived_id([id, spec.name, &ids::sha256_hex(&request.body)]),
         None => ids::random_hex(16)?,
     };
-    let answer = || handler(&Call::new(daemon, request.caller.clone(), key.clone())?, request.body);
+    let answer =
+        || handler(&Call::new(daemon, request.caller.clone(), key.clone())?, &request.body);
     let result = answer().or_else(|error| {
         if error.code != ErrorCode::IndexDamaged {
             return Err(error);

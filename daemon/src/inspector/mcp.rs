@@ -19,7 +19,6 @@ use waymark_protocol::{Caller, Channel, Error, catalogue::ToolSelection, json, l
 use crate::{
     daemon::Daemon,
     features::{self, Request},
-    server::routes::blocking,
 };
 
 pub(super) fn service(daemon: &Arc<Daemon>) -> StreamableHttpService<Tools, NeverSessionManager> {
@@ -78,14 +77,12 @@ impl ServerHandler for Tools {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Client { caller, offered, result_chars } = self.client(&context)?;
-        let (tool, daemon) = (mcp::find(&offered, &request.name)?, Arc::clone(&self.0));
-        let answer = blocking(move || {
-            let body = json::to_string(&request.arguments.unwrap_or_default())?;
-            features::dispatch(
-                &daemon,
-                &Request { operation: tool?.name, caller, id: None, body: body.as_bytes() },
-            )
-        });
+        let tool = mcp::find(&offered, &request.name)?;
+        let answer = async {
+            let body = json::to_string(&request.arguments.unwrap_or_default())?.into();
+            let operation = tool?.name.to_owned();
+            features::answer(&self.0, Request { operation, caller, id: None, body }).await
+        };
         Ok(mcp::result(answer.await, result_chars).into())
     }
 }

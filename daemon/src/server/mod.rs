@@ -10,12 +10,16 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 use clap::Parser;
 use waymark_protocol::{Error, Result, StorePaths, VERSION, control::StartReport};
 
-use crate::{daemon::Daemon, features, store, store::Store};
+use crate::{
+    daemon::{Daemon, WRITING_THREADS},
+    features, store,
+    store::Store,
+};
 
 /// How long the requests under way get to finish.
 const DRAIN: Duration = Duration::from_secs(10);
-/// Operations block on the disk, so each takes a thread. Past this many they queue.
-const MAX_THREADS: usize = 64;
+/// Operations block on the disk, so each takes a thread. This many are always left for reads and hooks.
+const READING_THREADS: usize = 64;
 
 /// Waymark's daemon. Clients start it when they need it; run it yourself to watch it.
 #[derive(Debug, Parser)]
@@ -80,19 +84,20 @@ fn run(options: &Options, paths: &StorePaths, on_ready: impl FnOnce()) -> Result
     logging::start(paths)?;
     #[cfg(unix)]
     allow_many_clients();
-    let daemon = Daemon::new(Store::open(paths, lock)?, options.pretend_version.clone());
+    let store = Store::open(paths, lock)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
-        .max_blocking_threads(MAX_THREADS)
+        .max_blocking_threads(READING_THREADS + WRITING_THREADS)
         .build()
         .map_err(Error::internal)?;
+    let daemon = Daemon::new(store, runtime.handle().clone(), options.pretend_version.clone());
     let on_deleted = {
         let daemon = Arc::clone(&daemon);
         move || daemon.stop("the store was deleted")
     };
     let _watcher = store::watch(&daemon.store, on_deleted);
     runtime.block_on(async {
-        let listener = listener::bind(paths, inherited)?;
+        let listener = listener::bind(&daemon, inherited)?;
         let signalled = stop_signal()?;
         tracing::info!(version = daemon.version, pid = std::process::id(), "ready");
         on_ready();
@@ -116,7 +121,10 @@ async fn serve(
         let daemon = Arc::clone(daemon);
         async move { daemon.stopping().await }
     };
-    let server = axum::serve(listener, routes::local(daemon)).with_graceful_shutdown(stopping);
+    let server = async {
+        let _ = axum::serve(listener, routes::local(daemon)).with_graceful_shutdown(stopping).await;
+        daemon.writers.finish().await;
+    };
     let deadline = async {
         tokio::select! {
             _ = signalled => daemon.stop("a signal"),
@@ -126,7 +134,7 @@ async fn serve(
         tokio::time::sleep(DRAIN).await;
     };
     tokio::select! {
-        _ = server => {}
+        () = server => {}
         () = deadline => tracing::warn!("a client did not finish its request"),
     }
 }

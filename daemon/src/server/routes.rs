@@ -16,6 +16,7 @@ use waymark_protocol::{
     limits,
 };
 
+pub(crate) use crate::daemon::blocking;
 use crate::{
     daemon::Daemon,
     features::{self, Request},
@@ -60,15 +61,6 @@ impl IntoResponse for Failure {
     }
 }
 
-/// Runs work that waits on the disk. A panic in it costs this one request.
-pub(crate) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .unwrap_or_else(|_| Err(Error::internal("the request panicked")))
-}
-
 async fn operation(
     State(daemon): State<Arc<Daemon>>,
     Path(name): Path<String>,
@@ -87,12 +79,7 @@ async fn operation(
             .into());
     }
     let (caller, id) = (Caller::from_headers(&headers)?, text(control::REQUEST_ID_HEADER));
-    let json = blocking(move || {
-        features::dispatch(
-            &daemon,
-            &Request { operation: &name, caller, id: id.as_deref(), body: &body },
-        )
-    });
+    let json = features::answer(&daemon, Request { operation: name, caller, id, body });
     Ok(([(header::CONTENT_TYPE, "application/json")], json.await?).into_response())
 }
 

@@ -3,6 +3,7 @@
 //! Every line of the log is a *doc*, numbered in order. Docs are only ever added, so a reader needs
 //! nothing but a count to see the store as it was at one moment: see [`Snapshot`].
 
+mod bulk;
 mod filter;
 mod index;
 mod lock;
@@ -15,6 +16,7 @@ mod revision;
 mod rewrite;
 pub(crate) mod set_aside;
 mod snapshot;
+mod swap;
 pub(crate) mod tiers;
 mod transaction;
 mod vanished;
@@ -24,10 +26,13 @@ mod writer;
 use std::{
     cell::Cell,
     path::PathBuf,
-    sync::{Arc, atomic::AtomicUsize},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
-use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
+use parking_lot::{Mutex, RwLock};
 use waymark_protocol::{Error, Result, StorePaths};
 
 pub(crate) use self::{
@@ -42,15 +47,24 @@ pub(crate) use self::{
 };
 use self::{index::Index, writer::Writer};
 
+/// A write of more docs than this, such as a batch of a sync, keeps others waiting as upkeep does.
+const LONG_WRITE_DOCS: u32 = 256;
+
 pub(crate) struct Store {
+    this: Weak<Self>,
     paths: StorePaths,
     machine: String,
     lock: Lock,
     /// Empty only before the first load and after a rebuild that failed half-way.
-    index: RwLock<Option<Index>>,
+    /// A reader takes a reference and lets go of the lock.
+    index: RwLock<Option<Arc<Index>>>,
     writer: Mutex<Writer>,
     /// Writers waiting for their turn. While there are any, the sync is left to the last of them.
     queued: AtomicUsize,
+    /// How much work is under way that keeps writers waiting for long.
+    upkeep: AtomicUsize,
+    /// The log as it was when following it last failed.
+    refused: Mutex<Option<FileStamp>>,
     /// The log as it was when the index last agreed with it.
     agreed: Mutex<Option<FileStamp>>,
     listeners: RwLock<Vec<Box<dyn Fn() + Send + Sync>>>,
@@ -58,18 +72,22 @@ pub(crate) struct Store {
 
 impl Store {
     pub(crate) fn open(paths: &StorePaths, lock: Lock) -> Result<Arc<Self>> {
-        let store = Self {
+        let machine = machine::id(paths)?;
+        let store = Arc::new_cyclic(|this| Self {
+            this: this.clone(),
             paths: paths.clone(),
-            machine: machine::id(paths)?,
+            machine,
             lock,
             index: RwLock::new(None),
             writer: Mutex::default(),
             queued: AtomicUsize::new(0),
+            upkeep: AtomicUsize::new(0),
+            refused: Mutex::new(None),
             agreed: Mutex::new(None),
             listeners: RwLock::default(),
-        };
+        });
         store.load()?;
-        Ok(Arc::new(store))
+        Ok(store)
     }
 
     pub(crate) fn paths(&self) -> &StorePaths {
@@ -99,6 +117,14 @@ impl Store {
         read(&Snapshot::committed(&index, viewer))
     }
 
+    /// Whether a write would have to wait for long.
+    pub(crate) fn is_in_upkeep(&self) -> bool {
+        let is_staging_much = |index: Arc<Index>| {
+            index.doc_count().saturating_sub(index.committed()) > LONG_WRITE_DOCS
+        };
+        self.upkeep.load(Ordering::SeqCst) > 0 || self.index().is_ok_and(is_staging_much)
+    }
+
     /// Calls `listener` after every change. It runs under the writer's lock, so it should only signal.
     pub(crate) fn on_change(&self, listener: impl Fn() + Send + Sync + 'static) {
         self.listeners.write().push(Box::new(listener));
@@ -119,15 +145,26 @@ impl Store {
         }
     }
 
-    fn index(&self) -> Result<MappedRwLockReadGuard<'_, Index>> {
-        // A plain read lock inside another would wait behind a pending swap, which waits for the first.
-        let slot =
-            if InUse::by_this_thread() { self.index.read_recursive() } else { self.index.read() };
-        RwLockReadGuard::try_map(slot, Option::as_ref).map_err(|_| index::damaged("it is not open"))
+    fn index(&self) -> Result<Arc<Index>> {
+        self.index.read().clone().ok_or_else(|| index::damaged("it is not open"))
+    }
+
+    fn begin_upkeep(&self) -> Upkeep<'_> {
+        self.upkeep.fetch_add(1, Ordering::SeqCst);
+        Upkeep(&self.upkeep)
     }
 
     fn announce_change(&self) {
         self.listeners.read().iter().for_each(|listener| listener());
+    }
+}
+
+/// Counts as upkeep until it is dropped.
+struct Upkeep<'a>(&'a AtomicUsize);
+
+impl Drop for Upkeep<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::SeqCst);
     }
 }
 

@@ -1,19 +1,22 @@
 //! Keeps the index in step with a log that anyone may edit, replace or restore.
 
-use std::{fs, path::Path, thread, time::Duration};
+use std::{sync::Arc, thread, time::Duration};
 
-use waymark_protocol::{Error, ErrorCode, IoContext, Result, paths};
+use waymark_protocol::{Error, ErrorCode, Result};
 
 use super::{
     FileStamp, Store,
     index::{self, Index, IndexWriter, Role},
-    log::Log,
+    log::{Extent, Log},
     recovery, replay,
     writer::Writer,
 };
 
 /// How long a changed log must hold still. Editors empty a file before they fill it again.
 const SETTLE: Duration = Duration::from_millis(40);
+
+/// So much of a log is indexed in a fraction of a second.
+const QUICK_BYTES: u64 = 4 << 20;
 
 impl Store {
     /// Brings in whatever changed on disk, waiting for the writer if need be.
@@ -51,15 +54,34 @@ impl Store {
         self.follow(&mut writer, &log, is_continued)
     }
 
-    /// A reader need not wait for a busy writer, which looks at the log itself before it appends.
+    /// A reader need not wait for a busy writer, which looks at the log itself before it appends. Nor
+    /// does it wait for a large change to be read: until then the old index answers.
     pub(super) fn refresh_unless_busy(&self) -> Result<()> {
         if self.agrees_with_log() {
             return Ok(());
         }
-        match self.writer.try_lock() {
-            Some(mut writer) if writer.is_between_groups() => self.reconcile(&mut writer),
-            _ => Ok(()),
+        let Some(mut writer) = self.writer.try_lock().filter(|writer| writer.is_between_groups())
+        else {
+            return Ok(());
+        };
+        let log = self.settled_log()?;
+        let indexed = writer.index.as_ref().map(IndexWriter::extent).unwrap_or_default();
+        let (stamp, is_continued) = (log.stamp()?, log.continues(indexed)?);
+        // A log that cannot be read is tried again here, so that the caller learns why.
+        if indexed.bytes == 0
+            || is_quick(indexed, stamp, is_continued)
+            || *self.refused.lock() == Some(stamp)
+        {
+            return self.follow(&mut writer, &log, is_continued);
         }
+        let store = self.this.clone();
+        let refresh = move || {
+            if let Some(Err(error)) = store.upgrade().map(|store| store.refresh()) {
+                tracing::warn!(%error, "cannot follow a change to the store");
+            }
+        };
+        thread::Builder::new().name("refresh".into()).spawn(refresh).map_err(Error::internal)?;
+        Ok(())
     }
 
     pub(super) fn reconcile(&self, writer: &mut Writer) -> Result<()> {
@@ -98,8 +120,24 @@ impl Store {
     }
 
     /// Makes the index say what `log` says: by reading on if the log only grew, else from the start.
-    fn follow(&self, writer: &mut Writer, log: &Log, is_continued: bool) -> Result<()> {
+    pub(super) fn follow(&self, writer: &mut Writer, log: &Log, is_continued: bool) -> Result<()> {
         let stamp = log.stamp()?;
+        let indexed = writer.index.as_ref().map(IndexWriter::extent).unwrap_or_default();
+        let _upkeep = (!is_quick(indexed, stamp, is_continued)).then(|| self.begin_upkeep());
+        self.index_log(writer, log, stamp, is_continued)
+            .inspect_err(|_| *self.refused.lock() = Some(stamp))?;
+        *self.agreed.lock() = Some(stamp);
+        self.announce_change();
+        Ok(())
+    }
+
+    fn index_log(
+        &self,
+        writer: &mut Writer,
+        log: &Log,
+        stamp: FileStamp,
+        is_continued: bool,
+    ) -> Result<()> {
         let caught_up = match writer.index.as_mut().filter(|_| is_continued) {
             // With nothing to read, nothing is written, so a full disk does not stop readers.
             Some(index_writer) if index_writer.extent().bytes == stamp.size() => true,
@@ -114,69 +152,22 @@ impl Store {
             self.set_aside_vanished(&draft.index)?;
             self.swap_index(writer, draft, || Ok(()))?;
         }
-        *self.agreed.lock() = Some(stamp);
-        self.announce_change();
-        Ok(())
-    }
-
-    /// Builds an index beside the one in use, which goes on serving readers.
-    pub(super) fn build_index(&self, log: &Log) -> Result<DraftIndex> {
-        let file = index::draft_in(self.paths.dir());
-        index::remove(&file)?;
-        let started = std::time::Instant::now();
-        let built = Index::open(&file, Role::Draft).and_then(|(index, mut writer)| {
-            replay::catch_up(log, &index, &mut writer)?;
-            writer.save_keys()?;
-            Ok(DraftIndex { index, writer })
-        });
-        tracing::info!(elapsed = ?started.elapsed(), ok = built.is_ok(), "read the whole log");
-        built.inspect_err(|_| drop(index::remove(&file)))
-    }
-
-    /// Puts `draft` in the place of the index. `between` runs while there is no index on disk, so that
-    /// a crash can never leave an old index beside a log that `between` replaced.
-    pub(super) fn swap_index(
-        &self,
-        writer: &mut Writer,
-        draft: DraftIndex,
-        between: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        let (from, to) = (index::draft_in(self.paths.dir()), self.index_file());
-        drop(draft.index);
-        draft.writer.close_draft(&from)?;
-        // Queueing for the lock would hold up new readers behind a slow one, so first wait for a gap.
-        let gap = (0..2000).find_map(|_| {
-            self.index.try_write().or_else(|| {
-                thread::sleep(Duration::from_millis(1));
-                None
-            })
-        });
-        let mut slot = gap.unwrap_or_else(|| self.index.write());
-        (*slot, writer.index, *self.agreed.lock()) = (None, None, None);
-        index::remove_all_in(self.paths.dir())?;
-        between()?;
-        rename(&from, &to)?;
-        let (index, index_writer) = Index::open(&to, Role::InUse)?;
-        (*slot, writer.index) = (Some(index), Some(index_writer));
-        drop(slot);
-        crate::allocator::return_free_memory();
         Ok(())
     }
 
     fn open_index(&self, writer: &mut Writer) -> Result<()> {
         let (index, index_writer) = Index::open(&self.index_file(), Role::InUse)?;
-        *self.index.write() = Some(index);
+        *self.index.write() = Some(Arc::new(index));
         writer.index = Some(index_writer);
         Ok(())
     }
 }
 
-pub(super) struct DraftIndex {
-    index: Index,
-    writer: IndexWriter,
-}
-
-pub(super) fn rename(from: &Path, to: &Path) -> Result<()> {
-    paths::replace_patiently(|| fs::rename(from, to)).cannot("replace", to)?;
-    super::log::sync_parent(to)
+/// A log that was replaced is compared with all that the index has.
+fn is_quick(indexed: Extent, log: FileStamp, is_continued: bool) -> bool {
+    if is_continued {
+        log.size().saturating_sub(indexed.bytes) <= QUICK_BYTES
+    } else {
+        log.size().max(indexed.bytes) <= QUICK_BYTES
+    }
 }

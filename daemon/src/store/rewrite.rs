@@ -15,7 +15,7 @@ use super::{InUse, Snapshot, Store, Viewer, log::Log};
 
 /// A log, or a copy of one, being written beside the file it is to be. Dropping it changes nothing.
 pub(crate) struct Draft {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     target: PathBuf,
     out: BufWriter<File>,
 }
@@ -28,6 +28,7 @@ impl Store {
         viewer: &Viewer,
         fill: impl FnOnce(&Snapshot<'_>, &mut Draft) -> Result<T>,
     ) -> Result<T> {
+        let _upkeep = self.begin_upkeep();
         let mut writer = self.exclusive()?;
         self.reconcile(&mut writer)?;
         let mut draft = Draft::beside(&self.paths.log())?;
@@ -41,10 +42,7 @@ impl Store {
         if !self.agrees_with_log() {
             drop(index);
             super::index::remove(&super::index::draft_in(self.paths.dir()))?;
-            return Err(Error::conflict(
-                "memory.jsonl was edited meanwhile, so nothing was changed",
-            )
-            .hint("run the command again"));
+            return Err(edited_meanwhile());
         }
         self.swap_index(&mut writer, index, || draft.replace_log())?;
         *self.agreed.lock() = super::FileStamp::of(&self.paths.log());
@@ -54,6 +52,7 @@ impl Store {
 
     /// Runs `work` while writers wait, so that the log holds whole batches and stays as it is.
     pub(crate) fn while_still<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _upkeep = self.begin_upkeep();
         let mut writer = self.exclusive()?;
         self.reconcile(&mut writer)?;
         work()
@@ -112,7 +111,7 @@ impl Draft {
     }
 
     pub(super) fn replace_log(self) -> Result<()> {
-        super::reconcile::rename(&self.path, &self.target)
+        super::swap::rename(&self.path, &self.target)
     }
 }
 
@@ -120,6 +119,11 @@ impl Drop for Draft {
     fn drop(&mut self) {
         let _ = remove_if_present(&self.path);
     }
+}
+
+pub(super) fn edited_meanwhile() -> Error {
+    Error::conflict("memory.jsonl was edited meanwhile, so nothing was changed")
+        .hint("run the command again")
 }
 
 /// Removes what a crash during a rewrite left behind.

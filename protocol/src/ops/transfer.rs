@@ -91,6 +91,11 @@ pub struct CommitImport {
     pub dry_run: bool,
     #[serde(default)]
     pub skip_backup: bool,
+    /// The importer that read the records from another program's memory. They then replace nothing
+    /// that was changed here, and the store is backed up only if they replace something.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 256))]
+    pub importer: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

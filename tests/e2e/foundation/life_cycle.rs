@@ -281,3 +281,27 @@ mod unix {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_daemon_whose_socket_is_deleted_listens_again() {
+    // The second store's path is too long for a socket, which then has a folder of its own.
+    for (home, has_own_folder) in [(Home::new(), false), (Home::named(&"long".repeat(30)), true)] {
+        home.remember("alpha survives");
+        let status = home.json(&["daemon", "status"]);
+        let socket = std::path::Path::new(status["endpoint"].as_str().unwrap());
+        for _ in 0..2 {
+            if has_own_folder {
+                fs::remove_dir_all(socket.parent().unwrap()).unwrap();
+            } else {
+                fs::remove_file(socket).unwrap();
+            }
+            assert_eq!(home.search("alpha"), ["alpha survives"]);
+        }
+        fs::rename(home.write(socket.with_extension("new"), ""), socket).unwrap();
+        assert_eq!(home.search("alpha"), ["alpha survives"]);
+        assert_eq!(json!(home.daemon_pid()), status["pid"]);
+        home.stop_daemon();
+        assert!(!socket.exists());
+    }
+}

@@ -13,3 +13,5 @@ mod search;
 mod secrets;
 #[cfg(target_os = "linux")]
 mod syncs;
+#[cfg(target_os = "linux")]
+mod upkeep_load;

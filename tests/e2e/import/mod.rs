@@ -1,5 +1,6 @@
 //! `waymark import-native`, on files of each source's format.
 
+mod corrections;
 mod databases;
 mod files;
 #[cfg(target_os = "linux")]

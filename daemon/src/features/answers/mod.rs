@@ -15,7 +15,7 @@ use waymark_protocol::{
 };
 
 use super::{
-    Operations,
+    Operations, aside,
     present::{self, DIGEST_CHARS},
     search,
 };
@@ -126,15 +126,20 @@ fn log_recall(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<String> {
         scope: Scope { tags: Some(tags), ..ask.scope.clone() },
         ..Draft::default()
     };
-    call.write(|changes| {
+    let recall = RecallActivity {
+        query_hash: ids::sha256_hex(redact(&ask.question).as_bytes()),
+        memory_ids: hits.iter().map(|hit| hit.record.id.clone()).collect(),
+        memory_count: hits.len(),
+        ..RecallActivity::default()
+    };
+    // The answer names the record, which during upkeep is saved only later.
+    let id = ids::random_hex(16)?;
+    let named = id.clone();
+    aside::write(call, aside::PATIENCE, move |changes| {
         let mut record = changes.draft(draft)?;
         record.add_tag(tags::ACTIVITY);
-        record.activity = Some(Activity::Recall(RecallActivity {
-            query_hash: ids::sha256_hex(redact(&ask.question).as_bytes()),
-            memory_ids: hits.iter().map(|hit| hit.record.id.clone()).collect(),
-            memory_count: hits.len(),
-            ..RecallActivity::default()
-        }));
-        Ok(changes.put(record)?.id)
-    })
+        (record.id, record.activity) = (id, Some(Activity::Recall(recall)));
+        changes.put(record)
+    })?;
+    Ok(named)
 }

@@ -1,11 +1,10 @@
 //! Captured turns that no conclusion has been drawn from yet.
 
-use foldhash::HashSet;
 use waymark_protocol::{Result, Standing, ops::Scope, tags};
 
 use crate::{
     call::Call,
-    store::{DocNumber, Filter, Namespace, Place, Snapshot},
+    store::{DocNumber, Filter, Life, Namespace, Place, Snapshot, tiers::NO_TIER},
 };
 
 pub(super) const DEFAULT_DAYS: u32 = 90;
@@ -62,18 +61,12 @@ pub(crate) fn uncited(
         Place::Project(project) => Place::ProjectOrGlobal(project.clone()),
         _ => Place::Anywhere,
     };
-    let citing = Filter { standings: standings.to_vec(), place, ..Filter::default() };
-    let mut conclusions = snapshot.select(&citing)?;
-    let docs = snapshot.docs();
-    conclusions.retain(|number| docs[*number as usize].cites_records());
-    drop(docs);
-    let conclusions = snapshot.records(&conclusions)?;
-    let ids: HashSet<&String> =
-        conclusions.iter().flat_map(|record| &record.evidence_ids).collect();
-    let mut cited = HashSet::default();
-    for id in ids {
-        cited.extend(snapshot.docs_with_id(id)?);
-    }
-    turns.retain(|number| !cited.contains(number));
+    // A forgotten conclusion counts, or its evidence would have it proposed again.
+    let citing =
+        Filter { standings: standings.to_vec(), place, life: Life::Any, ..Filter::default() };
+    let tiers = snapshot.tiers(&[&citing])?;
+    let counts = |doc: DocNumber| tiers.get(doc as usize).is_some_and(|tier| *tier != NO_TIER);
+    let catalog = snapshot.catalog();
+    turns.retain(|turn| !catalog.evidence().citing(*turn).any(counts));
     Ok(turns)
 }

@@ -6,8 +6,11 @@ mod injection;
 mod opening;
 mod prompt;
 mod replay;
+mod saving;
 mod session;
 mod stop_check;
+
+use std::time::Duration;
 
 use waymark_protocol::{
     Caller, Error, ErrorCode, Result, Standing, Timestamp,
@@ -19,9 +22,9 @@ use waymark_protocol::{
     record::{ToolStatus, Trigger},
 };
 
-pub(super) use self::replay::start;
-use self::{capture::Capture, injection::Injection, session::Session};
-use super::{Operations, engineering, issues};
+pub(super) use self::replay::{save_waiting, start};
+use self::{capture::Capture, injection::Injection, saving::Event, session::Session};
+use super::{Operations, aside, engineering, issues};
 use crate::{
     call::Call,
     store::{Filter, Namespace, Place},
@@ -35,10 +38,8 @@ pub(super) fn register(operations: &mut Operations) {
 
 fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
     if event.deadline.is_some_and(|deadline| deadline <= Timestamp::now()) {
-        // Late requests arrive in any order. The spool has their events too, as they happened.
-        replay::drain(&call.daemon)?;
         // Nobody is waiting, so nothing may count as injected.
-        return take_late(call, &event).map(|()| HookReply::default());
+        return take_late(call, &event)?.save(call, Duration::ZERO).map(|()| HookReply::default());
     }
     let mut capture = Capture::new(call, &event, call.now())?;
     let mut reply = HookReply::default();
@@ -59,24 +60,24 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
             reply.before_stopping = stop_check::request(call, &session.end_turn())?;
         }
     }
-    // A prompt that waits for a context must not wait out an import or a compaction too.
-    let patience = event.deadline.map(|deadline| deadline.since(Timestamp::now()) / 4);
+    let patience =
+        event.deadline.map_or(aside::PATIENCE, |deadline| deadline.since(Timestamp::now()) / 8);
     let answer = capture.said().filter(|_| event.moment != Moment::Prompt);
     let summary = answer.and_then(|answer| engineering::turn_line(call, &answer.text));
     let summary = summary.filter(|_| capture.has_work(call));
-    match capture.save_within(call, patience) {
+    match capture.into_records(call).and_then(|records| Event { records }.save(call, patience)) {
         Ok(()) => reply.message = summary,
         Err(error) => reply.unsaved = Some(error),
     }
     Ok(reply)
 }
 
-/// Captures an event whose hook has ended.
-fn take_late(call: &Call, event: &HookEvent) -> Result<()> {
+/// What there is to save of an event whose hook has ended.
+fn take_late(call: &Call, event: &HookEvent) -> Result<Event> {
     let mut capture = Capture::new(call, event, event.at.min(call.now()))?;
     Session::of(call, capture.session())?.lock().follow_late(event, &capture);
     capture.add_recall(event, trigger(event.moment), &Injection::default());
-    capture.save(call)
+    Ok(Event { records: capture.into_records(call)? })
 }
 
 fn inject(

@@ -17,6 +17,7 @@ use waymark_protocol::{
 
 use super::{
     admit::Admission,
+    native,
     staging::{Parts, Staging},
 };
 use crate::{
@@ -24,10 +25,10 @@ use crate::{
     features::upkeep,
     gate::{Redaction, screen},
     project::{Checkout, Project},
-    store::Stamping,
+    store::{Snapshot, Stamping},
 };
 
-/// A batch is held in memory until it is synced, so a larger import goes into a new log instead.
+/// A batch is held in memory until it is synced, so a larger import goes through a file instead.
 const BATCH_BYTES: usize = 4 << 20;
 /// What Waymark adds to a caller's tags: placement, session, role and the reserved ones.
 const OWN_TAGS: usize = 12;
@@ -97,40 +98,54 @@ pub(super) fn commit(call: &Call, commit: CommitImport) -> Result<Imported> {
 }
 
 fn bring_in(call: &Call, parts: &Parts, commit: &CommitImport) -> Result<Imported> {
-    let without_saving = call.read(|snapshot| {
-        let mut admission = Admission::new(call, snapshot, commit.merge)?;
+    let admit = |admission: &mut Admission<'_>, snapshot: &Snapshot<'_>, mut record: Record| {
+        if let Some(importer) = &commit.importer
+            && let Some(reason) = native::objection(call, snapshot, importer, &mut record)?
+        {
+            admission.summary.skipped_because.add(reason, || text::preview(&record.id, 80));
+            return Ok(None);
+        }
+        admission.admit(snapshot, record)
+    };
+    // What an importer adds is undone by a purge of its source, so only a change needs a backup.
+    let needs_backup = |summary: &Imported| {
+        !commit.skip_backup && (commit.importer.is_none() || summary.merged > 0)
+    };
+    let (is_any_new, preview) = call.read(|snapshot| {
+        let (mut is_any_new, mut admission) =
+            (false, Admission::new(call, snapshot, commit.merge)?);
         for record in parts.records() {
-            if admission.admit(snapshot, record?)?.is_some() && !commit.dry_run {
-                return Ok(None);
+            is_any_new |= admit(&mut admission, snapshot, record?)?.is_some();
+            let is_backup_settled = !commit.merge || needs_backup(&admission.summary);
+            if is_any_new && is_backup_settled && !commit.dry_run {
+                break;
             }
         }
-        Ok(Some(admission.summary))
+        Ok((is_any_new, admission.summary))
     })?;
-    if let Some(summary) = without_saving {
-        return Ok(summary);
+    if commit.dry_run || !is_any_new {
+        return Ok(preview);
     }
     let store = &call.daemon.store;
     let backup_file =
-        (!commit.skip_backup).then(|| store.while_still(|| upkeep::back_up(call))).transpose()?;
+        needs_backup(&preview).then(|| store.while_still(|| upkeep::back_up(call))).transpose()?;
     let summary = if parts.bytes <= BATCH_BYTES {
         call.write(|changes| {
             let mut admission = Admission::new(call, changes, commit.merge)?;
             for record in parts.records() {
-                if let Some(record) = admission.admit(changes, record?)? {
+                if let Some(record) = admit(&mut admission, changes, record?)? {
                     changes.put_foreign(record, Stamping::KeepRevision)?;
                 }
             }
             Ok(admission.summary)
         })
     } else {
-        store.rewrite(&call.viewer, |snapshot, draft| {
-            draft.keep_file(&store.paths().log())?;
+        store.append_bulk(&call.viewer, |snapshot, bulk| {
             let mut admission = Admission::new(call, snapshot, commit.merge)?;
             for record in parts.records() {
-                admission
-                    .admit(snapshot, record?)?
-                    .iter()
-                    .try_for_each(|record| draft.keep(record))?;
+                if let Some(record) = admit(&mut admission, snapshot, record?)? {
+                    bulk.add(record)?;
+                }
             }
             Ok(admission.summary)
         })

@@ -3,6 +3,7 @@
 mod admit;
 mod export;
 mod import;
+mod native;
 mod staging;
 
 use super::Operations;

@@ -1,6 +1,8 @@
 //! The local endpoint, which admits this user alone.
 
 #[cfg(unix)]
+mod socket_file;
+#[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;

@@ -4,14 +4,19 @@ use std::{
     fs::{self, Permissions},
     io,
     os::unix::fs::PermissionsExt,
-    path::{Path, PathBuf},
+    path::Path,
+    sync::Arc,
     time::Duration,
 };
 
 use tokio::net::{UnixListener, UnixStream};
 use waymark_protocol::{Error, IoContext, Result, StorePaths, paths};
 
-use crate::store::FileStamp;
+use super::socket_file::SocketFile;
+use crate::daemon::Daemon;
+
+/// Lets an `rm -r` of the socket's folder finish, which a new socket would make fail.
+const QUIET: Duration = Duration::from_millis(250);
 
 pub(in crate::server) struct Inherited(Option<std::os::unix::net::UnixListener>);
 
@@ -29,24 +34,41 @@ impl Inherited {
 }
 
 pub(in crate::server) struct Listener {
-    socket: UnixListener,
-    /// The file to remove at the end, if we made it.
-    own: Option<(PathBuf, FileStamp)>,
+    daemon: Arc<Daemon>,
+    socket: Socket,
+}
+
+struct Socket {
+    listener: UnixListener,
+    file: SocketFile,
+    /// Whether we made the file, and so remove it at the end.
+    is_own: bool,
+}
+
+pub(in crate::server) fn bind(
+    daemon: &Arc<Daemon>,
+    Inherited(inherited): Inherited,
+) -> Result<Listener> {
+    let store = daemon.store.paths();
+    let socket = match inherited {
+        Some(socket) => {
+            let usual = store.endpoint();
+            let address = socket.local_addr().cannot("listen on", &usual)?;
+            let file = SocketFile::watch(address.as_pathname().unwrap_or(&usual));
+            let socket = socket.set_nonblocking(true).and_then(|()| UnixListener::from_std(socket));
+            Socket { listener: socket.cannot("listen on", &usual)?, file, is_own: false }
+        }
+        None => bind_own(store)?,
+    };
+    Ok(Listener { daemon: Arc::clone(daemon), socket })
 }
 
 /// The store's lock must be held: without it, the socket that is replaced here might be a live one.
-pub(in crate::server) fn bind(
-    store: &StorePaths,
-    Inherited(inherited): Inherited,
-) -> Result<Listener> {
+fn bind_own(store: &StorePaths) -> Result<Socket> {
     let (usual, spare) = (store.endpoint(), store.spare_endpoint());
-    if let Some(socket) = inherited {
-        let socket = socket.set_nonblocking(true).and_then(|()| UnixListener::from_std(socket));
-        return Ok(Listener { socket: socket.cannot("listen on", &usual)?, own: None });
-    }
     if usual != spare {
         match bind_at(&usual) {
-            Ok(listener) => return Ok(listener),
+            Ok(socket) => return Ok(socket),
             // Some file systems cannot hold a socket.
             Err(error) => tracing::warn!(%error, "using a socket outside the store"),
         }
@@ -63,11 +85,35 @@ pub(in crate::server) fn bind(
     bind_at(&spare)
 }
 
-fn bind_at(path: &Path) -> Result<Listener> {
+fn bind_at(path: &Path) -> Result<Socket> {
     paths::remove_if_present(path)?;
-    let socket = UnixListener::bind(path).cannot("listen on", path)?;
+    let listener = UnixListener::bind(path).cannot("listen on", path)?;
     fs::set_permissions(path, Permissions::from_mode(0o600)).cannot("protect", path)?;
-    Ok(Listener { socket, own: FileStamp::of(path).map(|stamp| (path.to_path_buf(), stamp)) })
+    Ok(Socket { listener, file: SocketFile::watch(path), is_own: true })
+}
+
+impl Listener {
+    /// A daemon that nobody can reach would keep the store from one that they can, so it ends if
+    /// this fails.
+    async fn listen_again(&mut self) {
+        tokio::time::sleep(QUIET).await;
+        if self.daemon.store.is_deleted() {
+            self.daemon.stop("the store was deleted");
+        } else {
+            match bind_own(self.daemon.store.paths()) {
+                Ok(socket) => {
+                    tracing::info!("the socket was deleted, and is back");
+                    self.socket = socket;
+                    return;
+                }
+                Err(error) => {
+                    tracing::warn!(%error, "cannot listen again");
+                    self.daemon.stop("the socket was deleted");
+                }
+            }
+        }
+        std::future::pending().await
+    }
 }
 
 impl axum::serve::Listener for Listener {
@@ -77,7 +123,14 @@ impl axum::serve::Listener for Listener {
     async fn accept(&mut self) -> (UnixStream, ()) {
         let user = rustix::process::geteuid().as_raw();
         loop {
-            match self.socket.accept().await {
+            let accepted = tokio::select! {
+                accepted = self.socket.listener.accept() => accepted,
+                () = self.socket.file.lost() => {
+                    self.listen_again().await;
+                    continue;
+                }
+            };
+            match accepted {
                 // File modes are not enough: a Pathmark store's folder may be open to all.
                 Ok((stream, _)) if stream.peer_cred().is_ok_and(|peer| peer.uid() == user) => {
                     return (stream, ());
@@ -93,12 +146,11 @@ impl axum::serve::Listener for Listener {
     }
 }
 
-impl Drop for Listener {
+impl Drop for Socket {
     fn drop(&mut self) {
         // If the store was deleted and made again, the file may be another daemon's by now.
-        if let Some((path, stamp)) = &self.own
-            && FileStamp::of(path) == Some(*stamp)
-        {
+        if self.is_own && self.file.is_in_place() {
+            let path = self.file.path();
             let _ = fs::remove_file(path);
             // This succeeds only for the spare folder: a store is never empty.
             let _ = path.parent().map(fs::remove_dir);

@@ -1,6 +1,6 @@
 //! A named pipe.
 
-use std::{io, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
 use interprocess::os::windows::{
     named_pipe::{
@@ -10,7 +10,9 @@ use interprocess::os::windows::{
     },
     security_descriptor::SecurityDescriptor,
 };
-use waymark_protocol::{IoContext, Result, StorePaths};
+use waymark_protocol::{IoContext, Result};
+
+use crate::daemon::Daemon;
 
 /// Windows passes no sockets in.
 pub(in crate::server) struct Inherited;
@@ -28,8 +30,8 @@ impl Inherited {
 
 pub(in crate::server) struct Listener(PipeListener<Bytes, Bytes>);
 
-pub(in crate::server) fn bind(store: &StorePaths, _: Inherited) -> Result<Listener> {
-    let name = store.endpoint();
+pub(in crate::server) fn bind(daemon: &Arc<Daemon>, _: Inherited) -> Result<Listener> {
+    let name = daemon.store.paths().endpoint();
     // All access for the pipe's owner, and nothing for anyone else.
     let owner_only = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"));
     PipeListenerOptions::new()

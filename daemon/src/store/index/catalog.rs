@@ -6,7 +6,11 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use waymark_protocol::{Record, record::FacetData, tags};
 
-use super::{Doc, DocNumber, digest::Digests};
+use super::{
+    Doc, DocNumber,
+    digest::Digests,
+    evidence::{Evidence, Link},
+};
 use crate::project::{Owner, ProjectRule};
 
 /// The number of the empty label, which a doc has when it has no namespace, facet, harness or session.
@@ -15,6 +19,7 @@ pub(in crate::store) const NO_LABEL: u32 = 0;
 pub(crate) struct Catalog {
     docs: Vec<Doc>,
     digests: Digests,
+    evidence: Evidence,
     owners: Interner<Owner>,
     labels: Interner<String>,
     rule_docs: Vec<DocNumber>,
@@ -35,6 +40,7 @@ impl Default for Catalog {
         Self {
             docs: Vec::new(),
             digests: Digests::default(),
+            evidence: Evidence::default(),
             owners: Interner::default(),
             labels,
             rule_docs: Vec::new(),
@@ -65,6 +71,10 @@ impl Catalog {
         &self.digests
     }
 
+    pub(crate) fn evidence(&self) -> &Evidence {
+        &self.evidence
+    }
+
     pub(super) fn doc_count(&self) -> DocNumber {
         self.docs.len() as DocNumber
     }
@@ -93,6 +103,7 @@ impl Catalog {
         doc.owner = self.owners.number(&Owner::of(record));
         doc.length = u16::try_from(length).unwrap_or(u16::MAX);
         doc.fingerprint = fingerprint;
+        self.evidence.add(self.doc_count(), record);
         self.push(doc);
     }
 
@@ -104,6 +115,7 @@ impl Catalog {
             }
         }
         self.digests.truncate(count);
+        self.evidence.truncate(count);
         self.rule_docs.retain(|number| *number < count);
     }
 
@@ -119,7 +131,8 @@ impl Catalog {
         self.labels.saved = self.labels.values.len();
     }
 
-    pub(super) fn load_segment(&mut self, docs: Vec<Doc>, names: &NewNames) {
+    pub(super) fn load_segment(&mut self, docs: Vec<Doc>, links: Vec<Link>, names: &NewNames) {
+        self.evidence.extend(links);
         for owner in &names.owners {
             self.owners.number(owner);
         }

@@ -18,7 +18,7 @@ use waymark_protocol::{
 use super::DocNumber;
 
 /// Raise this with any change to the tables, to [`Doc`](super::Doc), or to how text becomes terms.
-const SCHEMA: u32 = 2;
+const SCHEMA: u32 = 3;
 const FILE_PREFIX: &str = "memory.index.";
 const READERS: u32 = 4;
 
@@ -28,7 +28,8 @@ const TABLES: &str = "
         doc INTEGER PRIMARY KEY, previous INTEGER, checksum INTEGER NOT NULL, body BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS keys (hash INTEGER, doc INTEGER, PRIMARY KEY (hash, doc)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS segments (
-        start INTEGER PRIMARY KEY, names TEXT NOT NULL, checksum INTEGER NOT NULL, docs BLOB NOT NULL);
+        start INTEGER PRIMARY KEY, names TEXT NOT NULL, checksum INTEGER NOT NULL, docs BLOB NOT NULL,
+        links_checksum INTEGER NOT NULL, links BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS runs (start INTEGER PRIMARY KEY, is_large INTEGER NOT NULL);
     -- Not WITHOUT ROWID: a look-up would then read the whole list of each row that it passes.
     CREATE TABLE IF NOT EXISTS postings (
@@ -118,6 +119,8 @@ pub(super) fn reader_pool(file: &Path) -> Result<Pool<SqliteConnectionManager>> 
         .with_flags(OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)
         .with_init(|connection| {
             keep_plans(connection)?;
+            // A reader may outlast its index, and must then leave the files of the next one alone.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
             // Reading the schema opens the write-ahead log now, while its name still leads to it.
             connection.execute_batch(
                 "PRAGMA query_only = ON; PRAGMA cache_size = -1024; SELECT count(*) FROM progress;",

@@ -14,7 +14,6 @@ const CONCLUSION: u8 = 1;
 const DELETED: u8 = 2;
 const QUARANTINED: u8 = 4;
 const CITES_CODE: u8 = 8;
-const CITES_RECORDS: u8 = 16;
 
 /// In the order of their bits in [`Doc::standing_bit`].
 const STANDINGS: [Standing; 8] = [
@@ -64,8 +63,7 @@ impl Doc {
             flags: flag(record.kind == Kind::Conclusion, CONCLUSION)
                 | flag(record.deleted_at.is_some(), DELETED)
                 | flag(record.is_quarantined(), QUARANTINED)
-                | flag(record.meta.citations.iter().any(|cited| !cited.mentioned), CITES_CODE)
-                | flag(!record.evidence_ids.is_empty(), CITES_RECORDS),
+                | flag(record.meta.citations.iter().any(|cited| !cited.mentioned), CITES_CODE),
             ..Self::zeroed()
         }
     }
@@ -99,11 +97,6 @@ impl Doc {
     /// Whether it cites code on purpose, rather than only naming a path in its text.
     pub(crate) fn cites_code(&self) -> bool {
         self.flags & CITES_CODE != 0
-    }
-
-    /// Whether it names other records as its evidence.
-    pub(crate) fn cites_records(&self) -> bool {
-        self.flags & CITES_RECORDS != 0
     }
 
     #[inline]

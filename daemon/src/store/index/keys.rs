@@ -1,4 +1,4 @@
-//! Exact look-ups: by id, by natural key, by content and by request.
+//! Exact look-ups: by id, by natural key, by content, by request and by import.
 
 use std::{cell::RefCell, collections::BTreeSet};
 
@@ -18,6 +18,8 @@ pub(in crate::store) enum Key<'a> {
     /// A [`fingerprint`].
     Content(u64),
     Request(&'a str),
+    /// The digest of what a record said when it was imported.
+    Imported(&'a str),
 }
 
 impl Key<'_> {
@@ -28,6 +30,7 @@ impl Key<'_> {
             Self::Natural(facet, key) => of(&["key", facet, key]),
             Self::Content(fingerprint) => fingerprint,
             Self::Request(request) => of(&["request", request]),
+            Self::Imported(digest) => of(&["imported", digest]),
         };
         hash.cast_signed()
     }
@@ -74,6 +77,7 @@ impl KeyStore {
             (record.activity.is_none() && record.deleted_at.is_none())
                 .then_some(Key::Content(fingerprint)),
             request.map(Key::Request),
+            record.meta.imported.as_ref().map(|mark| Key::Imported(&mark.digest)),
         ];
         let aliases = record.meta.aliases.iter().map(|alias| Key::Id(alias));
         let rows = keys.into_iter().flatten().chain(aliases).map(|key| (key.hash(), doc));

@@ -8,6 +8,7 @@ mod catalog;
 mod database;
 mod digest;
 mod doc;
+mod evidence;
 mod keys;
 mod postings;
 mod runs;

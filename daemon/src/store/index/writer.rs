@@ -155,11 +155,12 @@ impl IndexWriter {
             let resident = index.resident();
             let start = resident.tail_start;
             let docs: &[u8] = bytemuck::cast_slice(&resident.catalog.docs()[start as usize..]);
+            let links: &[u8] = bytemuck::cast_slice(resident.catalog.evidence().since(start));
             let names = json::to_string(&resident.catalog.unsaved_names())?;
             transaction
                 .execute(
-                    "INSERT INTO segments VALUES (?1, ?2, ?3, ?4)",
-                    (start, names, checksum(docs), docs),
+                    "INSERT INTO segments VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+                    (start, names, checksum(docs), docs, checksum(links), links),
                 )
                 .sql()?;
             runs::save(&transaction, start, &resident.tail, is_large)?;
@@ -204,13 +205,16 @@ impl IndexWriter {
 }
 
 fn load_segments(connection: &Connection, resident: &mut Resident) -> Result<()> {
-    let mut query =
-        connection.prepare("SELECT names, checksum, docs FROM segments ORDER BY start").sql()?;
+    let mut query = connection
+        .prepare("SELECT names, checksum, docs, links_checksum, links FROM segments ORDER BY start")
+        .sql()?;
     let mut rows = query.query([]).sql()?;
     while let Some(row) = rows.next().sql()? {
-        let (names, sum, docs): (String, u32, Vec<u8>) = row.try_into().sql()?;
+        let (names, sum, docs, links_sum, links): (String, u32, Vec<u8>, u32, Vec<u8>) =
+            row.try_into().sql()?;
         let docs = bytemuck::pod_collect_to_vec(verified(sum, &docs)?);
-        resident.catalog.load_segment(docs, &serde_json::from_str(&names).map_err(damaged)?);
+        let links = bytemuck::pod_collect_to_vec(verified(links_sum, &links)?);
+        resident.catalog.load_segment(docs, links, &serde_json::from_str(&names).map_err(damaged)?);
         resident.tail_start = resident.catalog.doc_count();
     }
     Ok(())

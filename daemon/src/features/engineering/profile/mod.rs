@@ -9,7 +9,12 @@ use waymark_protocol::{Record, Result, record::FacetData, text};
 
 use self::tree::Tree;
 use super::workspace::Workspace;
-use crate::call::Call;
+use crate::{
+    call::Call,
+    features::aside,
+    gate::{Redaction, screen},
+    project::Project,
+};
 
 pub(super) const SCAN: &str = "profile";
 /// How long prompts, and the engineering context, make do with the last scan.
@@ -44,10 +49,20 @@ impl FacetData for Profile {
 /// Scans the checkout, and saves the profile if that differs from the stored one.
 pub(super) fn refresh(call: &Call, workspace: &Workspace) -> Result<Record> {
     let profile = Profile::of(&Tree::scan(&workspace.checkout.root));
-    call.write(|changes| match workspace.keyed(changes, &profile, &profile.headline())? {
-        (record, true) => changes.put(record),
-        (record, false) => Ok(record),
-    })
+    let mut unsaved = Record { updated_at: call.now(), ..Record::default() };
+    unsaved.set_facet(&profile)?;
+    let place = workspace.clone();
+    let saved = aside::write(call, aside::PATIENCE, move |changes| {
+        match place.keyed(changes, &profile, &profile.headline())? {
+            (record, true) => changes.put(record),
+            (record, false) => Ok(record),
+        }
+    })?;
+    Ok(saved.unwrap_or_else(|| {
+        Project::assign(Some(&workspace.project), &mut unsaved);
+        screen(&mut unsaved, Redaction::On);
+        unsaved
+    }))
 }
 
 impl Profile {
