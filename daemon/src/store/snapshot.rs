@@ -92,11 +92,6 @@ impl<'a> Snapshot<'a> {
         Ok(found.pop())
     }
 
-    /// Every doc that was ever saved under this id or alias, without reading any.
-    pub(crate) fn docs_with_id(&self, id: &str) -> Result<Vec<DocNumber>> {
-        self.with_connection(|connection| index::docs_with(connection, Key::Id(id)))
-    }
-
     /// The newest record within `filter` whose facet has this natural key.
     pub(crate) fn by_key<F: FacetData>(
         &self,
@@ -109,6 +104,12 @@ impl<'a> Snapshot<'a> {
     /// Records within `filter` with the same folded text, tags, kind and facet, oldest first.
     pub(crate) fn duplicates_of(&self, record: &Record, filter: &Filter) -> Result<Vec<Record>> {
         let found = self.lookup(Key::Content(index::fingerprint(record)), filter)?;
+        Ok(found.into_iter().map(|(_, record)| record).collect())
+    }
+
+    /// Records within `filter` that an import brought in with this digest, whatever they say now.
+    pub(crate) fn imported_as(&self, digest: &str, filter: &Filter) -> Result<Vec<Record>> {
+        let found = self.lookup(Key::Imported(digest), filter)?;
         Ok(found.into_iter().map(|(_, record)| record).collect())
     }
 

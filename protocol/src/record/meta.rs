@@ -29,6 +29,9 @@ pub struct Meta {
     /// Other ids that name this record, such as the one it had in another system.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
+    /// Present on what `import-native` brought in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub imported: Option<ImportMark>,
     /// Whether this is a tombstone.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub purged: bool,
@@ -49,6 +52,7 @@ impl Default for Meta {
             citations: Vec::new(),
             facet: None,
             aliases: Vec::new(),
+            imported: None,
             purged: false,
             write: None,
             unknown: Object::new(),
@@ -75,6 +79,15 @@ pub struct Revision {
     pub seen: BTreeMap<String, u64>,
     #[serde(flatten)]
     pub unknown: Object,
+}
+
+/// Lets a later import tell a change in its source from a change made here.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ImportMark {
+    /// The importer.
+    pub by: String,
+    /// A digest of what the record said when it came in.
+    pub digest: String,
 }
 
 /// Ties a line to the request that wrote it.

@@ -45,11 +45,7 @@ fn the_legacy_store_comes_in_redacted_and_backed_up() {
     let report = import(&home, "legacy", &home.folder().join("old"));
     assert_eq!(report["imported"], 2);
     assert!(skipped(&report, "unreadable").contains("conclusions.jsonl: line 2"));
-    assert!(
-        std::fs::read_to_string(report["backupFile"].as_str().unwrap())
-            .unwrap()
-            .contains("Here before")
-    );
+    assert!(report["backupFile"].is_null(), "it only added");
     assert_eq!(
         each(&home.call("list_conclusions", json!({}))["records"], "createdAt"),
         ["2025-11-02T08:00:00.000Z"]

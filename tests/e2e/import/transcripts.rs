@@ -30,7 +30,7 @@ fn each_harness_gives_its_prompt_and_final_answer_and_no_commentary() {
         assert_eq!(said, EXCHANGE, "{file}");
         let answer = saved(&home, "nextest");
         assert_eq!(
-            (&answer["source"], tag(&answer, "role-")),
+            (&answer["waymark"]["origin"]["harness"], tag(&answer, "role-")),
             (&json!(harness), Some("assistant".into()))
         );
         assert!(answer["createdAt"].as_str().unwrap().starts_with("2026-12-25T05:2"), "{answer}");
@@ -72,8 +72,9 @@ fn without_a_path_it_reads_every_harnesss_folder() {
     assert!(!report.to_string().contains("unreadable"), "{report}");
     let answers: Vec<_> =
         home.log_lines().into_iter().filter(|line| line["text"] == EXCHANGE[1]).collect();
+    let origins = answers.iter().map(|answer| answer["waymark"]["origin"].clone());
     assert_eq!(
-        crate::support::each(&answers.clone().into(), "source"),
+        crate::support::each(&origins.collect(), "harness"),
         ["claude-code", "codex", "gemini-cli", "opencode"]
     );
     assert_eq!(

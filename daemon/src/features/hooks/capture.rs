@@ -1,13 +1,10 @@
-//! The records that one event leaves, and saving each of them once.
+//! The records that one event leaves.
 
-use std::{path::Path, sync::mpsc, time::Duration};
+use std::path::Path;
 
 use waymark_protocol::{
-    Error, Record, Result, Settings, Timestamp,
-    capture::{
-        self, Harness, Role, Turn,
-        health::{self, FailureKind},
-    },
+    Error, Record, Result, Timestamp,
+    capture::{self, Role, Turn},
     ids,
     ops::{
         Scope,
@@ -19,7 +16,7 @@ use waymark_protocol::{
 };
 
 use super::injection::Injection;
-use crate::{call::Call, citations, gate::Changes, project::Project, store::Stamping};
+use crate::{call::Call, citations, project::Project};
 
 pub(super) struct Capture {
     session: String,
@@ -106,66 +103,23 @@ impl Capture {
         self.recall = Some(self.activity_record(&identity, text, Activity::Recall(recall)));
     }
 
-    /// Like [`Self::save`], but stops waiting after `patience`. The write goes on regardless.
-    pub(super) fn save_within(self, call: &Call, patience: Option<Duration>) -> Result<()> {
-        let Some(patience) = patience.filter(|_| self.has_work(call)) else {
-            return self.save(call);
-        };
-        let (call, (finished, outcome)) = (call.fork()?, mpsc::channel());
-        let runtime = tokio::runtime::Handle::try_current().map_err(Error::internal)?;
-        runtime.spawn_blocking(move || finished.send(self.save(&call)));
-        outcome.recv_timeout(patience).unwrap_or_else(|_| {
-            Err(Error::unavailable("the store is slow to take writes").hint("run `waymark status`"))
-        })
-    }
-
-    /// Saves what the store does not have yet, unless the caller is excluded from capture.
-    pub(super) fn save(self, call: &Call) -> Result<()> {
+    /// The records to save, in their project and namespace. None if the caller is excluded.
+    pub(super) fn into_records(self, call: &Call) -> Result<Vec<Record>> {
         if !self.has_work(call) {
-            return self.report_unreadable_settings(call);
+            return Ok(Vec::new());
         }
         let namespace = call.namespace(&Scope::default())?;
-        let is_capture = self.happened.is_some();
-        // A turn that names a file is not injected once that file is gone.
-        let cited = self.said().map(|said| citations::take(call, &[], &said.text));
-        call.write(|changes| {
-            for mut record in [self.happened, self.recall].into_iter().flatten() {
-                let Some(id) = unused_id(changes, &record, self.turn.as_deref())? else { continue };
-                record.id = id;
-                record.meta.origin = Some(Origin { turn: self.turn.clone(), ..call.origin() });
-                record
-                    .tags
-                    .extend(namespace.iter().map(|name| format!("{}{name}", tags::NAMESPACE)));
-                Project::assign(call.project.as_ref(), &mut record);
-                if let Some(cited) = cited.as_ref().filter(|_| record.activity.is_none()) {
-                    cited.attach(&mut record);
-                }
-                changes.put_foreign(record, Stamping::KeepTimes)?;
+        let mut records: Vec<Record> = [self.happened, self.recall].into_iter().flatten().collect();
+        for record in &mut records {
+            record.meta.origin = Some(Origin { turn: self.turn.clone(), ..call.origin() });
+            record.tags.extend(namespace.iter().map(|name| format!("{}{name}", tags::NAMESPACE)));
+            Project::assign(call.project.as_ref(), record);
+            if record.activity.is_none() {
+                // A turn that names a file is not injected once that file is gone.
+                citations::take(call, &[], &record.text).attach(record);
             }
-            Ok(())
-        })?;
-        if let Some(harness) = Harness::named(&self.source).filter(|_| is_capture)
-            && let Err(error) = health::note_capture(call.daemon.store.paths(), harness)
-        {
-            tracing::warn!(%error, "cannot note a capture");
         }
-        Ok(())
-    }
-
-    /// Nothing is captured while the settings cannot be read, and that must not go unnoticed.
-    fn report_unreadable_settings(&self, call: &Call) -> Result<()> {
-        let (config, store) = (call.daemon.config.current(), call.daemon.store.paths());
-        let may_be_why =
-            self.happened.is_some() && !config.settings.capture && !config.problems.is_empty();
-        match Harness::named(&self.source)
-            .filter(|_| may_be_why)
-            .map(|harness| (harness, Settings::read(&store.config())))
-        {
-            Some((harness, Err(error))) => {
-                health::note_failure(store, harness, FailureKind::Lost, &error, Timestamp::now())
-            }
-            _ => Ok(()),
-        }
+        Ok(records)
     }
 
     /// Whether there is anything to save that may be saved.
@@ -231,25 +185,6 @@ impl Capture {
             activity: Some(activity),
             ..Record::default()
         }
-    }
-}
-
-/// `None` if the record is there already, or was and has been removed. A text that was said in other
-/// turns of the session gets the next id in line.
-fn unused_id(
-    changes: &Changes<'_, '_>,
-    record: &Record,
-    turn: Option<&str>,
-) -> Result<Option<String>> {
-    let mut times_before = 0;
-    loop {
-        let id = capture::repeat_id(&record.id, times_before);
-        let Some(saved) = changes.get(&id)? else { return Ok(Some(id)) };
-        let its_turn = saved.meta.origin.and_then(|origin| origin.turn);
-        if its_turn.as_deref().zip(turn).is_none_or(|(its, ours)| its == ours) {
-            return Ok(None);
-        }
-        times_before += 1;
     }
 }
 
