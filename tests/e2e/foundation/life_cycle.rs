@@ -243,12 +243,15 @@ mod unix {
         let home = Home::new();
         home.remember("still served");
         let (pid, socket) = (home.daemon_pid(), home.store().join("daemon.sock"));
+        // A daemon that runs would put its socket back.
+        crate::support::signal(pid.unwrap(), rustix::process::Signal::STOP);
         // Root is denied nothing, but nobody gets through a link to itself.
         let aside = socket.with_extension("aside");
         fs::rename(&socket, &aside).unwrap();
         std::os::unix::fs::symlink(&socket, &socket).unwrap();
         let ran = home.run(&["search", "served"]);
         fs::rename(&aside, &socket).unwrap();
+        crate::support::signal(pid.unwrap(), rustix::process::Signal::CONT);
         let error = ran.failure();
         assert!(error.contains("cannot connect to") && error.contains("sandbox"), "{error}");
         assert_eq!((home.search("served").len(), home.daemon_pid()), (1, pid));
