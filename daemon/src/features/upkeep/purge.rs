@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     call::Call,
-    features::{echoes, notes, quotes},
+    features::{echoes, hooks, notes, quotes},
     project::ProjectRule,
     store::{Filter, Namespace, Snapshot},
 };
@@ -30,6 +30,9 @@ pub(super) struct Selector {
 pub(super) fn purge(call: &Call, request: PurgeMemory) -> Result<Removal> {
     let selector = Selector::new(call, &request)?;
     let call = &call.for_upkeep()?;
+    if request.confirm {
+        hooks::save_waiting(&call.daemon)?;
+    }
     let removal = if request.scrub || !selector.ids.is_empty() {
         erase(call, &selector, request.confirm)?
     } else {
@@ -125,7 +128,10 @@ impl Selector {
             && is_in_namespace
             && !record.meta.purged
             && self.scope.tags.iter().all(|tag| record.has_tag(tag))
-            && self.source.as_ref().is_none_or(|source| record.source == *source)
+            && self.source.as_ref().is_none_or(|source| {
+                record.source == *source
+                    || record.meta.imported.as_ref().is_some_and(|mark| mark.by == *source)
+            })
             && self.before.is_none_or(|before| record.created_at < before)
     }
 
