@@ -9,7 +9,7 @@ use waymark_protocol::{Record, Result, Standing, tags, text};
 use crate::{
     gate::Changes,
     recall::{self, Query},
-    store::{Filter, Life, Place, Snapshot, Stamping},
+    store::{DocNumber, Filter, Life, Place, Snapshot, Stamping},
     terms,
 };
 
@@ -34,14 +34,20 @@ pub(crate) fn repeats_forgotten(snapshot: &Snapshot<'_>, turn: &Record) -> Resul
         other => other,
     };
     let filter = Filter { life: Life::Deleted, place, ..Filter::default() };
-    let mut citing = snapshot.select(&filter)?;
-    if citing.is_empty() {
+    let deleted = snapshot.select(&filter)?;
+    if deleted.is_empty() {
         return Ok(false);
     }
-    citing.retain(|number| snapshot.doc(*number).cites_records());
+    let own_lines = snapshot.docs_with_id(&turn.id)?;
+    let is_evidence = |line: &DocNumber| {
+        snapshot.catalog().evidence().citing(*line).any(|doc| deleted.binary_search(&doc).is_ok())
+    };
+    if own_lines.iter().any(is_evidence) {
+        return Ok(true);
+    }
     let query = Query { text: &turn.text, filter: &filter, home: None, limit: FORGOTTEN_COMPARED };
-    let alike = recall::neighbours(snapshot, &query)?.into_iter().map(|found| found.record);
-    Ok(alike.chain(snapshot.records(&citing)?).any(|forgotten| repeats(turn, &forgotten)))
+    let alike = recall::neighbours(snapshot, &query)?;
+    Ok(alike.iter().any(|forgotten| says(&turn.text, &forgotten.record.text)))
 }
 
 /// The records within `filter` that are the evidence of `original` or say what it says.
