@@ -38,11 +38,11 @@ pub(crate) fn repeats_forgotten(snapshot: &Snapshot<'_>, turn: &Record) -> Resul
     if deleted.is_empty() {
         return Ok(false);
     }
-    let own_lines = snapshot.docs_with_id(&turn.id)?;
-    let is_evidence = |line: &DocNumber| {
-        snapshot.catalog().evidence().citing(*line).any(|doc| deleted.binary_search(&doc).is_ok())
+    let is_evidence = |line: DocNumber| {
+        snapshot.catalog().evidence().citing(line).any(|doc| deleted.binary_search(&doc).is_ok())
     };
-    if own_lines.iter().any(is_evidence) {
+    if snapshot.locate(&turn.id, &Filter::everything())?.is_some_and(|(line, _)| is_evidence(line))
+    {
         return Ok(true);
     }
     let query = Query { text: &turn.text, filter: &filter, home: None, limit: FORGOTTEN_COMPARED };
