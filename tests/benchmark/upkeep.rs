@@ -4,12 +4,12 @@ use std::{
     fs,
     sync::atomic::{AtomicBool, Ordering},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use waymark_protocol::{Timestamp, ids};
+use waymark_protocol::{Timestamp, capture::spool, ids};
 
 use crate::{
     Bench,
@@ -23,6 +23,7 @@ const AGENTS: usize = 4;
 /// Each agent reports so many tool calls between two prompts.
 const TOOL_CALLS: usize = 3;
 const PAUSE: Duration = Duration::from_millis(50);
+const SPOOL_PATIENCE: Duration = Duration::from_secs(120);
 const SLOWEST_MILLISECONDS: f64 = 250.0;
 const TURN_WORDS: usize = 150;
 const VOCABULARY: u32 = 30_000;
@@ -139,7 +140,9 @@ fn work_until(waymark: &Waymark, is_done: &AtomicBool) -> Result<Agent> {
 
 /// How many prompts and tool calls the log has, once none waits any more.
 fn saved_events(waymark: &Waymark) -> Result<usize> {
-    while !waymark_protocol::capture::spool::waiting(&waymark.paths).is_empty() {
+    let began = Instant::now();
+    while !spool::waiting(&waymark.paths).is_empty() {
+        ensure!(began.elapsed() < SPOOL_PATIENCE, "events stay in the spool");
         thread::sleep(PAUSE);
     }
     let texts = [PROMPT, "Tool Bash cargo test"].map(|text| format!("\"text\":{}", json!(text)));

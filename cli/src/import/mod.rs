@@ -25,12 +25,15 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use waymark_protocol::{
     Error, Result,
-    ops::{memory::DeleteMemory, transfer::Imported},
+    ops::{
+        memory::{DeleteMemory, ShowMemory},
+        transfer::Imported,
+    },
     paths,
     text::counted,
 };
 
-pub(crate) use self::source::TRANSCRIPTS;
+pub(crate) use self::source::{PATHMARK, TRANSCRIPTS};
 use self::{
     sink::Sink,
     source::{Found, Source, discover},
@@ -145,7 +148,14 @@ fn import(
     if sink.added + sink.skipped == 0 {
         check_is_only_empty(source, places, &paths, sink.first_fault.take())?;
     }
-    let commentary = std::mem::take(&mut sink.commentary);
+    let mut commentary = Vec::new();
+    for id in std::mem::take(&mut sink.commentary) {
+        let record = context.call(&ShowMemory { id })?.record;
+        // One that was edited or restored since is wanted.
+        if record.revision.is_none() || record.updated_at == record.created_at {
+            commentary.push(record.id);
+        }
+    }
     let summary = import.finish()?;
     for id in commentary.iter().filter(|_| summary.applied) {
         context.call(&DeleteMemory { id: id.clone() })?;

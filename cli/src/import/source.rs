@@ -15,6 +15,7 @@ use super::{
 };
 use crate::transfer::JsonItems;
 
+pub(crate) const PATHMARK: &str = "pathmark";
 pub(crate) const TRANSCRIPTS: &str = "transcripts";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize)]
@@ -76,7 +77,7 @@ impl Source {
     /// The name that its records are filed under. None is a harness's, which captured turns have.
     pub(super) fn importer(self) -> &'static str {
         match self {
-            Self::Pathmark => "pathmark",
+            Self::Pathmark => PATHMARK,
             Self::ClaudeCode => "claude-code-memory",
             Self::Codex => "codex-memory",
             Self::ClaudeMem => "claude-mem",

@@ -93,7 +93,11 @@ pub(super) fn offer(
 
 /// Merging carries over what was approved or deleted in Pathmark since an earlier import.
 fn import(context: &Context, found: &Pathmark) -> Result<Imported> {
-    let options = transfer::Options { merge: true, ..transfer::Options::default() };
+    let options = transfer::Options {
+        merge: true,
+        importer: Some(crate::import::PATHMARK),
+        ..transfer::Options::default()
+    };
     let mut import = transfer::Import::begin(context, options)?;
     found.logs.iter().try_for_each(|log| transfer::import_file(&mut import, log))?;
     import.finish()

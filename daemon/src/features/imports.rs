@@ -23,7 +23,10 @@ fn list_captured_turns(
         tags: vec![tags::session(&session_id)],
         ..Filter::everything()
     };
-    let records = call.read(|snapshot| snapshot.records(&snapshot.select(&filter)?))?;
+    let records = call.read(|snapshot| {
+        let numbers = snapshot.select(&filter)?;
+        numbers.into_iter().map(|number| snapshot.with_history(number)).collect::<Result<Vec<_>>>()
+    })?;
     Ok(CapturedTurns {
         turns: records.into_iter().filter_map(|record| captured(record, &session_id)).collect(),
     })
@@ -31,8 +34,9 @@ fn list_captured_turns(
 
 fn captured(record: Record, session: &str) -> Option<CapturedTurn> {
     let role = [Role::User, Role::Assistant].into_iter().find(|role| record.has_tag(role.tag()))?;
-    let turn =
-        Turn { harness: &record.source, session, role, text: &record.text, at: record.created_at };
+    // A turn that was corrected is known to its transcript by its first words.
+    let text = record.history.first().map_or(&record.text, |first| &first.text);
+    let turn = Turn { harness: &record.source, session, role, text, at: record.created_at };
     Some(CapturedTurn {
         fingerprint: turn.record()?.id,
         at: record.created_at,

@@ -129,6 +129,11 @@ fn pathmarks_turns_are_not_doubled_and_its_commentary_is_deleted() {
     let deleted: Vec<_> =
         home.log_lines().into_iter().filter(|line| line["deletedAt"].is_string()).collect();
     assert_eq!(crate::support::each(&deleted.into(), "id"), ["commentary"]);
+
+    home.call("restore_memory", json!({ "id": "commentary" }));
+    home.call("update_memory", json!({ "id": "prompt", "text": "A prompt that was corrected." }));
+    let again = import(&home, "transcripts", &fixture("harnesses/codex/transcript.jsonl"));
+    assert_eq!((&again["imported"], &again["commentaryDeleted"]), (&json!(0), &json!(null)));
 }
 
 #[test]

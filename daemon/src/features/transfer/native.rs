@@ -31,11 +31,12 @@ pub(super) fn objection(
     if known.meta.purged || record.meta.purged || known.id != record.id {
         return Ok(None);
     }
-    if is_changed_here(&known)? {
+    let is_same = digest(&known)? == said;
+    if !is_same && is_changed_here(&known)? {
         let is_old_news = known.meta.imported.as_ref().is_some_and(|mark| mark.digest == said);
         return Ok(Some(match known.deleted_at {
             Some(_) => "deleted here",
-            None if is_old_news || digest(&known)? == said => "already here",
+            None if is_old_news => "already here",
             None => CORRECTED,
         }));
     }
@@ -43,7 +44,7 @@ pub(super) fn objection(
         return Ok(None);
     }
     // What was said in a session does not change, and a hook may have captured it.
-    if known.standing() == Standing::Captured || digest(&known)? == said {
+    if known.standing() == Standing::Captured || is_same {
         return Ok(Some(if known.deleted_at.is_some() { "deleted here" } else { "already here" }));
     }
     follow(call, record, known);
