@@ -152,7 +152,7 @@ fn import(
     for id in std::mem::take(&mut sink.commentary) {
         let record = context.call(&ShowMemory { id })?.record;
         // One that was edited or restored since is wanted.
-        if record.revision.is_none() || record.updated_at == record.created_at {
+        if record.updated_at == record.created_at {
             commentary.push(record.id);
         }
     }
