@@ -10,6 +10,8 @@ pub const TAGS: usize = 64;
 pub const LABEL_CHARS: usize = 256;
 /// Bytes in one request.
 pub const REQUEST_BYTES: usize = 8 << 20;
+/// Bytes in one state of a record as JSON, so that it fits a request when it arrives by sync.
+pub const RECORD_BYTES: usize = 7 << 20;
 /// Levels of nesting in JSON.
 pub const JSON_DEPTH: usize = 64;
 /// Earlier versions that a record keeps.

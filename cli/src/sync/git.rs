@@ -4,6 +4,7 @@
 //! and an interrupted run leaves nothing to tidy but a lock file.
 
 use std::{
+    cell::Cell,
     collections::BTreeMap,
     fs,
     io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write},
@@ -18,6 +19,10 @@ use super::remotes::Remote;
 const BRANCH: &str = "refs/heads/waymark";
 const FETCHED: &str = "refs/fetched";
 const OUTGOING: &str = "refs/outgoing";
+/// A file that holds the branch's first commit, while the copy has no object from outside the branch.
+const CLEAN_FILE: &str = "clean";
+/// How the names of the files begin that hosts put into a new repository.
+const STARTER_FILES: [&str; 4] = ["readme", "license", ".gitignore", ".gitattributes"];
 
 /// Set when we run inside a git hook, where they would lead git to another repository.
 const REPOSITORY_VARIABLES: [&str; 7] = [
@@ -33,6 +38,15 @@ const REPOSITORY_VARIABLES: [&str; 7] = [
 pub(super) struct Repository<'a> {
     dir: PathBuf,
     remote: &'a Remote,
+    /// What [`CLEAN_FILE`] said, unless a commit has been left unpushed since.
+    clean_from: Cell<Option<String>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ancestry {
+    Continue,
+    /// The commit has no parent, and takes the place of the whole branch.
+    Restart,
 }
 
 /// The branch as it was fetched.
@@ -40,8 +54,15 @@ pub(super) struct Repository<'a> {
 pub(super) struct Tip {
     /// `None` until a machine has pushed.
     pub(super) commit: Option<String>,
-    /// Each file's object id, by path.
-    pub(super) files: BTreeMap<String, String>,
+    tree: String,
+    /// By path.
+    pub(super) files: BTreeMap<String, File>,
+}
+
+#[derive(Debug)]
+pub(super) struct File {
+    pub(super) id: String,
+    pub(super) bytes: usize,
 }
 
 /// A running `git cat-file`.
@@ -55,7 +76,8 @@ struct Piped(Child);
 impl<'a> Repository<'a> {
     /// The caller must hold the store's sync lock.
     pub(super) fn open(dir: PathBuf, remote: &'a Remote) -> Result<Self> {
-        let repository = Self { dir, remote };
+        let clean_from = Cell::new(fs::read_to_string(dir.join(CLEAN_FILE)).ok());
+        let repository = Self { dir, remote, clean_from };
         paths::create_private_dir(&repository.dir)?;
         for name in ["HEAD", "config", "packed-refs", FETCHED, OUTGOING] {
             paths::remove_if_present(&repository.dir.join(format!("{name}.lock")))?;
@@ -69,25 +91,58 @@ impl<'a> Repository<'a> {
         // As a pattern, so that a remote without the branch is no error.
         let refspec = format!("+{BRANCH}*:{FETCHED}*");
         self.reach("fetch from", &["fetch", "--quiet", "--prune", "--no-tags"], &refspec)?;
-        let commit = self.run(&["for-each-ref", "--format=%(objectname)", FETCHED])?;
-        let Some(commit) = commit.lines().next() else { return Ok(Tip::default()) };
-        let tree = self.run(&["ls-tree", "-r", "-z", commit])?;
-        let files = tree.split('\0').filter_map(|entry| {
+        let found = self.run(&["for-each-ref", "--format=%(objectname) %(tree)", FETCHED])?;
+        let Some((commit, tree)) = found.lines().next().and_then(|line| line.split_once(' '))
+        else {
+            return Ok(Tip::default());
+        };
+        let entries = self.run(&["ls-tree", "-r", "-l", "-z", commit])?;
+        let files = entries.split('\0').filter_map(|entry| {
             let (about, path) = entry.split_once('\t')?;
-            Some((path.to_owned(), about.rsplit(' ').next()?.to_owned()))
+            let mut about = about.split_whitespace().skip(2);
+            let file = File { id: about.next()?.to_owned(), bytes: about.next()?.parse().ok()? };
+            Some((path.to_owned(), file))
         });
-        Ok(Tip { commit: Some(commit.to_owned()), files: files.collect() })
+        Ok(Tip { commit: Some(commit.to_owned()), tree: tree.to_owned(), files: files.collect() })
+    }
+
+    /// Whether the other branches hold more than a host puts into a new repository.
+    pub(super) fn holds_code(&self) -> Result<bool> {
+        let heads = self.reach("fetch from", &["ls-remote", "--heads"], "refs/heads/*")?;
+        let branches = heads.lines().filter_map(|line| Some(line.split_once('\t')?.1));
+        let branch = match branches.filter(|branch| *branch != BRANCH).collect::<Vec<_>>()[..] {
+            [] => return Ok(false),
+            [branch] => branch,
+            _ => return Ok(true),
+        };
+        let probe = Self::open(self.dir.join("probe"), self.remote)?;
+        let names = probe
+            .reach("fetch from", &["fetch", "--quiet", "--no-tags", "--depth=1"], branch)
+            .and_then(|_| probe.run(&["ls-tree", "--name-only", "-z", "FETCH_HEAD"]));
+        probe.discard()?;
+        let is_starter = |name: &str| STARTER_FILES.iter().any(|start| name.starts_with(start));
+        Ok(!names?.to_lowercase().split_terminator('\0').all(is_starter))
     }
 
     pub(super) fn objects(&self) -> Result<Objects> {
         self.spawn(&["cat-file", "--batch"]).map(Objects)
     }
 
-    pub(super) fn begin_commit(&self, parent: &Tip, machine: &str) -> Result<Commit> {
+    /// The commit begins with the files of `tip`.
+    pub(super) fn begin_commit(
+        &self,
+        tip: &Tip,
+        ancestry: Ancestry,
+        machine: &str,
+    ) -> Result<Commit> {
+        paths::remove_if_present(&self.dir.join(CLEAN_FILE))?;
         let mut commit = Commit(self.spawn(&["fast-import", "--quiet", "--force", "--done"])?);
         let (message, now) = (format!("Sync from {machine}\n"), Timestamp::now().millis() / 1000);
-        let from =
-            parent.commit.as_ref().map_or(String::new(), |parent| format!("from {parent}\n"));
+        let from = match (&tip.commit, ancestry) {
+            (None, _) => String::new(),
+            (Some(parent), Ancestry::Continue) => format!("from {parent}\n"),
+            (Some(_), Ancestry::Restart) => format!("M 040000 {} \"\"\n", tip.tree),
+        };
         let header = format!(
             "reset {OUTGOING}\ncommit {OUTGOING}\ncommitter Waymark <{machine}@waymark.invalid> {now} +0000\n\
              data {}\n{message}{from}",
@@ -97,16 +152,39 @@ impl<'a> Repository<'a> {
         Ok(commit)
     }
 
-    /// Pushes the commit that was finished last. It is refused if another machine pushed meanwhile.
-    pub(super) fn push(&self) -> Result<()> {
-        let options = ["push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags"];
-        self.reach("push to", &options, &format!("{OUTGOING}:{BRANCH}"))
+    /// Pushes the commit that was finished last. It is refused if the branch is no longer at `tip`.
+    pub(super) fn push(&self, tip: &Tip, ancestry: Ancestry) -> Result<()> {
+        // Without the lease, a branch that was deleted meanwhile would get its old history back.
+        let lease = format!("--force-with-lease={BRANCH}:{}", tip.commit.as_deref().unwrap_or(""));
+        let options = ["push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags", &lease];
+        let pushed = self.reach("push to", &options, &format!("{OUTGOING}:{BRANCH}"));
+        if pushed.is_err() || ancestry == Ancestry::Restart {
+            self.clean_from.set(None);
+        }
+        pushed.and_then(|_| self.run(&["update-ref", FETCHED, OUTGOING])).map(drop)
     }
 
-    fn reach(&self, action: &str, options: &[&str], refspec: &str) -> Result<()> {
+    /// Removes what is no part of the branch, since purged text may be in it: the commits from before
+    /// the branch started again, and those that were never pushed.
+    pub(super) fn drop_unreachable(&self) -> Result<()> {
+        let first = self.run(&["rev-list", "--max-parents=0", "--ignore-missing", FETCHED])?;
+        if self.clean_from.take().as_ref() != Some(&first) {
+            self.run(&["update-ref", "-d", OUTGOING])?;
+            self.run(&["repack", "-a", "-d", "-q", "-n"])?;
+            self.run(&["prune", "--expire=now"])?;
+        }
+        paths::write_private(&self.dir.join(CLEAN_FILE), &first)
+    }
+
+    /// Deletes this copy.
+    pub(super) fn discard(&self) -> Result<()> {
+        discard(&self.dir)
+    }
+
+    fn reach(&self, action: &str, options: &[&str], refspec: &str) -> Result<String> {
         let output = self.output(&[options, &["--", &self.remote.url, refspec]].concat())?;
         if output.status.success() {
-            return Ok(());
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }
         let name = self.remote.name();
         let said = complaint(&output.stderr).replace(&self.remote.url, &name);
@@ -160,6 +238,12 @@ impl Commit {
         self.0.send(&[header.as_bytes(), content, b"\n"])
     }
 
+    pub(super) fn remove(&mut self, path: &str) -> Result<()> {
+        // Other machines name their own files, so a path is quoted rather than trusted.
+        let quoted = path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
+        self.0.send(&[format!("D \"{quoted}\"\n").as_bytes()])
+    }
+
     pub(super) fn finish(mut self) -> Result<()> {
         self.0.send(&[b"done\n"])?;
         self.0.wait()
@@ -206,6 +290,9 @@ fn git(dir: &Path) -> Command {
         "gc.autoDetach=false",
         "-c",
         "maintenance.autoDetach=false",
+        // A reflog would keep purged text.
+        "-c",
+        "core.logAllRefUpdates=false",
     ]);
     command
 }

@@ -1,9 +1,13 @@
 //! The files on the remote.
 //!
-//! Each machine has a folder, `machines/<machine>/`, which no other machine writes. It holds
-//! `format.json`, and in `00.jsonl` to `3f.jsonl` the states that it published. A record's id decides
-//! its shard, so all states of one record are found in files of one name, and a change rewrites one
-//! small file. In an encrypted remote each file is an envelope, with `.enc` after its name.
+//! Each machine has a folder, `machines/<machine>/`, with `format.json` and files of states, one to a
+//! line. A sync adds a file and changes none, so even a remote that git cannot compress grows only by
+//! what is new. Layout 1 had the same lines in files with other names, and is read as it is.
+//!
+//! `purged.jsonl` is written only where the branch starts again. So no commit holds the text of the
+//! purges in it, while one in a machine's folder has yet to be erased from the history.
+//!
+//! In an encrypted remote each file is an envelope, with `.enc` after its name.
 
 use std::collections::BTreeSet;
 
@@ -16,11 +20,19 @@ use super::{
     remotes::Remote,
 };
 
-pub(super) const SHARDS: u8 = 64;
+/// A release that finds a later layout on a remote stops, and asks to be upgraded.
+const LAYOUT: u32 = 2;
 
 const MACHINES: &str = "machines/";
 const FORMAT_FILE: &str = "format.json";
+const PURGED_FILE: &str = "purged.jsonl";
 const SEALED: &str = ".enc";
+
+/// A file is ended once it has this many bytes.
+const FILE_BYTES: usize = 1 << 20;
+/// A machine joins its small files into one when it has this many.
+const SMALL_FILES: usize = 128;
+const SMALL_BYTES: usize = 32 << 10;
 
 #[derive(Serialize, Deserialize)]
 struct Format {
@@ -32,12 +44,27 @@ pub(super) struct Files<'a> {
     tip: &'a Tip,
     objects: Objects,
     cipher: Option<&'a mut Cipher>,
+    /// The machines that say they write this layout.
+    introduced: BTreeSet<&'a str>,
     /// What was passed over, and why.
     pub(super) damage: BTreeSet<String>,
 }
 
-pub(super) fn shard_of(id: &str) -> u8 {
-    ids::digest([id])[0] % SHARDS
+/// Lines on their way into new files of one machine.
+pub(super) struct NewFiles<'a> {
+    machine: &'a str,
+    lines: Vec<u8>,
+}
+
+impl<'a> NewFiles<'a> {
+    pub(super) fn of(machine: &'a str) -> Self {
+        Self { machine, lines: Vec::new() }
+    }
+}
+
+/// Whether no commit holds the text of the purges in this file.
+pub(super) fn lists_erased(path: &str) -> bool {
+    path.starts_with(PURGED_FILE)
 }
 
 impl<'a> Files<'a> {
@@ -65,14 +92,19 @@ impl<'a> Files<'a> {
                     .hint("set WAYMARK_EXPORT_KEY, and run `waymark sync init` with --encrypted"));
             }
         }
-        let mut files = Self { tip, objects, cipher, damage: BTreeSet::new() };
+        let mut files =
+            Self { tip, objects, cipher, introduced: BTreeSet::new(), damage: BTreeSet::new() };
         for machine in files.machines() {
             let content = files.read(&files.path(machine, FORMAT_FILE))?;
-            if json::parse(&content).is_ok_and(|Format { format }| format > FORMAT) {
-                return Err(Error::conflict(format!(
-                    "the machine {machine} syncs in a later format than this release reads"
-                ))
-                .hint("install the newer Waymark here too"));
+            match json::parse(&content) {
+                Ok(Format { format: LAYOUT }) => drop(files.introduced.insert(machine)),
+                Ok(Format { format }) if format > LAYOUT => {
+                    return Err(Error::conflict(format!(
+                        "the machine {machine} syncs in a later format than this release reads"
+                    ))
+                    .hint("install the newer Waymark here too"));
+                }
+                _ => {}
             }
         }
         Ok(files)
@@ -83,16 +115,26 @@ impl<'a> Files<'a> {
         self.tip.files.keys().filter_map(machine).collect()
     }
 
-    pub(super) fn read_shard(&mut self, machine: &str, shard: u8) -> Result<Vec<Record>> {
-        let path = self.shard_path(machine, shard);
+    pub(super) fn is_introduced(&self, machine: &str) -> bool {
+        self.introduced.contains(machine)
+    }
+
+    /// The paths of the files of states.
+    pub(super) fn of_states(&self) -> Vec<&'a str> {
+        let holds_states = |path: &&str| {
+            let name = path.strip_suffix(SEALED).unwrap_or(path);
+            name == PURGED_FILE || (name.starts_with(MACHINES) && name.ends_with(".jsonl"))
+        };
+        self.tip.files.keys().map(String::as_str).filter(holds_states).collect()
+    }
+
+    pub(super) fn read_states(&mut self, path: &str) -> Result<Vec<Record>> {
         let mut records = Vec::new();
-        for (number, line) in (1..).zip(self.read(&path)?.split(|byte| *byte == b'\n')) {
+        for (number, line) in (1..).zip(self.read(path)?.split(|byte| *byte == b'\n')) {
             if line.trim_ascii().is_empty() {
                 continue;
             }
-            match Record::parse(line)
-                .and_then(|record| limits::check_text(&record.text).map(|()| record))
-            {
+            match parse_state(line) {
                 Ok(record) => records.push(record),
                 Err(cause) => drop(self.damage.insert(format!("{path}, line {number}: {cause}"))),
             }
@@ -100,30 +142,71 @@ impl<'a> Files<'a> {
         Ok(records)
     }
 
-    pub(super) fn write_shard(
-        &mut self,
-        commit: &mut Commit,
-        machine: &str,
-        shard: u8,
-        records: &[Record],
-    ) -> Result<()> {
-        let lines = records.iter().map(|record| Ok(json::to_string(record)? + "\n"));
-        self.write(commit, &self.shard_path(machine, shard), lines.collect::<Result<String>>()?)
-    }
-
-    /// Adds the file that says in which format, and under which passphrase, this machine writes.
+    /// Adds the file that says in which layout, and under which passphrase, this machine writes.
     pub(super) fn introduce(&mut self, commit: &mut Commit, machine: &str) -> Result<()> {
-        let path = self.path(machine, FORMAT_FILE);
-        if self.tip.files.contains_key(&path) {
+        if self.is_introduced(machine) {
             return Ok(());
         }
-        self.write(commit, &path, json::to_string(&Format { format: FORMAT })? + "\n")
+        let content = json::to_string(&Format { format: LAYOUT })? + "\n";
+        self.write(commit, &self.path(machine, FORMAT_FILE), content.as_bytes())
+    }
+
+    pub(super) fn add_state(
+        &mut self,
+        commit: &mut Commit,
+        new: &mut NewFiles<'_>,
+        record: &Record,
+    ) -> Result<()> {
+        self.add_lines(commit, new, json::to_string(record)?.as_bytes())
+    }
+
+    /// Moves the lines of the machine's small files into the new ones, if there are too many.
+    pub(super) fn join_small(&mut self, commit: &mut Commit, new: &mut NewFiles<'_>) -> Result<()> {
+        let folder = format!("{MACHINES}{}/", new.machine);
+        let mut small = self.of_states();
+        small.retain(|path| path.starts_with(&folder) && self.tip.files[*path].bytes < SMALL_BYTES);
+        if small.len() < SMALL_FILES {
+            return Ok(());
+        }
+        for path in small {
+            let lines = self.read(path)?;
+            self.add_lines(commit, new, lines.trim_ascii_end())?;
+            commit.remove(path)?;
+        }
+        Ok(())
+    }
+
+    /// Writes the lines that have gathered.
+    pub(super) fn end_file(&mut self, commit: &mut Commit, new: &mut NewFiles<'_>) -> Result<()> {
+        if new.lines.is_empty() {
+            return Ok(());
+        }
+        let path = self.path(new.machine, &format!("{}.jsonl", ids::random_hex(8)?));
+        self.write(commit, &path, &std::mem::take(&mut new.lines))
+    }
+
+    /// Only for the first commit of a branch.
+    pub(super) fn write_erased(&mut self, commit: &mut Commit, purges: &[Record]) -> Result<()> {
+        let lines = purges.iter().map(|purge| Ok(json::to_string(purge)? + "\n"));
+        let path = format!("{PURGED_FILE}{}", self.suffix());
+        self.write(commit, &path, lines.collect::<Result<String>>()?.as_bytes())
+    }
+
+    fn add_lines(
+        &mut self,
+        commit: &mut Commit,
+        new: &mut NewFiles<'_>,
+        lines: &[u8],
+    ) -> Result<()> {
+        new.lines.extend(lines);
+        new.lines.push(b'\n');
+        if new.lines.len() >= FILE_BYTES { self.end_file(commit, new) } else { Ok(()) }
     }
 
     /// Empty if there is no such file.
     fn read(&mut self, path: &str) -> Result<Vec<u8>> {
-        let Some(id) = self.tip.files.get(path) else { return Ok(Vec::new()) };
-        let stored = self.objects.read(id)?;
+        let Some(file) = self.tip.files.get(path) else { return Ok(Vec::new()) };
+        let stored = self.objects.read(&file.id)?;
         let Some(cipher) = &mut self.cipher else { return Ok(stored) };
         cipher.open(&stored).map_err(|cause| {
             Error::invalid(format!("cannot decrypt {path} on the remote: {cause}"))
@@ -131,18 +214,27 @@ impl<'a> Files<'a> {
         })
     }
 
-    fn write(&mut self, commit: &mut Commit, path: &str, content: String) -> Result<()> {
+    fn write(&mut self, commit: &mut Commit, path: &str, content: &[u8]) -> Result<()> {
         match &mut self.cipher {
-            Some(cipher) => commit.write(path, &cipher.seal(content.as_bytes())?),
-            None => commit.write(path, content.as_bytes()),
+            Some(cipher) => commit.write(path, &cipher.seal(content)?),
+            None => commit.write(path, content),
         }
     }
 
-    fn shard_path(&self, machine: &str, shard: u8) -> String {
-        self.path(machine, &format!("{shard:02x}.jsonl"))
+    fn path(&self, machine: &str, name: &str) -> String {
+        format!("{MACHINES}{machine}/{name}{}", self.suffix())
     }
 
-    fn path(&self, machine: &str, name: &str) -> String {
-        format!("{MACHINES}{machine}/{name}{}", if self.cipher.is_some() { SEALED } else { "" })
+    fn suffix(&self) -> &'static str {
+        if self.cipher.is_some() { SEALED } else { "" }
     }
+}
+
+fn parse_state(line: &[u8]) -> Result<Record> {
+    let record = Record::parse(line)?;
+    limits::check_text(&record.text)?;
+    if record.meta.format > FORMAT {
+        return Err(Error::invalid("it was written by a later release of Waymark"));
+    }
+    Ok(record)
 }

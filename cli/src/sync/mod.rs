@@ -4,16 +4,17 @@ mod cipher;
 mod exchange;
 mod git;
 mod layout;
+mod publish;
+mod published;
 mod remotes;
+mod setup;
 
 use serde::Serialize;
-use waymark_protocol::{Error, Result, ops::sync::Carried, tags, text::counted};
+use waymark_protocol::{Error, Result, text::counted};
 
 use self::{
-    cipher::Cipher,
     exchange::Report,
     git::Repository,
-    layout::Files,
     remotes::{Remote, Remotes},
 };
 use crate::{context::Context, output};
@@ -27,27 +28,23 @@ pub(crate) struct Command {
 
 #[derive(Debug, clap::Subcommand)]
 enum Action {
-    /// Add a remote, or change what is synced with it
-    Init(Init),
+    /// Add a remote, or change the options that you name
+    Init(setup::Init),
     /// List the remotes and what each carries
     List,
     /// Stop syncing with a remote; what it holds stays there
     Remove { remote: String },
 }
 
-#[derive(Debug, clap::Args)]
-struct Init {
-    /// A git URL or folder that every machine can push to
-    remote: String,
-    /// Carry only this namespace; repeat it for several
-    #[arg(long = "namespace", value_name = "NAME")]
-    namespaces: Vec<String>,
-    /// Encrypt with the passphrase in WAYMARK_EXPORT_KEY
-    #[arg(long)]
-    encrypted: bool,
-    /// Carry captured prompts and answers too
-    #[arg(long)]
-    sessions: bool,
+/// A remote as it is shown.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Shown {
+    #[serde(flatten)]
+    remote: Remote,
+    /// For a code remote, the names of the projects that it carries.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    only_projects: Option<Vec<String>>,
 }
 
 #[derive(Serialize)]
@@ -59,33 +56,18 @@ impl Command {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         let mut remotes = Remotes::open(context.paths())?;
         match self.action {
-            None => return sync_all(context, &remotes),
-            Some(Action::Init(init)) => add(context, &mut remotes, init)?,
+            None => return sync_all(context, &mut remotes),
+            Some(Action::Init(init)) => setup::init(context, &mut remotes, &init)?,
             Some(Action::Remove { remote }) => remove(&mut remotes, &remote)?,
             Some(Action::List) => {}
         }
-        let shown =
-            remotes.list.iter().map(|remote| Remote { url: remote.name(), ..remote.clone() });
-        context.print(&Each { remotes: shown.collect() }, |each| describe_remotes(&each.remotes))
+        let show = |remote: &Remote| {
+            let only_projects = context.call(&remote.listing_request())?.only_projects;
+            Ok(Shown { remote: Remote { url: remote.name(), ..remote.clone() }, only_projects })
+        };
+        let shown = remotes.list.iter().map(show).collect::<Result<_>>()?;
+        context.print(&Each { remotes: shown }, |each| describe_remotes(&each.remotes))
     }
-}
-
-fn add(context: &Context, remotes: &mut Remotes, init: Init) -> Result<()> {
-    let namespaces: Vec<String> = init.namespaces.iter().map(|name| tags::slug(name)).collect();
-    if namespaces.iter().any(String::is_empty) {
-        return Err(Error::invalid("--namespace has no letters or digits")
-            .hint("use a name such as \"work\""));
-    }
-    let carried = Carried { namespaces, sessions: init.sessions };
-    let remote =
-        Remote { url: remotes::resolve(&init.remote)?, carried, encrypted: init.encrypted };
-    // A wrong address or passphrase should show now, not in a timer's log.
-    let mut cipher = Cipher::for_remote(context, &remote)?;
-    let repository = Repository::open(remotes.cache_of(&remote), &remote)?;
-    Files::open(&remote, &repository.fetch()?, repository.objects()?, cipher.as_mut())?;
-    remotes.list.retain(|known| known.url != remote.url);
-    remotes.list.push(remote);
-    remotes.save()
 }
 
 fn remove(remotes: &mut Remotes, typed: &str) -> Result<()> {
@@ -104,15 +86,14 @@ fn remove(remotes: &mut Remotes, typed: &str) -> Result<()> {
 }
 
 /// A remote that cannot be reached does not hold up the others.
-fn sync_all(context: &Context, remotes: &Remotes) -> Result<()> {
+fn sync_all(context: &Context, remotes: &mut Remotes) -> Result<()> {
     if remotes.list.is_empty() {
         return Err(Error::not_found("this store has no remote to sync with")
             .hint("add one with `waymark sync init REMOTE`"));
     }
     let (mut reports, mut failures) = (Vec::new(), Vec::new());
-    for remote in &remotes.list {
-        let repository = Repository::open(remotes.cache_of(remote), remote);
-        match repository.and_then(|repository| exchange::run(context, remote, &repository)) {
+    for remote in remotes.list.clone() {
+        match sync_one(context, remotes, remote) {
             Ok(report) => reports.push(report),
             Err(failure) => failures.push(failure),
         }
@@ -128,11 +109,35 @@ fn sync_all(context: &Context, remotes: &Remotes) -> Result<()> {
     last_failure.map_or(Ok(()), Err)
 }
 
-fn describe_remotes(remotes: &[Remote]) -> String {
+fn sync_one(context: &Context, remotes: &mut Remotes, mut remote: Remote) -> Result<Report> {
+    let cache = remotes.cache_of(&remote);
+    if remote.holds_code.is_none() {
+        remote.holds_code = Some(Repository::open(cache.clone(), &remote)?.holds_code()?);
+        remotes
+            .list
+            .iter_mut()
+            .filter(|known| known.url == remote.url)
+            .for_each(|known| known.holds_code = remote.holds_code);
+        remotes.save()?;
+    }
+    exchange::run(context, &remote, &Repository::open(cache, &remote)?)
+}
+
+fn describe_confinement(projects: &[String]) -> String {
+    let carried = match projects {
+        [] => "no record of this store, which knows no project of that remote".to_owned(),
+        names => format!("only the project {}", names.join(", ")),
+    };
+    format!(
+        "It is a code remote, so it carries {carried}. `sync init` with --all-projects changes that."
+    )
+}
+
+fn describe_remotes(remotes: &[Shown]) -> String {
     if remotes.is_empty() {
         return "This store syncs with no remote. Add one with `waymark sync init REMOTE`.".into();
     }
-    let describe = |remote: &Remote| {
+    let describe = |Shown { remote, only_projects }: &Shown| {
         let what = if remote.carried.sessions {
             "curated records and captured sessions"
         } else {
@@ -143,7 +148,9 @@ fn describe_remotes(remotes: &[Remote]) -> String {
             names => names.join(", "),
         };
         let how = if remote.encrypted { "encrypted" } else { "not encrypted" };
-        format!("  {}: {what} of {namespaces}, {how}\n", remote.url)
+        let confined = only_projects.as_deref().map(describe_confinement);
+        let confined = confined.map_or(String::new(), |line| format!("    {line}\n"));
+        format!("  {}: {what} of {namespaces}, {how}\n{confined}", remote.url)
     };
     format!(
         "`waymark sync` exchanges memory with:\n{}",
@@ -166,5 +173,13 @@ fn describe_report(report: &Report) -> String {
         lines.extend(report.conflicts.iter().map(|id| format!("  waymark show {id}")));
     }
     lines.extend(report.skipped.iter().map(|damage| format!("Skipped {damage}")));
+    lines.extend(report.unsent.iter().map(|record| format!("Not sent: {record}")));
+    lines.extend(report.only_projects.as_deref().map(describe_confinement));
+    lines.extend(report.not_reached.iter().map(|why| {
+        format!(
+            "Not reached: purged text is still in the history of {remote}, which refused a force push \
+             ({why}). Allow force pushes to its branch `waymark`, and sync again."
+        )
+    }));
     output::plain(&lines.join("\n")) + "\n"
 }

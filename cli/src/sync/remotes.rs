@@ -8,10 +8,13 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use waymark_protocol::{
-    Error, IoContext, Result, StorePaths, ids, json, ops::sync::Carried, paths, text,
+    Error, IoContext, Result, StorePaths, ids, json,
+    ops::sync::{Carried, Destination, SyncList},
+    paths, text,
 };
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Remote {
     /// Anything that git can fetch from and push to.
     #[serde(rename = "remote")]
@@ -20,6 +23,12 @@ pub(super) struct Remote {
     pub(super) carried: Carried,
     #[serde(default)]
     pub(super) encrypted: bool,
+    /// Whether to carry every project even if this is a code remote.
+    #[serde(default)]
+    pub(super) all_projects: bool,
+    /// Whether its other branches hold code. `None` until that has been looked at.
+    #[serde(default)]
+    pub(super) holds_code: Option<bool>,
 }
 
 /// The list in `sync/remotes.json`. While it is open, no other sync runs on this store.
@@ -42,6 +51,33 @@ impl Remote {
             }
             _ => self.url.clone(),
         }
+    }
+
+    /// Whether the two are likely to be one repository, spelled in two ways.
+    pub(super) fn resembles(&self, other: &Self) -> bool {
+        self.place() == other.place()
+    }
+
+    pub(super) fn listing_request(&self) -> SyncList {
+        let destination =
+            Destination { url: self.name(), holds_code: self.holds_code == Some(true) };
+        SyncList {
+            carried: self.carried.clone(),
+            destination: (!self.all_projects).then_some(destination),
+        }
+    }
+
+    /// The host and the path, less the scheme, the user, a port and `.git`.
+    fn place(&self) -> String {
+        let url = self.url.to_lowercase();
+        let address = url.rsplit("://").next().and_then(|rest| rest.rsplit('@').next());
+        let parts = address.unwrap_or_default().split([':', '/', '\\']);
+        let mut parts: Vec<&str> =
+            parts.filter(|part| !part.is_empty() && *part != ".git").collect();
+        if url.contains("://") && parts.get(1).is_some_and(|port| port.parse::<u16>().is_ok()) {
+            parts.remove(1);
+        }
+        parts.join("/").trim_end_matches(".git").to_owned()
     }
 }
 
@@ -68,6 +104,19 @@ impl Remotes {
             )?,
         };
         Ok(Self { list, dir, _lock: lock })
+    }
+
+    /// Adds the remote, in the place of one that differs at most in its credentials.
+    pub(super) fn put(&mut self, remote: Remote) -> Result<()> {
+        let Some(place) = self.list.iter().position(|known| known.name() == remote.name()) else {
+            self.list.push(remote);
+            return self.save();
+        };
+        let former = std::mem::replace(&mut self.list[place], remote);
+        if former.url != self.list[place].url {
+            super::git::discard(&self.cache_of(&former))?;
+        }
+        self.save()
     }
 
     pub(super) fn save(&self) -> Result<()> {
@@ -118,11 +167,7 @@ mod tests {
             ("git@example.com:me/memory.git", "git@example.com:me/memory.git"),
             ("https://me:p@ss@example.com/memory", "https://example.com/memory"),
         ] {
-            let remote = Remote {
-                url: resolve(typed).unwrap(),
-                carried: Carried::default(),
-                encrypted: false,
-            };
+            let remote = Remote { url: resolve(typed).unwrap(), ..Remote::default() };
             assert_eq!((remote.url.as_str(), remote.name().as_str()), (typed, shown));
         }
     }

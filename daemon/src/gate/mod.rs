@@ -146,6 +146,11 @@ impl<'a, 'store> Changes<'a, 'store> {
         self.transaction.put(record, stamping)
     }
 
+    /// Saves a state that is here already with other marks of tidying. Its words and revision stay.
+    pub(crate) fn put_tidied(&mut self, record: Record) -> Result<Record> {
+        self.transaction.put(record, Stamping::KeepRevision)
+    }
+
     /// The active records of this one's project and namespace, whatever their standing.
     pub(crate) fn beside(&self, record: &Record) -> Result<Filter> {
         Ok(Filter {

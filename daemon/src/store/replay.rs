@@ -106,10 +106,13 @@ fn index_line(line: &Line, number: u64, index: &Index, writer: &mut IndexWriter)
 /// Whether `record` was made from the line before it, and that line has been changed since.
 fn shadows_an_edit(record: &Record, previous: &Record) -> bool {
     let Some(revision) = &record.meta.revision else { return false };
-    let previous_number = previous.meta.revision.as_ref().map_or(0, |revision| revision.number);
     let follows =
-        revision.number == previous_number.saturating_add(1) && revision.merged.is_empty();
-    follows && revision.parent.as_ref().is_some_and(|parent| *parent != previous.revision_id())
+        revision.number_of_parent() == previous.revision_number() && revision.merged.is_empty();
+    // A stub, or a deleted record from another machine, need not have the words of its revision.
+    follows
+        && previous.meta.tidied.is_none()
+        && previous.deleted_at.is_none()
+        && revision.parent.as_ref().is_some_and(|parent| *parent != previous.revision_id())
 }
 
 fn refuse_later_format(format: u32, line: u64) -> Result<()> {

@@ -174,10 +174,11 @@ impl<'a> Snapshot<'a> {
         while let Some(number) = earlier.filter(|_| !is_complete && history.len() < limits::HISTORY)
         {
             let mut state = self.record(number)?;
+            if state.meta.purged {
+                break;
+            }
             let entry = state.as_history();
-            if (&entry.text, &entry.tags, &entry.source, &entry.facet)
-                != (&later.text, &later.tags, &later.source, &later.facet)
-            {
+            if !entry.says_the_same(&later) {
                 history.insert(0, entry.clone());
             }
             is_complete = !state.history.is_empty();

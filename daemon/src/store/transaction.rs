@@ -1,7 +1,7 @@
 //! One request's changes: all of them are saved, or none.
 
 use waymark_protocol::{
-    Error, Record, Result, ids, json,
+    Error, Record, Result, ids, json, limits,
     record::{FORMAT, Revision, WriteMark},
 };
 
@@ -15,7 +15,7 @@ pub(crate) struct Transaction<'a> {
     writer: &'a IndexWriter,
     snapshot: Snapshot<'a>,
     request: &'a str,
-    machine: &'a str,
+    signer: &'a str,
     is_resend: bool,
     ids_made: u32,
     staged: Vec<Record>,
@@ -38,7 +38,7 @@ impl<'a> Transaction<'a> {
         writer: &'a IndexWriter,
         viewer: &'a Viewer,
         request: &'a str,
-        machine: &'a str,
+        signer: &'a str,
     ) -> Result<Self> {
         let saved_at = super::index::docs_with(writer.connection(), Key::Request(request))?.pop();
         let horizon = saved_at.unwrap_or_else(|| index.doc_count());
@@ -47,7 +47,7 @@ impl<'a> Transaction<'a> {
             writer,
             snapshot: Snapshot::staged(index, writer.connection(), horizon, viewer),
             request,
-            machine,
+            signer,
             is_resend: saved_at.is_some(),
             ids_made: 0,
             staged: Vec::new(),
@@ -75,7 +75,12 @@ impl<'a> Transaction<'a> {
         let previous = self.writer.latest(self.index, &record.id)?;
         let before = previous.as_ref().map(|(_, record)| record);
         self.snapshot.check_may_change(&record, before)?;
-        if before.is_some_and(|before| before.meta.purged) && !record.meta.purged {
+        // A stub gives way to a state from a machine that still has the words. A purge does not.
+        let is_barred = |before: &Record| {
+            (before.is_purge() && !record.is_purge())
+                || (before.is_stub() && !record.meta.purged && stamping != Stamping::KeepRevision)
+        };
+        if before.is_some_and(is_barred) {
             return Err(Error::conflict(format!("the id {} was purged", record.id))
                 .hint("save the text as a new record"));
         }
@@ -83,17 +88,8 @@ impl<'a> Transaction<'a> {
             record.updated_at = self.snapshot.now();
         }
         if stamping != Stamping::KeepRevision {
-            let last = before.and_then(|before| before.meta.revision.as_ref());
-            let mut seen = last.map(|last| last.seen.clone()).unwrap_or_default();
-            seen.extend(last.map(|last| (last.machine.clone(), last.number)));
-            seen.remove(self.machine);
-            record.meta.revision = Some(Revision {
-                number: last.map_or(0, |last| last.number).saturating_add(1),
-                parent: before.map(Record::revision_id),
-                machine: self.machine.to_owned(),
-                seen,
-                ..Revision::default()
-            });
+            record.meta.revision = Some(Revision::after(before.as_slice(), self.signer));
+            record.meta.tidied = None;
         }
         // The earlier lines are the history, except for a state from elsewhere, which brings its own.
         if before.is_some() && stamping != Stamping::KeepRevision {
@@ -101,6 +97,16 @@ impl<'a> Transaction<'a> {
         }
         (record.meta.format, record.meta.write) = (FORMAT, None);
         let body = json::to_string(&record)?;
+        if stamping == Stamping::Now
+            && record.deleted_at.is_none()
+            && body.len() > limits::RECORD_BYTES
+        {
+            return Err(Error::too_large(format!(
+                "the record is {} bytes as JSON, over the limit of 7 MiB",
+                body.len()
+            ))
+            .hint("leave out binary data, or save a summary"));
+        }
         // What could not be read back would be acknowledged now and gone after a restart.
         Record::parse(body.as_bytes())?;
         let request = self.staged.is_empty().then_some(self.request);

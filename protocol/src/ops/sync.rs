@@ -3,7 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Record, Standing, json::Object, tags};
+use crate::{
+    Record, Standing,
+    json::Object,
+    record::{Fold, Order, Revision},
+    tags,
+};
 
 crate::catalogue::operations! {
     /// List the revision of each record that a sync carries.
@@ -45,37 +50,88 @@ impl Carried {
     }
 }
 
-/// Whether `later` was made by a machine that had `earlier`, going by their revisions alone.
-pub fn has_seen(later: &Record, earlier: &Record) -> bool {
-    match (&later.meta.revision, &earlier.meta.revision) {
-        (None, _) => false,
-        (Some(_), None) => true,
-        (Some(later), Some(earlier)) if later.machine == earlier.machine => {
-            later.number > earlier.number
-        }
-        (Some(later), Some(earlier)) => later.seen.get(&earlier.machine) >= Some(&earlier.number),
-    }
+/// A remote that is to carry only its own project, if it is a project's code remote.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Destination {
+    /// Without credentials.
+    pub url: String,
+    /// Whether its other branches hold code, even if of no project that this store knows.
+    pub holds_code: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SyncList {
     #[serde(flatten)]
     pub carried: Carried,
+    /// Without it, every project is listed.
+    pub destination: Option<Destination>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SyncListing {
-    /// The name that this store signs its revisions with.
+    /// The name of this store's folder on a remote.
     pub machine: String,
     pub records: Vec<ListedRevision>,
+    /// For a code remote, the names of the projects that it may carry.
+    pub only_projects: Option<Vec<String>>,
 }
 
+/// All that a sync needs to know of a state to tell whether two sides are in step.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ListedRevision {
     pub id: String,
+    /// The revision id.
     pub revision: String,
+    #[schemars(with = "Option<Object>")]
+    pub vector: Option<Revision>,
+    /// Whether it is the tombstone of a purge.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub purged: bool,
+    pub deleted: bool,
+    /// Whether it is a state without its words.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stub: bool,
+    /// Whether it both replaced a record and was replaced, and so links two others.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub link: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<Object>")]
+    pub folded: Vec<Fold>,
+}
+
+impl ListedRevision {
+    pub fn of(record: &Record) -> Self {
+        Self {
+            id: record.id.clone(),
+            revision: record.revision_id(),
+            vector: record.meta.revision.clone(),
+            purged: record.is_purge(),
+            deleted: record.was_deleted(),
+            stub: record.is_stub(),
+            link: record.supersedes.is_some() && record.superseded_by.is_some(),
+            folded: record.meta.folded.clone(),
+        }
+    }
+
+    pub fn compare(&self, other: &Self) -> Order {
+        Revision::compare(self.vector.as_ref(), other.vector.as_ref())
+    }
+
+    /// Whether two states of one revision say the same. The words of a deleted record do not count,
+    /// since each machine has only those that reached it.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.deleted == other.deleted
+            && (self.deleted || self.stub || other.stub || self.revision == other.revision)
+    }
+
+    /// Whether it has a later revision than `other`, or the same one with all its folds.
+    pub fn includes(&self, other: &Self) -> bool {
+        match self.compare(other) {
+            Order::Later => true,
+            Order::Same => other.folded.iter().all(|fold| fold.is_among(&self.folded)),
+            Order::Earlier | Order::Concurrent => false,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -83,12 +139,17 @@ pub struct SyncRead {
     pub ids: Vec<String>,
     #[serde(flatten)]
     pub carried: Carried,
+    /// Whether to leave out the versions that a record had in another project.
+    #[serde(default)]
+    pub is_confined: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SyncRecords {
     #[schemars(with = "Vec<Object>")]
     pub records: Vec<Record>,
+    /// The ids of records that no other machine could take in.
+    pub too_large: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -112,4 +173,6 @@ pub struct SyncSettle {}
 pub struct SyncSettled {
     /// The ids of records that took in another one, saved under the same key on another machine.
     pub conflicts: Vec<String>,
+    /// How many purges that came from other machines were carried out here.
+    pub erased: usize,
 }

@@ -1,11 +1,9 @@
 //! What Waymark adds to a Pathmark record.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Citation, Facet};
+use super::{Citation, Facet, Fold, Revision, Tidied};
 use crate::{Channel, json::Object};
 
 /// The format that this release writes. A store with a line of a later format is refused.
@@ -26,6 +24,11 @@ pub struct Meta {
     pub citations: Vec<Citation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub facet: Option<Facet>,
+    /// The duplicates that a compaction folded into it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub folded: Vec<Fold>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tidied: Option<Tidied>,
     /// Other ids that name this record, such as the one it had in another system.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
@@ -48,33 +51,14 @@ impl Default for Meta {
             project: None,
             citations: Vec::new(),
             facet: None,
+            folded: Vec::new(),
+            tidied: None,
             aliases: Vec::new(),
             purged: false,
             write: None,
             unknown: Object::new(),
         }
     }
-}
-
-/// Where a state of a record stands among its other states, on any machine.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Revision {
-    /// One more than the highest number among the states it follows.
-    #[serde(rename = "n")]
-    pub number: u64,
-    /// The [revision id](super::Record::revision_id) of the state that was changed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub parent: Option<String>,
-    /// Revision ids of further states that this one takes the place of, after a sync.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub merged: Vec<String>,
-    pub machine: String,
-    /// For each other machine, the highest number among its states that this one follows. Unlike the
-    /// chain of parents, it outlives compaction.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub seen: BTreeMap<String, u64>,
-    #[serde(flatten)]
-    pub unknown: Object,
 }
 
 /// Ties a line to the request that wrote it.

@@ -4,12 +4,14 @@ mod activity;
 mod citation;
 mod facet;
 mod meta;
+mod revision;
 mod standing;
+mod tidied;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use self::{activity::*, citation::*, facet::*, meta::*, standing::*};
+pub use self::{activity::*, citation::*, facet::*, meta::*, revision::*, standing::*, tidied::*};
 use crate::{Channel, Timestamp, ids, json::Object, tags};
 
 /// One state of one record: a line of `memory.jsonl`.
@@ -110,6 +112,14 @@ impl Kind {
             Self::Memory => "memory",
             Self::Conclusion => "conclusion",
         }
+    }
+}
+
+impl HistoryEntry {
+    /// Whether the two differ in nothing but their time.
+    pub fn says_the_same(&self, other: &Self) -> bool {
+        (&self.text, &self.tags, &self.source, &self.facet)
+            == (&other.text, &other.tags, &other.source, &other.facet)
     }
 }
 
@@ -220,6 +230,22 @@ impl Record {
         }
     }
 
+    /// Whether it says this now, or has it in its history.
+    pub fn holds(&self, version: &HistoryEntry) -> bool {
+        self.history.iter().any(|own| own.says_the_same(version))
+            || (self.text == version.text && self.as_history().says_the_same(version))
+    }
+
+    /// Leaves out the oldest versions until it has at most `limit` bytes as JSON. Gives its size, which
+    /// is larger if it is too large even without them.
+    pub fn shorten_to(&mut self, limit: usize) -> crate::Result<usize> {
+        let mut bytes = crate::json::to_string(self)?.len();
+        while bytes > limit && !self.history.is_empty() {
+            bytes -= crate::json::to_string(&self.history.remove(0))?.len();
+        }
+        Ok(bytes)
+    }
+
     /// What stays when a record is purged: its ids and nothing that it said. It is still a valid,
     /// deleted Pathmark record.
     pub fn tombstone(&self, now: Timestamp) -> Self {
@@ -232,6 +258,7 @@ impl Record {
             deleted_at: Some(now),
             meta: Meta {
                 revision: self.meta.revision.clone(),
+                folded: self.meta.folded.clone(),
                 aliases: self.meta.aliases.clone(),
                 purged: true,
                 ..Meta::default()

@@ -2,6 +2,7 @@
 
 mod contradictions;
 mod queue;
+mod rivals;
 mod settle;
 
 pub(super) fn register(operations: &mut super::Operations) {

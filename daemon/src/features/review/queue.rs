@@ -1,6 +1,6 @@
 //! Gathers what needs a person's look, and orders it.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use waymark_protocol::{
     Record, Result, Standing,
     ops::{
@@ -13,7 +13,7 @@ use waymark_protocol::{
     view::{Checks, CodeState},
 };
 
-use super::contradictions;
+use super::{contradictions, rivals};
 use crate::{
     call::Call,
     citations::Checker,
@@ -28,6 +28,8 @@ const RECORDS_A_READ: usize = 512;
 struct Suspect {
     record: Record,
     contradicts: Option<Record>,
+    /// Whether it and the record that it contradicts replace the same one.
+    is_rival: bool,
     is_disputed: bool,
     reasons: Vec<Reason>,
     /// Orders stale beliefs among themselves.
@@ -81,6 +83,11 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
     for (older, newer) in contradictions::among(call, snapshot, &in_force)? {
         opposed.insert(older.id, newer);
     }
+    let mut rivalled = HashSet::default();
+    for (older, newer) in rivals::among(call, snapshot, &in_force)? {
+        rivalled.insert(older.id.clone());
+        opposed.insert(older.id, newer);
+    }
     // Most records are none of these, and need not be read.
     let mut numbers = of(&[Standing::Pending])?;
     let belief = snapshot.catalog().label_number(Belief::NAME);
@@ -106,6 +113,7 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
                 || record.facet().is_some_and(|belief| beliefs::is_due(&belief, snapshot.now()))
             {
                 suspects.push(Suspect {
+                    is_rival: rivalled.contains(&record.id),
                     record,
                     contradicts,
                     is_disputed,
@@ -171,6 +179,9 @@ impl Suspect {
                 }
             },
             Reason::FailedCheck => "An agent reported a check that contradicts it.".into(),
+            Reason::Contradiction if self.is_rival => {
+                "It and another record both replace the same one, and both are in force.".into()
+            }
             Reason::Contradiction => "It seems to contradict another record.".into(),
             Reason::CodeMissing => {
                 format!(

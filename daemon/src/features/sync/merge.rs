@@ -3,16 +3,11 @@
 //! A state wins or loses whole. Text is never combined with another state's approval, so no merge can
 //! approve what nobody approved.
 
-use std::collections::BTreeMap;
-
 use waymark_protocol::{
-    Record, Standing, Timestamp, ids, limits,
-    ops::sync::has_seen,
-    record::{HistoryEntry, Revision},
+    Record, limits,
+    ops::sync::ListedRevision,
+    record::{ApprovalStatus, Order, Revision, Tidied},
 };
-
-/// The source of a tombstone that a compaction left.
-const DROPPED: &str = "compaction";
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Outcome {
@@ -26,53 +21,44 @@ pub(super) enum Outcome {
     },
 }
 
-/// Both records must carry their history.
-pub(super) fn merge(ours: &Record, theirs: &Record, machine: &str) -> Outcome {
-    if ours.meta.purged || ours.revision_id() == theirs.revision_id() {
+/// Both records must carry their history, and be screened by the same rules.
+pub(super) fn merge(ours: &Record, theirs: &Record, signer: &str) -> Outcome {
+    if ours.is_purge() {
         return Outcome::Keep;
     }
-    if theirs.meta.purged {
+    if theirs.is_purge() {
         return Outcome::Advance(theirs.clone());
     }
-    if follows(ours, theirs) {
-        return Outcome::Keep;
-    }
-    if follows(theirs, ours) {
-        return Outcome::Advance(with_versions_of(theirs.clone(), ours));
-    }
-    // What is published never changes, so two states of one revision mean an edit by hand here.
-    let is_edited_here = ours.meta.revision.is_some() && ours.meta.revision == theirs.meta.revision;
-    let (winner, loser) = if is_edited_here || precedence(ours) >= precedence(theirs) {
-        (ours, theirs)
-    } else {
-        (theirs, ours)
+    let is_unfolded = |record: &Record| record.meta.tidied == Some(Tidied::Unfolded);
+    let is_ours_chosen = match ours.compare(theirs) {
+        Order::Later => return Outcome::Keep,
+        // Our words under their revision would pass for an edit by hand while the record lives.
+        Order::Earlier if theirs.is_stub() && !theirs.was_deleted() && !ours.is_stub() => false,
+        Order::Earlier => return Outcome::Advance(in_place_of(theirs, ours)),
+        Order::Same if is_unfolded(theirs) => return Outcome::Keep,
+        Order::Same if is_unfolded(ours) && !theirs.is_stub() => {
+            return Outcome::Advance(theirs.clone());
+        }
+        Order::Same if ListedRevision::of(ours).agrees_with(&ListedRevision::of(theirs)) => {
+            return Outcome::Keep;
+        }
+        // What is published never changes, so two states of one revision mean an edit by hand here.
+        Order::Same if ours.meta.revision.is_some() => {
+            return Outcome::Merge { record: choose(ours, theirs, signer), is_conflict: false };
+        }
+        Order::Same | Order::Concurrent => precedence(ours, theirs) >= precedence(theirs, ours),
     };
-    // Tags alone are not worth a report: two imports of one file differ in those of their folders.
-    let is_conflict = !is_edited_here
-        && (&ours.text, &ours.meta.facet, ours.standing(), ours.deleted_at.is_some())
-            != (&theirs.text, &theirs.meta.facet, theirs.standing(), theirs.deleted_at.is_some());
-    let mut record = with_versions_of(winner.clone(), loser);
-    record.meta.revision = Some(revision_after(&[winner, loser], machine));
-    Outcome::Merge { record, is_conflict }
-}
-
-/// A compaction drops a deleted or expired record for good, but unlike a purge it is no wish to be rid
-/// of a change that another machine made meanwhile. That change lives on under a new id.
-pub(super) fn rescue(ours: &Record, theirs: &Record, machine: &str) -> Option<Record> {
-    let is_dropped = theirs.meta.purged && theirs.source == DROPPED;
-    (is_dropped && ours.deleted_at.is_none() && !has_seen(theirs, ours)).then(|| {
-        let mut rescued =
-            Record { id: ids::derived_id([&ours.id, &ours.revision_id()]), ..ours.clone() };
-        rescued.meta.aliases.clear();
-        rescued.meta.revision = Some(revision_after(&[], machine));
-        rescued
-    })
+    let (winner, loser) = if is_ours_chosen { (ours, theirs) } else { (theirs, ours) };
+    Outcome::Merge { record: choose(winner, loser, signer), is_conflict: disagree(ours, theirs) }
 }
 
 /// `record`, with every version that only `other` has added to its history.
 pub(super) fn with_versions_of(mut record: Record, other: &Record) -> Record {
+    if record.meta.purged || other.meta.purged {
+        return record;
+    }
     for version in other.history.iter().cloned().chain([other.as_history()]) {
-        if !holds(&record, &version) {
+        if !record.holds(&version) {
             let place = record.history.iter().rposition(|own| own.updated_at <= version.updated_at);
             record.history.insert(place.map_or(0, |place| place + 1), version);
         }
@@ -80,76 +66,62 @@ pub(super) fn with_versions_of(mut record: Record, other: &Record) -> Record {
     // Old versions make room, but never the one that has just lost.
     let lost = other.as_history();
     while record.history.len() > limits::HISTORY {
-        record.history.remove(usize::from(says_the_same(&record.history[0], &lost)));
+        record.history.remove(usize::from(record.history[0].says_the_same(&lost)));
     }
     record
 }
 
-/// A revision made on `machine` that follows these states, of which the first is its parent.
-pub(super) fn revision_after(states: &[&Record], machine: &str) -> Revision {
-    let mut seen = BTreeMap::<String, u64>::new();
-    for revision in states.iter().filter_map(|record| record.meta.revision.as_ref()) {
-        for (machine, number) in revision.seen.iter().chain([(&revision.machine, &revision.number)])
-        {
-            let highest = seen.entry(machine.clone()).or_default();
-            *highest = (*highest).max(*number);
-        }
-    }
-    let number = seen.values().max().map_or(1, |highest| highest.saturating_add(1));
-    seen.remove(machine);
-    let mut revision_ids = states.iter().map(|state| state.revision_id());
-    Revision {
-        number,
-        parent: revision_ids.next(),
-        merged: revision_ids.collect(),
-        machine: machine.to_owned(),
-        seen,
-        ..Revision::default()
-    }
+fn in_place_of(winner: &Record, loser: &Record) -> Record {
+    with_versions_of(winner.clone().with_words_of(loser), loser)
 }
 
-/// A store that was restored from a backup uses revision numbers again, so they alone prove nothing:
-/// the later state must also have the earlier one in its history, unless that has overflowed.
-fn follows(later: &Record, earlier: &Record) -> bool {
-    has_seen(later, earlier)
-        && (later.history.len() >= limits::HISTORY || holds(later, &earlier.as_history()))
+fn choose(winner: &Record, loser: &Record, signer: &str) -> Record {
+    let mut record = in_place_of(winner, loser);
+    record.meta.revision = Some(Revision::after(&[winner, loser], signer));
+    record.meta.tidied.take_if(|tidied| *tidied == Tidied::Unfolded);
+    record
 }
 
-/// A person's decision counts before a proposal, then a delete before an edit, then the later change.
-fn precedence(record: &Record) -> (bool, bool, Timestamp) {
-    let is_decided = matches!(record.standing(), Standing::Approved | Standing::Rejected);
-    (is_decided, record.deleted_at.is_some(), record.updated_at)
+/// Decides between concurrent states. It reads only what a stub keeps, so a compaction cannot sway it.
+fn precedence(record: &Record, rival: &Record) -> impl Ord {
+    let is_decided = record.approval_status() != Some(ApprovalStatus::Pending);
+    // A replacement can be overruled, which brings the record back. Forgetting cannot.
+    let is_forgotten = record.was_deleted() && record.superseded_by.is_none();
+    let revisions = record.meta.revision.as_ref().zip(rival.meta.revision.as_ref());
+    let knew_rival = revisions.is_some_and(|(own, rival)| own.replaces_choice_of(rival));
+    (is_decided, record.was_deleted(), is_forgotten, knew_rival, record.updated_at)
 }
 
-fn holds(record: &Record, version: &HistoryEntry) -> bool {
-    record.history.iter().chain([&record.as_history()]).any(|own| says_the_same(own, version))
-}
-
-fn says_the_same(one: &HistoryEntry, other: &HistoryEntry) -> bool {
-    (&one.text, &one.tags, &one.source, &one.facet)
-        == (&other.text, &other.tags, &other.source, &other.facet)
+/// Tags alone are not worth a report: two imports of one file differ in those of their folders.
+fn disagree(one: &Record, other: &Record) -> bool {
+    one.was_deleted() != other.was_deleted()
+        || (!one.is_stub()
+            && !other.is_stub()
+            && (&one.text, &one.meta.facet, one.standing())
+                != (&other.text, &other.meta.facet, other.standing()))
 }
 
 #[cfg(test)]
 mod tests {
+    use waymark_protocol::Timestamp;
+
     use super::*;
 
     fn first() -> Record {
         let mut record = Record { id: "r".into(), text: "first".into(), ..Record::default() };
-        record.meta.revision =
-            Some(Revision { number: 1, machine: "a".into(), ..Revision::default() });
+        record.meta.revision = Some(Revision::after(&[], "a"));
         record
     }
 
     fn edited(before: &Record, machine: &str, text: &str, at: i64) -> Record {
         let mut record =
             Record { text: text.into(), updated_at: Timestamp::from_millis(at), ..before.clone() };
-        record.meta.revision = Some(revision_after(&[before], machine));
+        record.meta.revision = Some(Revision::after(&[before], machine));
         with_versions_of(record, before)
     }
 
     fn merged(ours: &Record, theirs: &Record) -> Record {
-        match merge(ours, theirs, "a") {
+        match merge(ours, theirs, "m") {
             Outcome::Merge { record, .. } => record,
             other => panic!("{other:?}"),
         }
@@ -164,13 +136,12 @@ mod tests {
     }
 
     #[test]
-    fn an_edit_after_a_restore_is_not_taken_for_an_old_state() {
-        let published = edited(&edited(&first(), "a", "second", 1), "a", "third", 2);
-        let record = merged(&edited(&first(), "a", "after the restore", 3), &published);
-        assert_eq!(record.text, "after the restore");
-        let history: Vec<_> = record.history.iter().map(|version| &version.text).collect();
-        assert_eq!(history, ["first", "second", "third"]);
-        assert!(follows(&record, &published));
+    fn a_merge_elsewhere_does_not_renew_a_fast_clocks_edit() {
+        let fast = edited(&first(), "a", "fast", 900);
+        let elsewhere = merged(&fast, &edited(&first(), "b", "lost", 1));
+        let correction = edited(&fast, "c", "corrected", 2);
+        assert_eq!(merged(&elsewhere, &correction).text, "corrected");
+        assert_eq!(merged(&correction, &elsewhere).text, "corrected");
     }
 
     #[test]

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use waymark_protocol::{
-    Record, Result, Standing,
+    Kind, Record, Result, Standing,
     ops::{
         beliefs::Dismissal,
         checkpoints::Checkpoint,
@@ -13,7 +13,7 @@ use waymark_protocol::{
         notes::Initiative,
         sync::{SyncSettle, SyncSettled},
     },
-    record::FacetData,
+    record::{ApprovalStatus, FacetData},
 };
 
 use super::merge;
@@ -40,25 +40,40 @@ pub(super) fn settle(call: &Call, _: SyncSettle) -> Result<SyncSettled> {
         let rivals = rivals(changes)?;
         rivals.into_iter().map(|numbers| unite(changes, &numbers)).collect::<Result<Vec<_>>>()
     })?;
-    if call.read(holds_purged_text)? {
+    let purged = call.read(purged_with_text)?;
+    if !purged.is_empty() {
         crate::features::upkeep::fold(call)?;
     }
-    Ok(SyncSettled { conflicts })
+    Ok(SyncSettled { conflicts, erased: purged.len() })
 }
 
 /// Approving a proposal retires what it replaces. If a later rejection on another machine has
-/// overruled that approval, the old record is in force again.
+/// overruled that approval, the old record is in force again, unless another one replaced it too.
 fn reinstate_wrongly_replaced(changes: &mut Changes<'_, '_>) -> Result<()> {
-    let rejected = Filter { standings: vec![Standing::Rejected], ..Filter::everything() };
-    for proposal in changes.records(&changes.select(&rejected)?)? {
+    let conclusions = |changes: &Changes<'_, '_>, standing: Standing| {
+        let standings = vec![standing, Standing::Purged];
+        let filter = Filter { standings, kind: Some(Kind::Conclusion), ..Filter::everything() };
+        changes.records(&changes.select(&filter)?)
+    };
+    for proposal in conclusions(changes, Standing::Rejected)? {
         let replaced =
             proposal.supersedes.as_deref().map(|id| changes.get(id)).transpose()?.flatten();
-        if let Some(mut old) =
-            replaced.filter(|old| old.superseded_by.as_ref() == Some(&proposal.id))
+        let Some(mut old) = replaced else { continue };
+        if proposal.approval_status() != Some(ApprovalStatus::Rejected)
+            || old.superseded_by.as_ref() != Some(&proposal.id)
+            || old.meta.purged
         {
-            (old.deleted_at, old.superseded_by) = (None, None);
-            changes.put(old)?;
+            continue;
         }
+        let successor = conclusions(changes, Standing::Approved)?.into_iter().find(|other| {
+            other.approval_status() == Some(ApprovalStatus::Approved)
+                && other.supersedes.as_ref() == Some(&old.id)
+        });
+        old.superseded_by = successor.map(|successor| successor.id);
+        if old.superseded_by.is_none() {
+            old.deleted_at = None;
+        }
+        changes.put(old)?;
     }
     Ok(())
 }
@@ -102,8 +117,9 @@ fn unite(changes: &mut Changes<'_, '_>, numbers: &[DocNumber]) -> Result<String>
         Record { id: oldest.id.clone(), created_at: oldest.created_at, ..latest.clone() };
     united = rivals.iter().fold(united, merge::with_versions_of);
     united.meta.aliases.clone_from(&oldest.meta.aliases);
-    united.meta.revision =
-        Some(merge::revision_after(&[oldest], changes.call().daemon.store.machine()));
+    united.meta.folded.clone_from(&oldest.meta.folded);
+    united.meta.tidied = None;
+    united.meta.revision = Some(changes.call().daemon.store.revision_after(oldest));
     let id = changes.put_foreign(united, Stamping::KeepRevision)?.id;
     for rival in rivals.into_iter().skip(1) {
         crate::features::memory::retire(changes, rival, &id)?;
@@ -111,8 +127,11 @@ fn unite(changes: &mut Changes<'_, '_>, numbers: &[DocNumber]) -> Result<String>
     Ok(id)
 }
 
-fn holds_purged_text(snapshot: &Snapshot<'_>) -> Result<bool> {
-    let tombstones =
+/// The ids of purged records whose earlier lines are still in the log.
+fn purged_with_text(snapshot: &Snapshot<'_>) -> Result<Vec<String>> {
+    let mut tombstones =
         snapshot.select(&Filter { standings: vec![Standing::Purged], ..Filter::everything() })?;
-    Ok(tombstones.into_iter().any(|number| snapshot.doc(number).previous().is_some()))
+    tombstones.retain(|number| snapshot.doc(*number).previous().is_some());
+    let purges = snapshot.records(&tombstones)?.into_iter().filter(Record::is_purge);
+    Ok(purges.map(|purge| purge.id).collect())
 }

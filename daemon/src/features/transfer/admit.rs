@@ -3,7 +3,7 @@
 use waymark_protocol::{
     Record, Result, Standing, Timestamp,
     ops::transfer::Imported,
-    record::{Approval, ApprovalStatus},
+    record::{Approval, ApprovalStatus, Order, Revision, Tidied},
     text,
 };
 
@@ -34,6 +34,13 @@ impl<'a> Admission<'a> {
         mut record: Record,
     ) -> Result<Option<Record>> {
         let known = snapshot.get(&record.id)?;
+        if let Some(known) = known.as_ref().filter(|known| known.id == record.id) {
+            if matches!(record.meta.tidied, Some(Tidied::AgedOut | Tidied::Folded)) {
+                self.summary.skipped_because.add("already here", || text::preview(&record.id, 80));
+                return Ok(None);
+            }
+            record = record.with_words_of(known);
+        }
         // Another store's approval stands only if this caller could have given it here.
         let may_stand = (self.call.may_decide() || !self.call.settings.conclusion_approval)
             && !record.is_quarantined();
@@ -58,13 +65,14 @@ impl<'a> Admission<'a> {
             return Ok(Some(record));
         };
         self.summary.merged += 1;
-        let mut revision = self.call.daemon.store.revision_after(&known);
-        revision.number = revision.number.max(record.meta.revision.map_or(0, |own| own.number));
-        record.meta.revision = Some(revision);
+        let signer = self.call.daemon.store.signer();
+        record.meta.revision = Some(Revision::after(&[&record, &known], &signer));
+        record.meta.tidied = None;
         // The lines that are here already are its history.
         record.history.clear();
         record.meta.aliases.retain(|alias| !known.meta.aliases.contains(alias));
         record.meta.aliases.extend(known.meta.aliases);
+        record.add_folds(known.meta.folded);
         Ok(Some(record))
     }
 
@@ -78,7 +86,7 @@ impl<'a> Admission<'a> {
             |record: &Record| matches!(record.standing(), Standing::Approved | Standing::Rejected);
         let decides = known.standing() == Standing::Pending && is_decided(record);
         // Editing a proposal here must not let an approval of its former wording through.
-        let is_later = changed_at(record) > changed_at(known)
+        let is_later = is_later(record, known)
             || (decides
                 && known.deleted_at.is_none()
                 && !conclusions::claims_differ(known, record));
@@ -93,6 +101,18 @@ impl<'a> Admission<'a> {
         } else {
             None
         }
+    }
+}
+
+/// Revisions decide where both have one. Other writers of the format leave only their clock's word.
+fn is_later(record: &Record, known: &Record) -> bool {
+    let have_revisions = record.meta.revision.is_some() && known.meta.revision.is_some();
+    match record.compare(known) {
+        Order::Later if have_revisions => true,
+        Order::Earlier if have_revisions => false,
+        // As in a sync, a delete wins over an edit that knew nothing of it.
+        Order::Concurrent if record.was_deleted() != known.was_deleted() => record.was_deleted(),
+        _ => changed_at(record) > changed_at(known),
     }
 }
 

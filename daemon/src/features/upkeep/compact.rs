@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use waymark_protocol::{
     Record, Result, Standing,
     ops::upkeep::{CompactMemory, Removal, RemovalReason},
+    record::Tidied,
 };
 
 use super::{
@@ -44,8 +45,12 @@ fn plan(call: &Call, snapshot: &Snapshot<'_>, request: &CompactMemory) -> Result
     let links = Links::of(snapshot)?;
     for number in snapshot.select(&Filter::everything())? {
         let doc = snapshot.doc(number);
+        let is_folded_elsewhere =
+            doc.is_deleted() && snapshot.record(number)?.meta.tidied == Some(Tidied::Folded);
         let reason = match doc.standing() {
             Standing::Purged => continue,
+            _ if is_folded_elsewhere && request.dedupe == Some(false) => continue,
+            _ if is_folded_elsewhere => RemovalReason::Duplicate,
             Standing::Captured
                 if doc.is_active(now)
                     && doc.updated < turns_from
@@ -134,8 +139,8 @@ fn fold_duplicates(snapshot: &Snapshot<'_>, plan: &mut Plan) -> Result<()> {
         }
     }
     for numbers in alike.into_values().filter(|numbers| numbers.len() > 1) {
-        let mut records: Vec<_> =
-            numbers.iter().copied().zip(snapshot.records(&numbers)?).collect();
+        let whole = |number: DocNumber| Ok((number, snapshot.with_history(number)?));
+        let mut records = numbers.into_iter().map(whole).collect::<Result<Vec<_>>>()?;
         // The same order on every machine, so that two which sync keep the same one.
         records.sort_by(|(_, one), (_, other)| {
             (one.created_at, &one.id).cmp(&(other.created_at, &other.id))
@@ -154,10 +159,16 @@ fn fold_duplicates(snapshot: &Snapshot<'_>, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-/// Two issues may have one symptom and different fixes, and two notes different expiries.
+/// Two issues may have one symptom and different fixes, and two notes different expiries or pasts.
 fn loses_nothing(kept: &Record, duplicate: &Record) -> bool {
-    (&kept.meta.facet, kept.expires_at, &kept.supersedes, &kept.unknown, &kept.meta.citations)
-        == (
+    duplicate.history.iter().all(|version| version.text == duplicate.text || kept.holds(version))
+        && (
+            &kept.meta.facet,
+            kept.expires_at,
+            &kept.supersedes,
+            &kept.unknown,
+            &kept.meta.citations,
+        ) == (
             &duplicate.meta.facet,
             duplicate.expires_at,
             &duplicate.supersedes,

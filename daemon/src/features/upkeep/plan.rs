@@ -1,10 +1,11 @@
 //! What a rewrite of the log removes, worked out before anything is touched.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use waymark_protocol::{
-    Record, Result, Standing, limits,
+    Record, Result, Standing,
     ops::upkeep::{Removal, RemovalReason, Removed},
+    record::{Fold, Tidied},
     text,
 };
 
@@ -34,24 +35,24 @@ impl Plan {
         snapshot: &Snapshot<'_>,
         draft: &mut FileDraft,
     ) -> Result<()> {
+        let purged_duplicates = self.duplicates_of_selected(snapshot)?;
         for number in snapshot.select(&Filter::everything())? {
             match self.removed.get(&number) {
                 // A duplicate's id lives on as an alias. Activity is too plentiful for tombstones.
                 Some(RemovalReason::Duplicate | RemovalReason::OldActivity) => {}
-                Some(reason) => {
-                    let record = snapshot.record(number)?;
-                    let mut tombstone = record.tombstone(snapshot.now());
-                    tombstone.meta.revision = Some(store.revision_after(&record));
-                    if *reason != RemovalReason::Selected {
-                        // A sync tells by this that nobody asked for the record to go everywhere.
-                        tombstone.source = "compaction".into();
-                    }
-                    draft.keep(&tombstone)?;
+                Some(RemovalReason::Selected) => {
+                    draft.keep(&purged(store, snapshot, &snapshot.record(number)?))?;
                 }
+                Some(_) => draft.keep(&snapshot.record(number)?.stub(snapshot.now()))?,
                 None => {
                     let mut record = snapshot.with_history(number)?;
+                    if record.meta.tidied == Some(Tidied::Folded)
+                        && purged_duplicates.contains(&record.id)
+                    {
+                        record = purged(store, snapshot, &record);
+                    }
                     for duplicate in self.absorbed.get(&number).into_iter().flatten() {
-                        absorb(&mut record, snapshot.with_history(*duplicate)?);
+                        absorb(&mut record, snapshot.record(*duplicate)?);
                     }
                     self.traces.remove_from(&mut record);
                     draft.keep(&record)?;
@@ -61,6 +62,17 @@ impl Plan {
         let malformed = snapshot.notices(Notice::Malformed)?;
         let mut kept = malformed.iter().filter(|(_, line)| !self.traces.are_in_line(line));
         kept.try_for_each(|(_, line)| draft.keep_line(line))
+    }
+
+    /// A duplicate that another machine folded still has a line here, which goes with its survivor.
+    fn duplicates_of_selected(&self, snapshot: &Snapshot<'_>) -> Result<HashSet<String>> {
+        let mut ids = HashSet::new();
+        for (number, reason) in &self.removed {
+            if *reason == RemovalReason::Selected {
+                ids.extend(snapshot.record(*number)?.meta.folded.into_iter().map(|fold| fold.id));
+            }
+        }
+        Ok(ids)
     }
 
     pub(super) fn describe(&self, snapshot: &Snapshot<'_>, applied: bool) -> Result<Removal> {
@@ -116,17 +128,27 @@ fn standing(record: &Record) -> String {
     format!("[{}{}]", standing.name(), if is_deleted { ", deleted" } else { "" })
 }
 
+fn purged(store: &Store, snapshot: &Snapshot<'_>, record: &Record) -> Record {
+    let mut tombstone = record.tombstone(snapshot.now());
+    tombstone.meta.revision = Some(store.revision_after(record));
+    tombstone
+}
+
 fn absorb(record: &mut Record, duplicate: Record) {
     let count = |record: &Record| record.occurrences.unwrap_or(1);
     record.occurrences = Some(count(record).saturating_add(count(&duplicate)));
-    record.meta.aliases.push(duplicate.id);
-    record.meta.aliases.extend(duplicate.meta.aliases);
+    let own = Fold::new(&duplicate, record);
+    let at = own.at;
+    let inherited = duplicate.meta.folded.into_iter().map(|fold| Fold { at, ..fold });
+    record.add_folds([own].into_iter().chain(inherited));
+    for alias in duplicate.meta.aliases {
+        if !record.meta.aliases.contains(&alias) {
+            record.meta.aliases.push(alias);
+        }
+    }
     for id in duplicate.evidence_ids {
         if !record.evidence_ids.contains(&id) {
             record.evidence_ids.push(id);
         }
     }
-    record.history.extend(duplicate.history);
-    record.history.sort_by_key(|entry| entry.updated_at);
-    record.history.drain(..record.history.len().saturating_sub(limits::HISTORY));
 }
