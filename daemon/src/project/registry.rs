@@ -75,6 +75,7 @@ impl Projects {
             name: checkout.name(),
             remote: remote.cloned(),
             folder: Some(folder),
+            ..ProjectStamp::default()
         };
         stamp.id = self.id_of(&stamp);
         let mut workspaces = [&checkout.root, &checkout.folder, &checkout.main]

@@ -2,7 +2,7 @@
 
 use std::{io::BufRead, sync::mpsc, thread};
 
-use waymark_protocol::{Error, ErrorCode, IoContext, Record, Result, json, record::FORMAT};
+use waymark_protocol::{Error, ErrorCode, IoContext, Record, Result, json, record::FORMAT, tags};
 
 use super::{
     index::{Analysis, Index, IndexWriter, Notice},
@@ -108,10 +108,12 @@ fn shadows_an_edit(record: &Record, previous: &Record) -> bool {
     let Some(revision) = &record.meta.revision else { return false };
     let follows =
         revision.number_of_parent() == previous.revision_number() && revision.merged.is_empty();
-    // A stub, or a deleted record from another machine, need not have the words of its revision.
+    // These need not have the words that their revision had on the machine that changed it.
+    let may_differ = previous.meta.tidied.is_some()
+        || previous.deleted_at.is_some()
+        || (previous.has_tag(tags::REDACTED) && !record.history.is_empty());
     follows
-        && previous.meta.tidied.is_none()
-        && previous.deleted_at.is_none()
+        && !may_differ
         && revision.parent.as_ref().is_some_and(|parent| *parent != previous.revision_id())
 }
 

@@ -144,3 +144,16 @@ fn a_new_machine_reads_what_a_release_synced() {
         assert_eq!(home.search("backups"), ["Backups go to a bucket."]);
     }
 }
+
+#[test]
+fn the_machine_that_filled_a_remote_is_in_step_with_it_and_bars_older_releases() {
+    let release = crate::support::fixture("releases/0.1.0");
+    let (home, bundle) = (opened(&release), release.join("sync.bundle"));
+    home.git(&["clone", "--bare", "--quiet", bundle.to_str().unwrap(), "../remote.git"]);
+    sync(&home, &[]);
+    let report = &home.json(&["sync"])["remotes"][0];
+    assert_eq!(json!([report["received"], report["sent"], report["skipped"]]), json!([0, 0, []]));
+    // 0.1.0 stops at a machine whose layout is later than 1, and asks to be upgraded.
+    let layouts = home.at("remote.git").git(&["grep", "-h", "", "waymark", "--", "*format.json"]);
+    assert!(layouts.contains(r#"{"format":2}"#), "{layouts}");
+}

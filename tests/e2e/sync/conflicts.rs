@@ -2,17 +2,8 @@
 
 use serde_json::json;
 
-use super::{Remote, edit, propose, show, sync, sync_each};
-use crate::support::{Home, each, wait_until};
-
-/// Two machines, of which the second does everything a day later.
-fn machines() -> (Remote, Home, Home) {
-    let remote = Remote::new();
-    let (early, late) = (remote.machine(), remote.machine());
-    early.set_clock("2026-03-01T09:00:00Z");
-    late.set_clock("2026-03-02T09:00:00Z");
-    (remote, early, late)
-}
+use super::{edit, forget, live, machines, propose, rule, show, sync, sync_each};
+use crate::support::{Home, each, files_holding, wait_until};
 
 #[test]
 fn the_later_edit_wins_and_the_other_is_in_history_even_after_compaction() {
@@ -81,44 +72,116 @@ fn a_delete_wins_over_an_edit_and_can_be_undone_from_either_side() {
     assert_eq!(each(&show(&early, &id)["history"], "text"), ["Use the green queue."]);
 }
 
+/// Proposes a replacement, and gives the proposal's id.
+fn replace(home: &Home, id: &str, text: &str) -> String {
+    let reply = home.call("supersede_memory", json!({ "id": id, "text": text }));
+    reply["proposal"]["id"].as_str().unwrap().into()
+}
+
 #[test]
-fn an_edit_outlives_another_machines_compaction() {
+fn a_rejection_revives_no_rule_that_was_forgotten() {
     let (_remote, early, late) = machines();
-    let (edited, untouched) =
-        (early.remember("Use the blue queue."), early.remember("The red queue is old."));
+    let old = rule(&early, "Deploy on Tuesdays.");
+    let new = replace(&early, &old, "Deploy on Fridays.");
     sync_each([&early, &late]);
-    for id in [&edited, &untouched] {
-        early.call("delete_memory", json!({ "id": id }));
-    }
-    early.run(&["compact", "--apply"]).ok();
-    edit(&late, &edited, "Use the green queue.");
+    forget(&early, &old);
+    late.call("approve_conclusion", json!({ "id": new }));
+    early.set_clock("2026-03-03T09:00:00Z");
+    early.call("reject_conclusion", json!({ "id": new }));
+    sync_each([&late, &early, &late]);
+    assert!(live(&early).is_empty() && live(&late).is_empty());
+}
+
+#[test]
+fn rival_replacements_reach_review_until_they_are_dismissed() {
+    let (_remote, early, late) = machines();
+    let old = rule(&early, "Deploy with the blue pipeline.");
+    sync_each([&early, &late]);
+    let enact = |home: &Home, id: &str, text: &str| {
+        let new = replace(home, id, text);
+        home.call("approve_conclusion", json!({ "id": new }));
+        new
+    };
+    let between = enact(&early, &old, "Use the quokka script.");
+    let one = enact(&early, &between, "Releases go out through the robot only.");
+    let other = enact(&late, &old, "Ship by hand over SSH.");
+    assert_eq!(early.call("review_queue", json!({}))["total"], 0);
     sync_each([&early, &late, &early]);
 
     for home in [&early, &late] {
-        assert_eq!(home.search("queue"), ["Use the green queue."]);
+        let item = &home.call("review_queue", json!({}))["items"][0];
+        assert_eq!(json!([item["record"]["id"], item["contradicts"]["id"]]), json!([one, other]));
+    }
+    late.call("dismiss_contradiction", json!({ "id": one, "otherId": other }));
+    assert_eq!(late.call("review_queue", json!({}))["total"], 0);
+}
+
+#[test]
+fn later_edits_beat_a_fast_clock_even_if_their_history_is_too_large_to_send() {
+    let (_remote, slow, fast) = machines();
+    let body = "x".repeat(1_000_000);
+    let id = fast.remember(&format!("version 0 {body}"));
+    sync_each([&fast, &slow]);
+    (1..=8).for_each(|number| edit(&slow, &id, &format!("version {number} {body}")));
+    sync_each([&slow, &fast, &slow]);
+    for home in [&slow, &fast] {
+        assert!(show(home, &id)["text"].as_str().unwrap().starts_with("version 8"));
     }
 }
 
 #[test]
-fn a_folded_duplicate_goes_everywhere_and_is_purged_with_its_survivor() {
-    let (_remote, early, late) = machines();
-    let save = |home: &Home, text: &str| {
-        home.call("remember", json!({ "text": text, "tags": ["global-memory"] }))["id"].clone()
+fn an_import_goes_by_revisions_and_not_by_clocks() {
+    let (_remote, slow, fast) = machines();
+    let carry = |from: &Home, to: &Home| {
+        let backup = from.run(&["backup"]).json();
+        to.run(&["import", "--merge", backup["file"].as_str().unwrap()]).ok();
     };
-    let [kept, purged] = ["Prefer short subjects.", "The customer is Quillfeather."];
-    let survivor = save(&early, purged);
-    for (home, text) in [(&early, kept), (&late, kept), (&late, purged)] {
-        save(home, text);
-    }
-    sync_each([&early, &late, &early]);
-    assert_eq!(early.json(&["doctor"])["activeRecords"], 4);
-    early.run(&["compact", "--apply"]).ok();
-    early.run(&["purge", "--apply", "--id", survivor.as_str().unwrap()]).ok();
-    sync_each([&early, &late]);
+    let id = fast.remember("The limit is 3.");
+    carry(&fast, &slow);
+    edit(&slow, &id, "The limit is 5.");
+    carry(&fast, &slow);
+    carry(&slow, &fast);
+    assert_eq!([live(&slow), live(&fast)], [["The limit is 5."]; 2]);
 
-    for home in [&early, &late] {
-        assert_eq!(home.json(&["doctor"])["activeRecords"], 1);
-        assert!(!std::fs::read_to_string(home.log()).unwrap().contains(purged));
+    forget(&slow, &id);
+    edit(&fast, &id, "The limit is 7.");
+    carry(&fast, &slow);
+    assert!(live(&slow).is_empty());
+}
+
+#[test]
+fn a_log_that_is_replaced_by_another_machines_sets_the_rival_edit_aside() {
+    let (_remote, early, late) = machines();
+    let id = early.remember("The limit is 3.");
+    sync_each([&early, &late]);
+    edit(&early, &id, "The limit is 5, for the quokka feed.");
+    edit(&late, &id, "The limit is three.");
+    early.stop_daemon();
+    std::fs::copy(late.log(), early.log()).unwrap();
+    assert_eq!(live(&early), ["The limit is three."]);
+    assert_eq!(files_holding(&early.store().join("set-aside"), "quokka").len(), 1);
+}
+
+#[test]
+fn an_edit_after_a_restore_does_not_pass_for_knowing_what_the_backup_lacks() {
+    for is_whole_store in [false, true] {
+        let (_remote, early, late) = machines();
+        let id = early.remember("First.");
+        early.stop_daemon();
+        let mut files = crate::support::files_in(&early.store());
+        files.retain(|file| is_whole_store || *file == early.log());
+        let backup: Vec<_> =
+            files.iter().map(|file| (file, std::fs::read(file).unwrap())).collect();
+        sync(&early);
+        forget(&early, &id);
+        sync_each([&early, &late]);
+        early.stop_daemon();
+        backup.into_iter().for_each(|(file, content)| drop(early.write(file, content)));
+
+        edit(&early, &id, "After the restore.");
+        sync_each([&early, &late]);
+        assert!(live(&early).is_empty() && live(&late).is_empty());
+        assert_eq!(show(&early, &id)["history"][0]["text"], "After the restore.");
     }
 }
 

@@ -55,8 +55,7 @@ fn approvals_deletes_and_purges_travel() {
     for home in [&laptop, &desktop] {
         assert!(!std::fs::read_to_string(home.log()).unwrap().contains("Quillfeather"));
     }
-    assert!(!remote.latest().contains("Quillfeather"));
-    assert!(remote.everything().contains("Quillfeather"), "as the manual warns");
+    assert!(!remote.history().contains("Quillfeather"));
 }
 
 #[test]
@@ -181,12 +180,7 @@ fn a_damaged_line_is_named_and_the_rest_arrives() {
     let laptop = remote.machine();
     laptop.remember("This line is whole.");
     sync(&laptop);
-    let clone = laptop.at("clone");
-    clone.git(&["clone", "--quiet", "--branch=waymark", remote.url(), "."]);
-    clone.write("machines/other/00.jsonl", "{\"id\":\n");
-    clone.git(&["add", "."]);
-    clone.git(&["commit", "--quiet", "--message=damage"]);
-    clone.git(&["push", "--quiet"]);
+    remote.add_file("machines/other/00.jsonl", "{\"id\":\n");
 
     let report = sync(&remote.machine());
     assert_eq!(report["received"], 1);
@@ -218,4 +212,24 @@ fn an_emptied_remote_is_filled_again() {
     remote.0.git(&["update-ref", "-d", "refs/heads/waymark"]);
     assert_eq!(sync(&laptop)["sent"], 1);
     assert!(remote.latest().contains("Kept on the laptop."));
+}
+
+#[test]
+fn a_state_that_was_sent_under_laxer_redaction_is_neither_sent_back_nor_doubled() {
+    let remote = Remote::new();
+    let laptop = remote.machine();
+    sync(&laptop);
+    let (time, text) = ("2026-01-01T00:00:00Z", "Staging uses DB_PASSWORD=made-up-value-123");
+    let bare = json!({ "id": "bare", "kind": "memory", "text": text, "createdAt": time, "updatedAt": time });
+    let mut signed = bare.clone();
+    (signed["id"], signed["waymark"]) =
+        ("signed".into(), json!({ "revision": { "n": 1, "machine": "other" } }));
+    remote.add_file("machines/other/00.jsonl", &format!("{bare}\n{signed}\n"));
+
+    for received in [2, 0] {
+        let report = sync(&laptop);
+        assert_eq!(json!([report["received"], report["sent"]]), json!([received, 0]));
+    }
+    assert!(!std::fs::read_to_string(laptop.log()).unwrap().contains("made-up-value"));
+    assert_eq!(laptop.log_lines().len(), 2);
 }

@@ -74,7 +74,14 @@ fn confinement(
     destination: Option<&Destination>,
 ) -> Result<Option<Vec<Project>>> {
     let Some(Destination { url, holds_code }) = destination else { return Ok(None) };
-    let projects = snapshot.projects()?.at_remote(url, call.checkout.as_ref());
+    let place = url.to_lowercase().replace(':', "/");
+    let place = place.trim_end_matches('/').trim_end_matches(".git");
+    let mut projects: Vec<Project> =
+        snapshot.projects()?.all().chain(&call.project).cloned().collect();
+    projects.retain(|own| {
+        own.stamp.remote.as_ref().is_some_and(|own| place.ends_with(&own.to_lowercase()))
+    });
+    projects.dedup_by(|one, other| one.stamp.id == other.stamp.id);
     Ok((*holds_code || !projects.is_empty()).then_some(projects))
 }
 

@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Drives three stores through 200 random sequences of changes, compactions and syncs.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+WAYMARK_TEST_SEEDS=0..200 cargo test --workspace --locked --test e2e sync::convergence
