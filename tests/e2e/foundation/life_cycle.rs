@@ -243,12 +243,15 @@ mod unix {
         let home = Home::new();
         home.remember("still served");
         let (pid, socket) = (home.daemon_pid(), home.store().join("daemon.sock"));
+        // A daemon that runs would put its socket back.
+        crate::support::signal(pid.unwrap(), rustix::process::Signal::STOP);
         // Root is denied nothing, but nobody gets through a link to itself.
         let aside = socket.with_extension("aside");
         fs::rename(&socket, &aside).unwrap();
         std::os::unix::fs::symlink(&socket, &socket).unwrap();
         let ran = home.run(&["search", "served"]);
         fs::rename(&aside, &socket).unwrap();
+        crate::support::signal(pid.unwrap(), rustix::process::Signal::CONT);
         let error = ran.failure();
         assert!(error.contains("cannot connect to") && error.contains("sandbox"), "{error}");
         assert_eq!((home.search("served").len(), home.daemon_pid()), (1, pid));
@@ -279,5 +282,29 @@ mod unix {
         assert!(
             home.run(&["daemon", "logs"]).ok().contains("refused a connection from another user")
         );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_daemon_whose_socket_is_deleted_listens_again() {
+    // The second store's path is too long for a socket, which then has a folder of its own.
+    for (home, has_own_folder) in [(Home::new(), false), (Home::named(&"long".repeat(30)), true)] {
+        home.remember("alpha survives");
+        let status = home.json(&["daemon", "status"]);
+        let socket = std::path::Path::new(status["endpoint"].as_str().unwrap());
+        for _ in 0..2 {
+            if has_own_folder {
+                fs::remove_dir_all(socket.parent().unwrap()).unwrap();
+            } else {
+                fs::remove_file(socket).unwrap();
+            }
+            assert_eq!(home.search("alpha"), ["alpha survives"]);
+        }
+        fs::rename(home.write(socket.with_extension("new"), ""), socket).unwrap();
+        assert_eq!(home.search("alpha"), ["alpha survives"]);
+        assert_eq!(json!(home.daemon_pid()), status["pid"]);
+        home.stop_daemon();
+        assert!(!socket.exists());
     }
 }
