@@ -92,6 +92,13 @@ impl<'a> Snapshot<'a> {
         Ok(found.pop())
     }
 
+    /// The records that have this alias.
+    pub(crate) fn with_alias(&self, alias: &str) -> Result<Vec<Record>> {
+        let found = self.lookup(Key::Id(alias), &Filter::everything())?.into_iter();
+        let records = found.map(|(_, record)| record);
+        Ok(records.filter(|record| record.meta.aliases.iter().any(|own| own == alias)).collect())
+    }
+
     /// The newest record within `filter` whose facet has this natural key.
     pub(crate) fn by_key<F: FacetData>(
         &self,

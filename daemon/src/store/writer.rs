@@ -109,9 +109,10 @@ impl Store {
         let _in_use = InUse::mark();
         let index_writer = writer.index.as_mut().ok_or_else(not_open)?;
         let savepoint = index_writer.savepoint(&index)?;
+        let signer = self.signer();
         let staged = catch_unwind(AssertUnwindSafe(|| {
             let mut transaction =
-                Transaction::begin(&index, index_writer, viewer, request, &self.machine)?;
+                Transaction::begin(&index, index_writer, viewer, request, &signer)?;
             let result = write(&mut transaction)?;
             Ok((result, transaction.into_lines()?))
         }));

@@ -128,15 +128,8 @@ fn hand_over(
 }
 
 fn survivor_of(snapshot: &Snapshot<'_>, duplicate: &Record) -> Result<Option<Record>> {
-    for number in snapshot.docs_with_id(&duplicate.id)? {
-        if number < snapshot.horizon() && snapshot.doc(number).is_current_at(snapshot.horizon()) {
-            let record = snapshot.record(number)?;
-            if record.meta.folded.iter().any(|fold| fold.covers(duplicate)) {
-                return Ok(Some(record));
-            }
-        }
-    }
-    Ok(None)
+    let covers = |record: &Record| record.meta.folded.iter().any(|fold| fold.covers(duplicate));
+    Ok(snapshot.with_alias(&duplicate.id)?.into_iter().find(covers))
 }
 
 fn said(record: &Record, text: &str) -> bool {
