@@ -119,7 +119,8 @@ fn rival_replacements_reach_review_until_they_are_dismissed() {
 #[test]
 fn later_edits_beat_a_fast_clock_even_if_their_history_is_too_large_to_send() {
     let (_remote, slow, fast) = machines();
-    let body = "x".repeat(1_000_000);
+    // Each of these takes six bytes as JSON.
+    let body = "\u{1}".repeat(160_000) + ".";
     let id = fast.remember(&format!("version 0 {body}"));
     sync_each([&fast, &slow]);
     (1..=8).for_each(|number| edit(&slow, &id, &format!("version {number} {body}")));

@@ -43,7 +43,7 @@ fn a_forgotten_rule_stays_forgotten_and_can_be_restored_where_its_words_are() {
     late.call("restore_memory", json!({ "id": id }));
     both_end_with(&late, &early, &["Deploy on Fridays."]);
     assert_eq!(show(&early, &id)["standing"], "approved");
-    assert!(show(&early, &id).get("history").is_none());
+    assert_eq!(each(&show(&early, &id)["history"], "text"), ["Deploy on Fridays."]);
 }
 
 #[test]
