@@ -2,7 +2,7 @@
 
 use std::{io::BufRead, sync::mpsc, thread};
 
-use waymark_protocol::{Error, ErrorCode, IoContext, Record, Result, json, record::FORMAT};
+use waymark_protocol::{Error, ErrorCode, IoContext, Record, Result, json, record::FORMAT, tags};
 
 use super::{
     index::{Analysis, Index, IndexWriter, Notice},
@@ -106,10 +106,15 @@ fn index_line(line: &Line, number: u64, index: &Index, writer: &mut IndexWriter)
 /// Whether `record` was made from the line before it, and that line has been changed since.
 fn shadows_an_edit(record: &Record, previous: &Record) -> bool {
     let Some(revision) = &record.meta.revision else { return false };
-    let previous_number = previous.meta.revision.as_ref().map_or(0, |revision| revision.number);
     let follows =
-        revision.number == previous_number.saturating_add(1) && revision.merged.is_empty();
-    follows && revision.parent.as_ref().is_some_and(|parent| *parent != previous.revision_id())
+        revision.number_of_parent() == previous.revision_number() && revision.merged.is_empty();
+    // These need not have the words that their revision had on the machine that changed it.
+    let may_differ = previous.meta.tidied.is_some()
+        || previous.deleted_at.is_some()
+        || (previous.has_tag(tags::REDACTED) && !record.history.is_empty());
+    follows
+        && !may_differ
+        && revision.parent.as_ref().is_some_and(|parent| *parent != previous.revision_id())
 }
 
 fn refuse_later_format(format: u32, line: u64) -> Result<()> {
