@@ -17,7 +17,6 @@ pub mod ops;
 pub mod paths;
 pub mod project_files;
 pub mod record;
-pub mod redact;
 pub mod settings;
 pub mod tags;
 pub mod text;
@@ -32,6 +31,7 @@ pub use record::{Kind, Record, Standing};
 pub use settings::Settings;
 pub use time::Timestamp;
 pub use view::RecordView;
+pub use waymark_redact as redact;
 
 /// The release that this program belongs to.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,11 +1,18 @@
-//! Redaction, quarantine and the limits on tags.
+//! Cleaning, redaction, quarantine and the limits on tags.
 
+use std::borrow::Cow;
+
+use serde_json::Value;
 use waymark_protocol::{
-    Error, Record, Result, Settings, Standing, limits,
+    Error, Record, Result, Settings, Standing,
+    json::Object,
+    limits,
     record::Activity,
-    redact::{redact, redact_in_place, redact_object},
+    redact::{clean, redact, redact_in_place, redact_object},
     tags,
 };
+
+use super::quarantine::is_suspect;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Redaction {
@@ -21,14 +28,18 @@ impl Redaction {
     }
 }
 
-/// Replaces the secrets in every part of a record that holds free text, and quarantines it if its
-/// text tries to instruct the reader. Screening twice changes nothing more.
+/// Cleans every part of a record that holds free text, replaces the secrets there, and quarantines it
+/// if its text tries to instruct the reader. Screening twice changes nothing more.
 pub(crate) fn screen(record: &mut Record, redaction: Redaction) {
-    if redaction == Redaction::On && redact_record(record) {
+    record.meta.former_ids.clear();
+    // Cleaning takes away the hidden characters that give such a text away.
+    let was_suspect = !record.text.is_ascii() && is_suspect(&record.text);
+    edit_record(record, clean_text, clean_object);
+    if redaction == Redaction::On && edit_record(record, redact_in_place, redact_object) {
         record.tags = tags::normalise(&record.tags);
         record.add_tag(tags::REDACTED);
     }
-    if super::quarantine::is_suspect(&record.text) {
+    if was_suspect || is_suspect(&record.text) {
         record.add_tag(tags::QUARANTINED);
     }
 }
@@ -61,7 +72,33 @@ pub(super) fn check_label(field: &str, label: &str) -> Result<()> {
     .hint("put long content in the text"))
 }
 
-fn redact_record(record: &mut Record) -> bool {
+fn clean_text(text: &mut String) -> bool {
+    let Cow::Owned(cleaned) = clean(text) else { return false };
+    *text = cleaned;
+    true
+}
+
+fn clean_object(object: &mut Object) -> bool {
+    object.values_mut().fold(false, |changed, value| clean_value(value) | changed)
+}
+
+fn clean_value(value: &mut Value) -> bool {
+    match value {
+        Value::String(text) => clean_text(text),
+        Value::Array(items) => {
+            items.iter_mut().fold(false, |changed, item| clean_value(item) | changed)
+        }
+        Value::Object(object) => clean_object(object),
+        _ => false,
+    }
+}
+
+/// Edits each part that holds free text, and says whether any changed.
+fn edit_record(
+    record: &mut Record,
+    edit_text: fn(&mut String) -> bool,
+    edit_object: fn(&mut Object) -> bool,
+) -> bool {
     let mut texts: Vec<&mut String> = vec![&mut record.text, &mut record.source];
     let mut objects = vec![&mut record.unknown];
     let mut facets = vec![&mut record.meta.facet];
@@ -83,6 +120,6 @@ fn redact_record(record: &mut Record) -> bool {
         Some(activity) => texts.extend(activity.texts_mut()),
         None => {}
     }
-    let in_texts = texts.into_iter().fold(false, |found, text| redact_in_place(text) | found);
-    objects.into_iter().fold(in_texts, |found, object| redact_object(object) | found)
+    let in_texts = texts.into_iter().fold(false, |found, text| edit_text(text) | found);
+    objects.into_iter().fold(in_texts, |found, object| edit_object(object) | found)
 }

@@ -1,12 +1,22 @@
 //! From something said in a session to its record.
 //!
 //! The id follows from the session, the speaker and the text, so a hook and an import of the same
-//! session's transcript arrive at one record.
+//! session's transcript arrive at one record. It is the redacted text, because a hash of the rest
+//! would let a short secret be guessed. An import therefore also brings the ids that other rules of
+//! redaction gave the turn, and the daemon looks for those.
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{
+    borrow::Cow,
+    collections::{BTreeSet, HashMap},
+};
 
 use super::{Harness, wrappers};
-use crate::{Channel, Record, Timestamp, ids, limits, record::Origin, redact, tags};
+use crate::{
+    Channel, Record, Timestamp, ids, limits,
+    record::Origin,
+    redact::{self, former, invisible, private},
+    tags,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -41,25 +51,23 @@ impl Role {
 
 impl Turn<'_> {
     /// The record of the first time that this was said in its session, redacted, and not yet in any
-    /// project. `None` if it holds nothing but wrappers or an acknowledgement.
+    /// project. `None` if it holds nothing but wrappers, private text or an acknowledgement.
     pub fn record(&self) -> Option<Record> {
         let said = wrappers::strip(&self.unquoted());
-        if is_acknowledgement(&said) {
+        let cleaned = redact::clean(&said);
+        if is_acknowledgement(&cleaned) || private::is_all_there_was(&cleaned) {
             return None;
         }
-        let session = tags::session(self.session);
-        let mut tags = vec![self.role.tag().to_owned(), session.clone()];
-        let mut text = head_and_tail(&said, limits::TEXT_BYTES).into_owned();
-        if redact::redact_in_place(&mut text) {
-            // A placeholder can be longer than the secret.
-            text = head_and_tail(&text, limits::TEXT_BYTES).into_owned();
+        let mut tags = vec![self.role.tag().to_owned(), tags::session(self.session)];
+        let text = within_limit(&cleaned, redact::redact);
+        if invisible::hides_text(&said) {
+            tags.push(tags::QUARANTINED.to_owned());
         }
         if text.contains(redact::PLACEHOLDER) {
             tags.push(tags::REDACTED.to_owned());
         }
-        let identity = ["turn", &session, self.role.tag()];
         let mut record = Record {
-            id: ids::derived_id(identity.into_iter().chain(text.split_whitespace())),
+            id: self.id_of(&text),
             text,
             tags,
             source: self.harness.to_owned(),
@@ -74,6 +82,21 @@ impl Turn<'_> {
             ..Origin::default()
         });
         Some(record)
+    }
+
+    fn id_of(&self, text: &str) -> String {
+        let identity = ["turn", &tags::session(self.session), self.role.tag()];
+        ids::derived_id(identity.into_iter().chain(text.split_whitespace()))
+    }
+
+    /// The ids that release 0.1.0, or any rules that found fewer secrets, gave the turn.
+    fn former_ids(&self) -> BTreeSet<String> {
+        let said = wrappers::strip(&self.unquoted());
+        let cleaned = redact::clean(&said);
+        let mut texts =
+            former::with_fewer_secrets_found(&head_and_tail(&cleaned, limits::TEXT_BYTES));
+        texts.push(within_limit(&said, former::release_0_1::redact));
+        texts.iter().map(|text| self.id_of(text)).collect()
     }
 
     /// `opencode run` puts quotation marks around a prompt that has spaces.
@@ -92,11 +115,24 @@ impl Turn<'_> {
 impl Turns {
     pub fn record(&mut self, turn: Turn<'_>) -> Option<Record> {
         let mut record = turn.record()?;
-        let times_said = self.times_said.entry(record.id.clone()).or_default();
-        record.id = repeat_id(&record.id, *times_said);
-        *times_said += 1;
+        let mut former_ids = turn.former_ids();
+        former_ids.remove(&record.id);
+        record.meta.former_ids = former_ids.into_iter().map(|id| self.next_id(id)).collect();
+        record.id = self.next_id(record.id);
         Some(record)
     }
+
+    fn next_id(&mut self, first_id: String) -> String {
+        let times_said = self.times_said.entry(first_id.clone()).or_default();
+        *times_said += 1;
+        repeat_id(&first_id, *times_said - 1)
+    }
+}
+
+/// The text redacted, and cut both before and after, since a placeholder can be longer than a secret.
+fn within_limit(text: &str, redact: fn(&str) -> Cow<'_, str>) -> String {
+    let cut = head_and_tail(text, limits::TEXT_BYTES);
+    head_and_tail(&redact(&cut), limits::TEXT_BYTES).into_owned()
 }
 
 /// The id of a turn whose text was said `times_before` times already in its session.

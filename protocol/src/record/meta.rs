@@ -35,6 +35,10 @@ pub struct Meta {
     /// Present only on lines of the log itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub write: Option<WriteMark>,
+    /// Present only on a turn on its way into an import: the ids that other rules of redaction gave
+    /// it. They are hashes of text that may hold a secret, so the gate drops them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub former_ids: Vec<String>,
     #[serde(flatten)]
     pub unknown: Object,
 }
@@ -51,6 +55,7 @@ impl Default for Meta {
             aliases: Vec::new(),
             purged: false,
             write: None,
+            former_ids: Vec::new(),
             unknown: Object::new(),
         }
     }

@@ -17,6 +17,7 @@ use waymark_protocol::{
 
 use super::{
     admit::Admission,
+    known_turns::keep_known_ids,
     staging::{Parts, Staging},
 };
 use crate::{
@@ -32,12 +33,13 @@ const BATCH_BYTES: usize = 4 << 20;
 /// What Waymark adds to a caller's tags: placement, session, role and the reserved ones.
 const OWN_TAGS: usize = 12;
 
-pub(super) fn stage(call: &Call, stage: StageImport) -> Result<Staged> {
+pub(super) fn stage(call: &Call, mut stage: StageImport) -> Result<Staged> {
     let paths = call.daemon.store.paths();
     let staging = Staging::new(paths, &stage.import)?;
     if stage.part == 0 {
         upkeep::remove_abandoned(paths);
     }
+    keep_known_ids(call, &mut stage.records)?;
     let namespace = match stage.namespace {
         Some(name) => call.namespace(&Scope { tags: None, namespace: Some(name) })?,
         None => None,

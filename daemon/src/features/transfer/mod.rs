@@ -3,6 +3,7 @@
 mod admit;
 mod export;
 mod import;
+mod known_turns;
 mod staging;
 
 use super::Operations;

@@ -1,89 +1,19 @@
-//! Replaces secrets in text before it is stored, spooled or shown to a model.
-//!
-//! A secret is known by its shape (a vendor's prefix, a key block) or by its place (the value of
-//! `password=`, the password in a URL). Randomness alone is not a sign: commit hashes and UUIDs are
-//! random too, and they are what a memory is often about.
+//! The rules of release 0.1.0. The ids of the turns that it stored follow from them, so they must
+//! never change. Nothing is redacted with them.
 
 use std::{borrow::Cow, iter, ops::Range, sync::LazyLock};
 
 use regex::{Captures, Regex};
 
-pub const PLACEHOLDER: &str = "[REDACTED]";
+use crate::{PLACEHOLDER, merged, replace};
 
-/// The text with each secret replaced. It is borrowed exactly when nothing was found.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    // A replacement can make what is around it match. Text is redacted at several stages, which
-    // must agree, so go on until nothing changes.
-    const MOST_PASSES: usize = 8;
-    let passes = iter::successors(replace_secrets(text), |clean| replace_secrets(clean));
-    passes.take(MOST_PASSES).last().map_or(Cow::Borrowed(text), Cow::Owned)
-}
-
-fn replace_secrets(text: &str) -> Option<String> {
-    let mut secrets: Vec<Range<usize>> = RULES.iter().flat_map(|rule| rule.find(text)).collect();
-    if secrets.is_empty() {
-        return None;
-    }
-    secrets.sort_by_key(|secret| secret.start);
-    let mut clean = String::with_capacity(text.len());
-    let mut copied = 0;
-    for secret in secrets {
-        if secret.start >= copied {
-            clean.push_str(&text[copied..secret.start]);
-            clean.push_str(PLACEHOLDER);
-        }
-        copied = copied.max(secret.end);
-    }
-    clean.push_str(&text[copied..]);
-    Some(clean)
-}
-
-/// Redacts in place, and says whether anything was replaced.
-pub fn redact_in_place(text: &mut String) -> bool {
-    match redact(text) {
-        Cow::Borrowed(_) => false,
-        Cow::Owned(clean) => {
-            *text = clean;
-            true
-        }
-    }
-}
-
-/// Redacts every string in a JSON value, and every value under a name such as `password`.
-pub fn redact_json(value: &mut serde_json::Value) -> bool {
-    use serde_json::Value;
-    match value {
-        Value::String(text) => redact_in_place(text),
-        Value::Array(items) => {
-            let mut found = false;
-            let mut flag = None;
-            for item in items {
-                found |= redact_member(flag.as_deref(), item);
-                flag = item.as_str().filter(|text| text.starts_with("--")).map(str::to_owned);
-            }
-            found
-        }
-        Value::Object(members) => redact_object(members),
-        _ => false,
-    }
-}
-
-pub fn redact_object(members: &mut crate::json::Object) -> bool {
-    members.iter_mut().fold(false, |found, (name, value)| redact_member(Some(name), value) | found)
-}
-
-/// Whether `value` is a secret, given that it is the value of a setting or field called `name`.
-pub fn is_named_secret(name: &str, value: &str) -> bool {
-    let member = format!("{name}: \"{}\"", value.replace(['"', '\n'], " "));
-    RULES[0].find(&member).iter().any(|secret| secret.start == name.len() + 3)
-}
-
-fn redact_member(name: Option<&str>, value: &mut serde_json::Value) -> bool {
-    if name.zip(value.as_str()).is_some_and(|(name, text)| is_named_secret(name, text)) {
-        *value = PLACEHOLDER.into();
-        return true;
-    }
-    redact_json(value)
+    let step = |text: &str| {
+        let secrets = RULES.iter().flat_map(|rule| rule.find(text)).collect();
+        replace(text, &merged(secrets), PLACEHOLDER)
+    };
+    let passes = iter::successors(step(text), |clean| step(clean));
+    passes.take(8).last().map_or(Cow::Borrowed(text), Cow::Owned)
 }
 
 struct Rule {
@@ -244,85 +174,4 @@ fn looks_random(value: &str) -> bool {
     let letters = value.chars().filter(char::is_ascii_alphabetic).count();
     let is_long_word = letters >= 20 && letters == value.len();
     !is_reference(value) && (is_long_word || (value.len() >= 6 && digits > 0 && letters > 0))
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn secrets_are_replaced_and_their_surroundings_kept() {
-        // Built from parts so that secret scanners do not take this file for a leak.
-        let vendor = |prefix: &str| format!("{prefix}{}", "a1B2c3D4e5".repeat(4));
-        let long_body = format!("curl -d '{}' -u admin:", "word ".repeat(2000));
-        for (before, secret, after) in [
-            ("DB_PASSWORD=", "made-up-value".into(), " in .env"),
-            ("export API_KEY='", "two words".into(), "'"),
-            ("{\"client_secret\": \"", "plain".into(), "\"}"),
-            ("{\\\"password\\\":\\\"", "plain".into(), "\\\"}"),
-            ("password: ", "hunter2".into(), "."),
-            ("secret=<none>;DB_PASSWORD=", "made-up-value".into(), ""),
-            ("password: ", "correct-horse".into(), ""),
-            ("AWS_SECRET_ACCESS_KEY = ", "wJalr/K7MDENG+bPx".into(), ""),
-            ("the password is ", "Tr0ub4dor&3".into(), ", sadly"),
-            ("mysql --password ", "s3cretpw".into(), " db"),
-            ("postgres://app:", "p@ss".into(), "@db/main"),
-            ("curl -s -u admin:", "letmein".into(), " host"),
-            ("curl host \\\r\n  -u admin:", "letmein".into(), ""),
-            ("curl -u a:$A one --next -u b:", "letmein".into(), " two"),
-            (&long_body, "letmein".into(), " host"),
-            ("sh -c \"curl\" \"--user=admin:", "letmein".into(), "\""),
-            ("Authorization: Basic ", "dXNlcjpwYXNz".into(), ""),
-            ("use ", vendor("ghp_"), " for CI"),
-            ("密钥", vendor("sk-ant-api03-"), "。"),
-            ("", format!("AKIA{}", "IOSFODNN7EXAMPLE"), ""),
-            (
-                "key:\n",
-                format!("-----BEGIN {0}-----\nabc\n-----END {0}-----", "RSA PRIVATE KEY"),
-                "\nok",
-            ),
-            ("", format!("-----BEGIN {}-----\n{}", "PRIVATE KEY", vendor("")), " was cut off"),
-        ] {
-            let text = format!("{before}{secret}{after}");
-            let clean = redact(&text);
-            assert_eq!(clean, format!("{before}{PLACEHOLDER}{after}"));
-            assert!(matches!(redact(&clean), Cow::Borrowed(_)), "{clean}");
-        }
-    }
-
-    #[test]
-    fn ordinary_text_is_left_alone() {
-        for text in [
-            "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",
-            "request 550e8400-e29b-41d4-a716-446655440000 failed",
-            "the token expired",
-            "the token is refreshed hourly; the password was changed",
-            "error: invalid token: expired",
-            "max_tokens=4096 and tokenizer=porter",
-            "let token = lexer.next();",
-            "if token == other { password: String }",
-            "secret: Option<String>",
-            "API_KEY=$API_KEY and TOKEN=${{ secrets.TOKEN }} and password=<yours>",
-            "use crate::token::Lexer2000",
-            "see https://example.com:8080/a@b and git@example.com:org/repo",
-            "the task-runner-for-nightly-builds and sk-learn-compatible-estimators",
-            "Bearer authentication is required",
-            "bypass=true",
-            "curl host\ndocker run -u 1000:1000 image",
-        ] {
-            assert_eq!(redact(text), text);
-        }
-    }
-
-    #[test]
-    fn json_is_redacted_by_name_and_by_content() {
-        let mut value = json!({"password": "plain", "baud": "9600", "run": ["x", "--token", "abc", "TOKEN=abc"]});
-        assert!(redact_json(&mut value));
-        assert_eq!(
-            value,
-            json!({"password": "[REDACTED]", "baud": "9600", "run": ["x", "--token", "[REDACTED]", "TOKEN=[REDACTED]"]})
-        );
-    }
 }
