@@ -132,7 +132,7 @@ pub(crate) fn is_strong(value: &str) -> bool {
         && [char::is_uppercase, char::is_lowercase, char::is_numeric]
             .iter()
             .all(|kind| value.contains(kind))
-        && !value.contains(['/', '=', ':', '(', '_'])
+        && !value.contains(['/', '=', ':', '(', '_', ' '])
         && (value.contains(['!', '@', '#', '$', '%', '^', '&', '*']) || has_random_part(value))
 }
 

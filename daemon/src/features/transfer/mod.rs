@@ -4,6 +4,7 @@ mod admit;
 mod export;
 mod import;
 mod known_turns;
+mod native;
 mod staging;
 
 use super::Operations;
