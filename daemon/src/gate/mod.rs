@@ -5,7 +5,7 @@ mod screen;
 
 use std::ops::Deref;
 
-use waymark_protocol::{Error, Kind, Record, Result, Timestamp, limits, ops::Scope, tags};
+use waymark_protocol::{Error, Kind, Record, Result, Timestamp, limits, ops::Scope, redact, tags};
 
 pub(crate) use self::screen::{Redaction, screen};
 use crate::{
@@ -166,6 +166,11 @@ pub(crate) fn set_text(record: &mut Record, text: &str) -> Result<()> {
         );
     }
     limits::check_text(text)?;
+    let cleaned = redact::clean(text);
+    if cleaned.trim().is_empty() || redact::private::is_all_there_was(&cleaned) {
+        return Err(Error::invalid("all of `text` is private or invisible, so nothing was saved")
+            .hint("put what should be remembered outside the <private> tags"));
+    }
     text.clone_into(&mut record.text);
     // These two describe the text, so screening decides them anew.
     record.tags.retain(|tag| tag != tags::QUARANTINED && tag != tags::REDACTED);

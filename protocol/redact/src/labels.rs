@@ -198,7 +198,8 @@ fn kind_of(word: &str, qualifier: &str, is_alone: bool) -> Option<Kind> {
 
 /// The word, name or phrase at the start of the text, and the label that it is.
 pub(crate) fn label_at<'a>(text: &'a str, word_before: &str) -> (&'a str, Option<Label>) {
-    for (phrase, kind) in &PHRASES {
+    let first = text.bytes().next().map(|byte| byte.to_ascii_lowercase());
+    for (phrase, kind) in PHRASES.iter().filter(|(phrase, _)| phrase.bytes().next() == first) {
         if let Some(name) =
             text.get(..phrase.len()).filter(|name| name.eq_ignore_ascii_case(phrase))
         {

@@ -94,7 +94,7 @@ impl Turn<'_> {
         let said = wrappers::strip(&self.unquoted());
         let cleaned = redact::clean(&said);
         let mut texts =
-            former::with_fewer_secrets_found(&head_and_tail(&cleaned, limits::TEXT_BYTES));
+            former::with_fewer_secrets_found(&without_middle(&cleaned, limits::TEXT_BYTES));
         texts.push(within_limit(&said, former::release_0_1::redact));
         texts.iter().map(|text| self.id_of(text)).collect()
     }
@@ -131,8 +131,8 @@ impl Turns {
 
 /// The text redacted, and cut both before and after, since a placeholder can be longer than a secret.
 fn within_limit(text: &str, redact: fn(&str) -> Cow<'_, str>) -> String {
-    let cut = head_and_tail(text, limits::TEXT_BYTES);
-    head_and_tail(&redact(&cut), limits::TEXT_BYTES).into_owned()
+    let cut = without_middle(text, limits::TEXT_BYTES);
+    without_middle(&redact(&cut), limits::TEXT_BYTES).into_owned()
 }
 
 /// The id of a turn whose text was said `times_before` times already in its session.
@@ -143,8 +143,16 @@ pub fn repeat_id(first_id: &str, times_before: u32) -> String {
     }
 }
 
-/// The text within `max_bytes`, its middle left out if need be.
+/// The text within `max_bytes`, its middle left out if need be. It is cleaned before it is cut,
+/// since the tag that makes its end private may be in the middle.
 pub fn head_and_tail(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    if text.len() <= max_bytes {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(without_middle(&redact::clean(text), max_bytes).into_owned())
+}
+
+fn without_middle(text: &str, max_bytes: usize) -> Cow<'_, str> {
     const NOTE_BYTES: usize = 64;
     /// A cut moves this far to fall between words: half a secret would pass redaction.
     const LONGEST_WORD: usize = 512;
@@ -223,6 +231,12 @@ mod tests {
         let text = |text| Turn { harness: "opencode", ..prompt(text) }.record().unwrap().text;
         assert_eq!(text(r#""name it \"gw\" here""#), r#"name it "gw" here"#);
         assert_eq!(text(r#""left" or "right""#), r#""left" or "right""#);
+    }
+
+    #[test]
+    fn a_cut_does_not_take_away_the_tag_that_makes_the_end_private() {
+        let text = format!("{0}<private>{0}Quokka", "word ".repeat(100));
+        assert!(head_and_tail(&text, 200).ends_with("word [private]"));
     }
 
     #[test]

@@ -88,8 +88,13 @@ fn private_passages_and_pictures_reach_no_file_whichever_way_they_came() {
     session.prompt(&text);
     session.prompt(&format!("<private>all of it is about {SECRET}"));
     session.tool("Bash", json!({"command": text}), json!({"stdout": text}));
+    let filler = "word ".repeat(9000);
+    let long = format!("{filler}<private>{filler}{SECRET}");
+    session.tool("Write", json!({"content": long}), json!({"stdout": long}));
     let saved = home.call("remember", json!({"text": text}));
+    let refusal = home.try_call("remember", json!({"text": "<private>all</private>"})).unwrap_err();
 
+    assert!(refusal.to_string().contains("is private"), "{refusal}");
     assert_eq!(saved["text"], kept);
     let lines = home.log_lines();
     let prompts = lines.iter().filter(|line| line["tags"][0] == "role-user");
