@@ -9,11 +9,13 @@ mod citations;
 mod clock;
 mod config;
 mod daemon;
+mod exclusion;
 mod features;
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub mod fuzz;
 mod gate;
+mod git;
 mod inspector;
 mod project;
 mod recall;

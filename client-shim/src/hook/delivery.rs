@@ -1,11 +1,11 @@
 //! Gets an event to the daemon, or else into the spool.
 
-use std::{path::PathBuf, pin::pin};
+use std::pin::pin;
 
 use tokio::time::timeout_at;
 use waymark_protocol::{
-    Caller, Error, ErrorCode, Result, Settings, StorePaths,
-    capture::{self, health::FailureKind, spool::Spooled},
+    Caller, Error, ErrorCode, Settings, StorePaths,
+    capture::{health::FailureKind, spool::Spooled},
     ops::hooks::{HookEvent, HookReply},
     paths,
 };
@@ -19,12 +19,19 @@ pub(super) struct Delivered {
     pub(super) failure: Option<(FailureKind, Error)>,
 }
 
+/// Without `capture_settings` the event is not to be captured, and is never spooled.
 pub(super) fn deliver(
     store: &StorePaths,
     caller: &Caller,
     event: &HookEvent,
+    capture_settings: Option<&Settings>,
     budget: Budget,
 ) -> Delivered {
+    let spool = || {
+        capture_settings
+            .map(|settings| Spooled::new(caller, event, settings).write(store))
+            .transpose()
+    };
     let client = Client::new(store.clone());
     let mut spooled = None;
     let answered = crate::block_on(async {
@@ -34,7 +41,7 @@ pub(super) fn deliver(
         if !event.moment.opens_context() {
             match timeout_at((budget.began + budget.patience / 3).into(), &mut call).await {
                 Ok(answer) => return answer.map(Some),
-                Err(_) => spooled = Some(spool(store, caller, event)),
+                Err(_) => spooled = Some(spool()),
             }
         }
         timeout_at((budget.began + budget.patience).into(), call).await.ok().transpose()
@@ -63,21 +70,10 @@ pub(super) fn deliver(
         }
         // The context arrived, and only the note of that is late.
         Some(_) if reply.is_some() && event.moment.opens_context() => None,
-        Some(failure) => match spooled.unwrap_or_else(|| spool(store, caller, event)) {
+        Some(failure) => match spooled.unwrap_or_else(spool) {
             Ok(file) => file.map(|_| failure),
             Err(error) => Some((FailureKind::Lost, error)),
         },
     };
     Delivered { reply, failure }
-}
-
-/// `None` if the event is not to be captured.
-fn spool(store: &StorePaths, caller: &Caller, event: &HookEvent) -> Result<Option<PathBuf>> {
-    // Settings that cannot be read may have excluded this event.
-    let (mut settings, _) = Settings::read(&store.config())?;
-    settings.apply(&caller.overrides);
-    if !capture::is_allowed(&settings, caller.folder.as_deref().as_slice()) {
-        return Ok(None);
-    }
-    Spooled::new(caller, event, &settings).write(store).map(Some)
 }

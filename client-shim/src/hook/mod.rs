@@ -9,6 +9,7 @@ pub mod fuzz;
 mod input;
 mod notice;
 mod payload;
+mod permission;
 mod reply;
 mod tool;
 mod transcript;
@@ -23,22 +24,19 @@ use std::{
 use waymark_protocol::{
     Caller, Channel, Error, Result, StorePaths, Timestamp,
     capture::{
-        self, Harness,
+        self, Harness, SessionNotes,
         health::{self, FailureKind},
     },
     ops::hooks::{HookReply, Moment},
-    settings::parse_switch,
 };
 
-use self::payload::Payload;
+use self::{payload::Payload, permission::Permission};
 use crate::arguments::Arguments;
 
 /// How long the daemon has to answer.
 const PATIENCE: Duration = Duration::from_millis(700);
 /// Sets another [`PATIENCE`], for tests on a busy machine.
 const PATIENCE_VARIABLE: &str = "WAYMARK_TEST_HOOK_MILLIS";
-/// A prompt that begins or ends with this word turns capture off for the rest of its session.
-const EXCLUDING_WORD: &str = "#no-capture";
 
 /// The time that a hook has.
 #[derive(Debug, Clone, Copy)]
@@ -104,36 +102,48 @@ fn answer(
     payload: &Payload,
     budget: Budget,
 ) -> Result<HookReply> {
-    let is_silenced =
-        env::var(capture::SILENCE_VARIABLE).is_ok_and(|value| parse_switch(&value) == Some(false));
-    let Some(mut event) = payload.event(harness, budget.began_at).filter(|_| !is_silenced) else {
+    let Some(mut event) = payload.event(harness, budget.began_at) else {
         return Ok(HookReply::default());
     };
     event.deadline = Some(budget.deadline());
 
     let session = payload.session()?;
+    let notes = SessionNotes::of(store, &session);
+    if permission::is_silenced() {
+        return notes.note_private_run().map(|()| HookReply::default());
+    }
     let mut caller = Caller::this_process(Channel::Hook);
     caller.harness = Some(harness.name().to_owned());
     caller.folder = payload.folder().or(caller.folder);
-    let mut words = event.text.split_whitespace();
-    if event.moment == Moment::Prompt
-        && [words.next(), words.next_back()].contains(&Some(EXCLUDING_WORD))
-    {
-        capture::exclude_session(store, &session)?;
+    caller.session = Some(session);
+    if event.moment == Moment::Prompt && capture::asks_for_no_capture(&event.text) {
+        notes.opt_out()?;
     }
-    if capture::is_session_excluded(store, &session) {
+    let permission = permission::ask(store, harness, payload, &caller, &notes);
+    let capture_settings = match &permission {
+        Permission::Granted(settings) => Some(&**settings),
+        _ => None,
+    };
+    if capture_settings.is_none() {
         caller.overrides.set("capture", "off");
     }
-    caller.session = Some(session);
 
-    let delivered = delivery::deliver(store, &caller, &event, budget);
+    let delivered = delivery::deliver(store, &caller, &event, capture_settings, budget);
     if let Some((kind, error)) = &delivered.failure {
         let _ = health::note_failure(store, harness, *kind, error, budget.began_at);
     }
     let was_answered = delivered.reply.is_some();
     let mut reply = delivered.reply.unwrap_or_default();
     if matches!(event.moment, Moment::Start | Moment::Resume) {
-        notice::add(store, harness, was_answered, delivered.failure.as_ref(), &mut reply);
+        match &permission {
+            Permission::Paused(problem) | Permission::PausedHere(problem) => {
+                notice::add_pause(problem, &mut reply);
+            }
+            _ => notice::add(store, harness, was_answered, delivered.failure.as_ref(), &mut reply),
+        }
+    }
+    if let Permission::PausedHere(problem) = &permission {
+        let _ = health::note_failure(store, harness, FailureKind::Lost, problem, budget.began_at);
     }
     Ok(reply)
 }

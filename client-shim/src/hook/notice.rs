@@ -1,4 +1,4 @@
-//! Tells the person once, when a session starts, that capture has been failing.
+//! Tells the person, when a session starts, that capture has been failing or is paused.
 
 use waymark_protocol::{
     Error, StorePaths, Timestamp,
@@ -35,7 +35,17 @@ pub(super) fn add(
         }
         _ => return,
     };
-    let notice = text::quote(&notice, NOTICE_CHARS);
+    tell(&notice, reply);
+}
+
+/// Every session is told, for as long as the pause lasts.
+pub(super) fn add_pause(problem: &Error, reply: &mut HookReply) {
+    let fix = problem.hint.as_deref().unwrap_or("run `waymark status`");
+    tell(&format!("Waymark's capture is paused: {}. To fix it: {fix}.", problem.message), reply);
+}
+
+fn tell(notice: &str, reply: &mut HookReply) {
+    let notice = text::quote(notice, NOTICE_CHARS);
     let block = format!("<waymark-notice>{notice} Tell the user once.</waymark-notice>");
     reply.context = match reply.context.take() {
         Some(context) if context.len() + block.len() < limits::HOOK_CONTEXT_BYTES - 1 => {

@@ -1,8 +1,8 @@
 //! What the five harnesses send, read into one kind of event.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use waymark_protocol::{
     Result, Timestamp,
@@ -25,7 +25,9 @@ pub(super) struct Payload {
     hook_event_name: Option<String>,
     session_id: Option<String>,
     cwd: Option<PathBuf>,
-    pub(super) transcript_path: Option<PathBuf>,
+    /// The inner `None` is a `null`, which says more than a missing field.
+    #[serde(deserialize_with = "given")]
+    pub(super) transcript_path: Option<Option<PathBuf>>,
     source: Option<String>,
     trigger: Option<String>,
     prompt: Option<String>,
@@ -80,6 +82,14 @@ impl Payload {
             PathBuf::from(if cfg!(windows) { root.trim_start_matches('/') } else { root })
         });
         root.into_iter().chain(self.cwd.clone()).find(|folder| folder.is_absolute())
+    }
+
+    pub(super) fn transcript(&self) -> Option<&Path> {
+        self.transcript_path.as_ref()?.as_deref()
+    }
+
+    pub(super) fn disclaims_transcript(&self) -> bool {
+        self.transcript_path == Some(None)
     }
 
     /// `None` for an event that Waymark has no use for.
@@ -139,10 +149,14 @@ impl Payload {
             return self.last_assistant_message.as_ref().or(self.text.as_ref()).cloned();
         };
         // Gemini CLI joins its commentary, its answer and any earlier answer of the turn.
-        let last = self.transcript_path.as_deref().and_then(transcript::last_gemini_message);
+        let last = self.transcript().and_then(transcript::last_gemini_message);
         last.filter(|last| joined.trim_end().ends_with(last.trim()))
             .or_else(|| (self.stop_hook_active != Some(true)).then(|| joined.clone()))
     }
+}
+
+fn given<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Option<PathBuf>>, D::Error> {
+    Option::deserialize(field).map(Some)
 }
 
 /// The first value that is not blank.

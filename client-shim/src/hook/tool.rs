@@ -89,9 +89,7 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
     let exit_code = reported.or_else(|| match harness {
         Harness::Codex if is_editor => code_in(output.lines().take(1), "Exit code: "),
         _ if !is_shell => None,
-        Harness::Codex => {
-            transcript::codex_exit_code(payload.transcript_path.as_deref()?, &call_id)
-        }
+        Harness::Codex => transcript::codex_exit_code(payload.transcript()?, &call_id),
         _ if has_failed => code_in(output.lines().take(1), "Exit code "),
         Harness::GeminiCli => code_in(output.lines().rev().take(6), "Exit Code: ").or(Some(0)),
         Harness::ClaudeCode | Harness::Opencode | Harness::Cursor => None,

@@ -1,15 +1,17 @@
-//! Finds the repository around a folder by reading git's files, without running git.
+//! The working copy around a folder, and what marks it out from others.
 
 use std::{
-    fs::File,
-    io::Read,
+    fs,
     path::{Path, PathBuf},
+    time::UNIX_EPOCH,
 };
 
-use waymark_protocol::{paths, tags};
+use waymark_protocol::{ids, paths, record::CheckoutMarks, tags};
+
+use crate::git::{Beginning, Remote, Repository, remote};
 
 /// One working copy of a project.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Checkout {
     /// The top of the working tree; without git, the folder itself.
     pub(crate) root: PathBuf,
@@ -17,8 +19,15 @@ pub(crate) struct Checkout {
     pub(crate) folder: PathBuf,
     /// The folder that holds git's common folder, which all worktrees share.
     pub(crate) main: PathBuf,
+    /// The name of the first of `remotes`, which is the one that counts.
     pub(crate) remote: Option<String>,
     pub(crate) branch: Option<String>,
+    pub(crate) repository: Option<Repository>,
+    pub(super) remotes: Vec<Remote>,
+    /// Whether nothing but its path is known, because it is gone or may not be read.
+    pub(crate) is_out_of_reach: bool,
+    beginning: Option<Beginning>,
+    folder_id: Option<String>,
 }
 
 impl Checkout {
@@ -30,141 +39,120 @@ impl Checkout {
         // Stopping at home keeps a repository of dotfiles from claiming every folder below it.
         let mut candidates = folder.ancestors().take_while(may_be_project).peekable();
         candidates.peek()?;
-        let Some((root, git_dir)) =
-            candidates.find_map(|dir| Some((dir.to_path_buf(), git_dir(dir)?)))
-        else {
-            return Some(Self {
-                root: folder.clone(),
-                main: folder.clone(),
-                folder,
-                remote: None,
-                branch: None,
-            });
-        };
-        let common = read_small(&git_dir.join("commondir"))
-            .and_then(|relative| paths::real_path(&git_dir.join(relative.trim())).ok())
-            .unwrap_or_else(|| git_dir.clone());
-        let main = match common.parent() {
-            Some(parent) if common.ends_with(".git") || common.ends_with(".bare") => {
-                parent.to_path_buf()
-            }
-            _ => common.clone(),
-        };
-        let remote = read_small(&common.join("config")).and_then(|config| remote_url(&config));
-        let branch = read_small(&git_dir.join("HEAD"))
-            .and_then(|head| Some(head.trim().strip_prefix("ref: refs/heads/")?.to_owned()));
-        Some(Self {
-            remote: remote.map(|url| normalise_remote(&url, &main)),
-            root,
-            folder,
-            main,
-            branch,
+        Some(match candidates.find_map(|dir| Some((dir, Repository::at(dir)?))) {
+            Some((root, repository)) => Self::of_repository(repository, root, &folder),
+            None => Self::without_git(&folder, &folder),
         })
+    }
+
+    /// `root` as a project of its own, whatever repository lies around it.
+    pub(crate) fn without_git(root: &Path, folder: &Path) -> Self {
+        Self {
+            folder: folder.to_path_buf(),
+            is_out_of_reach: fs::read_dir(root).is_err(),
+            folder_id: folder_id(root),
+            ..Self::remembered(root, None)
+        }
+    }
+
+    /// A checkout of which only a transcript tells.
+    pub(super) fn remembered(folder: &Path, remote: Option<Remote>) -> Self {
+        Self {
+            root: folder.to_path_buf(),
+            folder: folder.to_path_buf(),
+            main: folder.to_path_buf(),
+            remote: remote.as_ref().map(|remote| remote.name.clone()),
+            remotes: Vec::from_iter(remote),
+            is_out_of_reach: true,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn of_repository(repository: Repository, root: &Path, folder: &Path) -> Self {
+        let remotes = repository.remotes();
+        Self {
+            root: root.to_path_buf(),
+            folder: folder.to_path_buf(),
+            main: repository.main_folder().to_path_buf(),
+            remote: remotes.first().map(|remote| remote.name.clone()),
+            branch: repository.branch(),
+            remotes,
+            is_out_of_reach: !repository.is_readable(),
+            beginning: repository.beginning(),
+            folder_id: folder_id(repository.common_folder()),
+            repository: Some(repository),
+        }
     }
 
     /// The name that a new project gets.
     pub(crate) fn name(&self) -> String {
-        let name = self.main.file_name().unwrap_or_default().to_string_lossy();
-        let slug = tags::slug(name.strip_suffix(".git").unwrap_or(&name));
+        let folder = self.main.to_string_lossy();
+        // A folder that is gone may have been a worktree, named after its task.
+        let name = match &self.remote {
+            Some(remote) if self.is_out_of_reach => remote::last_part(remote),
+            _ => remote::last_part(folder.trim_end_matches(['/', '\\'])),
+        };
+        let slug = tags::slug(name.strip_suffix(".git").unwrap_or(name));
         if slug.is_empty() { "project".into() } else { slug }
     }
-}
 
-fn git_dir(dir: &Path) -> Option<PathBuf> {
-    let dot_git = dir.join(".git");
-    if dot_git.is_dir() {
-        return Some(dot_git);
+    pub(crate) fn is_repository(&self) -> bool {
+        self.repository.is_some()
     }
-    let pointer = read_small(&dot_git)?;
-    paths::real_path(&dir.join(pointer.trim().strip_prefix("gitdir:")?.trim())).ok()
-}
 
-fn read_small(path: &Path) -> Option<String> {
-    let mut bytes = Vec::new();
-    path.is_file().then_some(())?;
-    File::open(path).ok()?.take(1 << 20).read_to_end(&mut bytes).ok()?;
-    Some(waymark_protocol::text::decode(&bytes).into_owned())
-}
-
-/// The URL of `origin`, or else of the first remote.
-fn remote_url(config: &str) -> Option<String> {
-    let (mut remote, mut first) = (None, None);
-    for line in config.lines().map(str::trim) {
-        if let Some(header) = line.strip_prefix('[') {
-            let mut parts = header.split('"');
-            remote = parts
-                .next()
-                .filter(|kind| kind.trim().eq_ignore_ascii_case("remote"))
-                .and(parts.next());
-        } else if let Some((name, (key, value))) = remote.zip(line.split_once('=')) {
-            let url = value.split(" #").next().unwrap_or(value).trim().trim_matches('"');
-            if key.trim().eq_ignore_ascii_case("url") && !url.is_empty() {
-                if name == "origin" {
-                    return Some(url.to_owned());
-                }
-                first.get_or_insert(url);
-            }
-        }
+    pub(crate) fn worktrees(&self) -> Vec<PathBuf> {
+        self.repository.as_ref().map(Repository::worktrees).unwrap_or_default()
     }
-    first.map(str::to_owned)
-}
 
-/// `host/path`, the same for every way of writing one remote. A local remote is its absolute path.
-fn normalise_remote(url: &str, repository: &Path) -> String {
-    let trim = |path: &str| {
-        let path = path.trim_end_matches(['/', '\\']);
-        path.strip_suffix(".git").unwrap_or(path).trim_end_matches(['/', '\\']).to_owned()
-    };
-    let location = match url.split_once("://") {
-        Some(("file", _)) => None,
-        // The last `@` ends the credentials, even if a password holds a `/`.
-        Some((_, rest)) => rest.rsplit('@').next().and_then(|rest| rest.split_once('/')),
-        None => url.split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains('/')),
-    };
-    match location {
-        Some((authority, path)) => {
-            let host = authority
-                .rsplit('@')
-                .next()
-                .and_then(|host| host.split(':').next())
-                .unwrap_or_default();
-            let path = path.split(['?', '#']).next().unwrap_or(path).trim_start_matches('/');
-            format!("{host}/{}", trim(path)).to_lowercase()
-        }
-        None if url.contains('@') && url.contains("://") => {
-            trim(url.rsplit('@').next().unwrap_or_default())
-        }
-        None => {
-            let path = repository.join(url.strip_prefix("file://").unwrap_or(url));
-            trim(&paths::real_path(&path).unwrap_or(path).to_string_lossy())
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_spelling_of_a_remote_is_one_alias_without_credentials() {
-        for url in [
-            "https://example.com/Red/Web.git",
-            "https://user:pa/ss@example.com/red/web/",
-            "git@example.com:red/web.git",
-            "ssh://git@example.com:2222/red/web",
-            "https://example.com/red/web?token=x",
-        ] {
-            assert_eq!(normalise_remote(url, Path::new("/code")), "example.com/red/web", "{url}");
+    pub(super) fn marks(&self) -> CheckoutMarks {
+        CheckoutMarks {
+            folder_id: self.folder_id.clone(),
+            first_commit: self.beginning.as_ref().map(|beginning| beginning.commit.clone()),
+            began: self.beginning.as_ref().map(|beginning| beginning.time.millis()),
+            worktree: (self.root != self.main).then(|| self.root.to_string_lossy().into_owned()),
+            ..CheckoutMarks::default()
         }
     }
 
-    #[test]
-    fn origin_counts_before_other_remotes() {
-        let config = "[submodule \"x\"]\n url = s\n[remote \"fork\"]\r\n\turl = a\r\n";
-        assert_eq!(remote_url(config).as_deref(), Some("a"));
-        assert_eq!(
-            remote_url(&format!("{config}[remote \"origin\"]\nURL=\"b\"")).as_deref(),
-            Some("b")
-        );
+    /// Whether the marks were taken from this very checkout, or from one of which it is a whole copy.
+    pub(super) fn bears(&self, marks: &CheckoutMarks) -> bool {
+        let began_alike = |own: &Beginning| {
+            marks.first_commit.as_ref() == Some(&own.commit)
+                && marks.began == Some(own.time.millis())
+        };
+        self.has_folder_id(marks) || self.beginning.as_ref().is_some_and(began_alike)
     }
+
+    pub(super) fn has_folder_id(&self, marks: &CheckoutMarks) -> bool {
+        marks.folder_id.is_some() && marks.folder_id == self.folder_id
+    }
+
+    /// Whether the marks were taken from its folder before that became a repository.
+    pub(super) fn grew_from(&self, marks: &CheckoutMarks) -> bool {
+        marks.folder_id.is_some() && marks.folder_id == folder_id(&self.main)
+    }
+
+    pub(super) fn has_commit(&self, commit: &str) -> bool {
+        self.repository.as_ref().is_some_and(|repository| repository.has_commit(commit))
+    }
+
+    /// Whether this is one of its remotes, or the one that it was cloned from.
+    pub(crate) fn knows_remote(&self, name: &str) -> bool {
+        let source = self.beginning.as_ref().and_then(|beginning| beginning.cloned_from.as_ref());
+        self.remotes.iter().any(|remote| remote.is(name))
+            || source.is_some_and(|url| Remote::of_url(url, &self.main).is(name))
+    }
+}
+
+/// What a folder keeps when it is moved, and another folder in its place does not have. An inode
+/// alone would not do, since the next folder may get the same.
+fn folder_id(folder: &Path) -> Option<String> {
+    let metadata = fs::metadata(folder).ok()?;
+    let created = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+    let id = ids::sha256_hex(format!("{inode} {}", created.as_nanos()));
+    (!created.is_zero()).then(|| id[..16].to_owned())
 }

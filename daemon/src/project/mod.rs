@@ -1,7 +1,9 @@
 //! Which folders are one project, and which project a record belongs to.
 
 mod checkout;
+mod identity;
 mod registry;
+mod session;
 
 use serde::{Deserialize, Serialize};
 use waymark_protocol::{
@@ -10,7 +12,7 @@ use waymark_protocol::{
     tags,
 };
 
-pub(crate) use self::{checkout::Checkout, registry::Projects};
+pub(crate) use self::{checkout::Checkout, registry::Projects, session::SessionFolders};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Project {

@@ -1,48 +1,89 @@
 //! The known projects, worked out from the stamps on the records and a person's rules.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap, HashSet},
+};
 
 use waymark_protocol::{Error, Result, ids, record::ProjectStamp, tags};
 
-use super::{Checkout, Owner, Project, ProjectRule};
+use super::{Owner, Project, ProjectRule};
+use crate::git::remote;
 
 #[derive(Debug, Default)]
 pub(crate) struct Projects {
     /// By id, each with its own stamp.
     projects: BTreeMap<String, Project>,
+    /// In the order of the log.
+    stamps: Vec<ProjectStamp>,
     /// Ids that turned out to name another project.
     merged: HashMap<String, String>,
     by_remote: HashMap<String, String>,
-    by_folder: HashMap<String, String>,
+    /// By its [`digest`], the latest stamp of the checkout that made an earlier one.
+    successors: HashMap<String, ProjectStamp>,
     /// Checkouts that were split off, by folder and remote.
     split: HashMap<(Option<String>, Option<String>), String>,
     /// The names and workspaces that occur together on records without a stamp.
     tagged: HashSet<(String, String)>,
 }
 
+/// Names one state of one checkout, whatever project it was in.
+pub(super) fn digest(stamp: &ProjectStamp) -> String {
+    let marks = &stamp.checkout;
+    let fields = [&stamp.folder, &stamp.remote, &marks.folder_id, &marks.first_commit];
+    let fields = fields.into_iter().map(|field| field.as_deref().unwrap_or_default());
+    ids::hex(&ids::digest(fields.chain(marks.follows.iter().map(String::as_str)))[..6])
+}
+
+/// A stored remote may be in any of its service's forms.
+pub(super) fn remote_of(stamp: &ProjectStamp) -> Option<String> {
+    stamp.remote.as_deref().map(remote::usual_form)
+}
+
 impl Projects {
     pub(crate) fn new(owners: &[Owner], rules: &[ProjectRule]) -> Self {
-        let mut known = Self::default();
-        for rule in rules {
-            if let ProjectRule::Split { project } = rule {
-                known
-                    .split
-                    .insert((project.folder.clone(), project.remote.clone()), project.id.clone());
-                known.register(project, &project.id);
-            }
-        }
+        let (mut known, mut stamps) = (Self::default(), Vec::new());
         for owner in owners {
             match owner {
-                Owner::Stamped(stamp) => known.learn(stamp),
+                Owner::Stamped(stamp) => stamps.push(stamp.clone()),
                 Owner::Tagged { name: Some(name), workspace: Some(workspace) } => {
                     known.tagged.insert((name.clone(), workspace.clone()));
                 }
                 _ => {}
             }
         }
+        let mut split_ids = HashSet::new();
+        for rule in rules {
+            match rule {
+                ProjectRule::Split { project } => {
+                    known.split.insert(split_key(project), project.id.clone());
+                    known.register(project, &project.id);
+                    split_ids.insert(&project.id);
+                    stamps.push(project.clone());
+                }
+                ProjectRule::Link { into, .. } => stamps.push(into.clone()),
+            }
+        }
+
+        // A project takes its name and folder from the stamp that knows most about a checkout.
+        let mut best_first: Vec<&ProjectStamp> = stamps.iter().collect();
+        best_first.sort_by_key(|stamp| {
+            (Reverse(stamp.checkout.follows.len()), stamp.checkout.is_empty())
+        });
+        for stamp in &best_first {
+            for earlier in &stamp.checkout.follows {
+                known.successors.entry(earlier.clone()).or_insert_with(|| (*stamp).clone());
+            }
+            if !stamp.checkout.follows.is_empty() && split_ids.contains(&stamp.id) {
+                known.split.entry(split_key(stamp)).or_insert_with(|| stamp.id.clone());
+            }
+        }
+        for stamp in best_first {
+            known.register(stamp, &known.id_of(stamp));
+        }
+        stamps.iter().for_each(|stamp| known.learn_remotes(stamp));
         for rule in rules {
             if let ProjectRule::Link { from, into } = rule {
-                known.learn(into);
                 known.merge(from, &known.id_of(into));
                 let id = known.id_of(into);
                 known
@@ -51,45 +92,27 @@ impl Projects {
                     .and_modify(|project| project.stamp.name.clone_from(&into.name));
             }
         }
-        known
+        Self { stamps, ..known }
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Project> {
         self.projects.values()
     }
 
-    /// The project of a checkout. One that has no records yet gets the id that its records will have.
-    pub(crate) fn of_checkout(&self, checkout: &Checkout) -> Project {
-        let folder = checkout.main.to_string_lossy().into_owned();
-        let remote = checkout.remote.as_ref();
-        let id = remote
-            .and_then(|remote| self.by_remote.get(remote))
-            .or_else(|| self.by_folder.get(&folder))
-            // A clone of a local repository has that repository's folder as its remote.
-            .or_else(|| self.by_folder.get(remote?))
-            .or_else(|| self.by_remote.get(&folder))
-            .cloned()
-            .unwrap_or_else(|| ids::derived_id([remote.unwrap_or(&folder)])[..16].to_owned());
-        let mut stamp = ProjectStamp {
-            id,
-            name: checkout.name(),
-            remote: remote.cloned(),
-            folder: Some(folder),
-        };
-        stamp.id = self.id_of(&stamp);
-        let mut workspaces = [&checkout.root, &checkout.folder, &checkout.main]
-            .map(|dir| tags::workspace_hash(dir))
-            .to_vec();
-        if let Some(known) = self.projects.get(&stamp.id) {
-            stamp.name.clone_from(&known.stamp.name);
-            workspaces.extend(known.workspaces.iter().cloned());
-        }
-        Project { stamp, workspaces }
+    /// Whether any record has been saved in the project.
+    pub(crate) fn is_known(&self, project: &Project) -> bool {
+        self.get(&project.stamp.id).is_some()
+    }
+
+    /// Every folder in which a record of the project was saved.
+    pub(crate) fn folders_of<'a>(&'a self, project: &'a Project) -> impl Iterator<Item = &'a str> {
+        let own = self.stamps.iter().filter(|stamp| self.has_stamp(project, stamp));
+        own.filter_map(|stamp| stamp.folder.as_deref())
     }
 
     /// The project that has this id or name, if one does. A name that several have is an error.
     pub(crate) fn find(&self, name_or_id: &str) -> Result<Option<Project>> {
-        if let Some(project) = self.projects.get(&self.canonical(name_or_id)) {
+        if let Some(project) = self.get(name_or_id) {
             return Ok(Some(project.clone()));
         }
         let name = tags::slug(name_or_id);
@@ -133,8 +156,10 @@ impl Projects {
         let id = self.canonical(&project.stamp.id);
         match owner {
             Owner::Global => false,
-            Owner::Stamped(stamp) => self.id_of(stamp) == id,
-            Owner::Tagged { workspace: Some(own), .. } if project.workspaces.contains(own) => true,
+            Owner::Stamped(stamp) => self.has_stamp(project, stamp),
+            Owner::Tagged { workspace: Some(own), .. } if project.workspaces.contains(own) => {
+                !self.came_later(project, own)
+            }
             Owner::Tagged { name: None, .. } => false,
             Owner::Tagged { name: Some(name), workspace } => {
                 // A record from another folder of the same name is ours only if nothing shows that
@@ -153,19 +178,62 @@ impl Projects {
         }
     }
 
+    pub(super) fn get(&self, id: &str) -> Option<&Project> {
+        self.projects.get(&self.canonical(id))
+    }
+
+    pub(super) fn stamps(&self) -> &[ProjectStamp] {
+        &self.stamps
+    }
+
+    pub(super) fn with_remote(&self, remote: &str) -> Option<String> {
+        self.by_remote.get(remote).cloned()
+    }
+
+    /// A checkout that has just changed has its earlier records before it has saved a new one.
+    pub(super) fn has_stamp(&self, project: &Project, stamp: &ProjectStamp) -> bool {
+        let follows = &project.stamp.checkout.follows;
+        self.id_of(stamp) == self.canonical(&project.stamp.id)
+            || (!follows.is_empty() && follows.contains(&digest(stamp)))
+    }
+
+    pub(super) fn id_of(&self, stamp: &ProjectStamp) -> String {
+        let latest = self.successor(stamp).unwrap_or(stamp);
+        self.canonical(self.split_id(latest).unwrap_or(&latest.id))
+    }
+
+    pub(super) fn is_followed(&self, stamp: &ProjectStamp) -> bool {
+        self.successor(stamp).is_some()
+    }
+
+    pub(super) fn is_split_off(&self, stamp: &ProjectStamp) -> bool {
+        self.split_id(stamp).is_some()
+    }
+
     fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Project> {
         self.all().filter(move |project| project.stamp.name == name)
     }
 
-    fn id_of(&self, stamp: &ProjectStamp) -> String {
-        self.canonical(self.split_id(stamp).unwrap_or(&stamp.id))
+    /// Whether `workspace` is the project's own folder, and another project had that folder first.
+    fn came_later(&self, project: &Project, workspace: &str) -> bool {
+        let Some(folder) = &project.stamp.folder else { return false };
+        let first = self.stamps.iter().find(|stamp| stamp.folder.as_ref() == Some(folder));
+        first.is_some_and(|first| !self.has_stamp(project, first))
+            && tags::workspace_hash(folder.as_ref()) == workspace
+    }
+
+    fn successor(&self, stamp: &ProjectStamp) -> Option<&ProjectStamp> {
+        if self.successors.is_empty() {
+            return None;
+        }
+        self.successors.get(&digest(stamp))
     }
 
     fn split_id(&self, stamp: &ProjectStamp) -> Option<&String> {
         if self.split.is_empty() {
             return None;
         }
-        self.split.get(&(stamp.folder.clone(), stamp.remote.clone()))
+        self.split.get(&split_key(stamp))
     }
 
     fn canonical(&self, id: &str) -> String {
@@ -176,18 +244,15 @@ impl Projects {
         id.to_owned()
     }
 
-    fn learn(&mut self, stamp: &ProjectStamp) {
-        let id = self.id_of(stamp);
-        self.register(stamp, &id);
-        if self.split_id(stamp).is_some() {
+    fn learn_remotes(&mut self, stamp: &ProjectStamp) {
+        if self.is_split_off(stamp) || self.is_followed(stamp) {
             return;
         }
-        if let Some(folder) = &stamp.folder {
-            self.by_folder.entry(folder.clone()).or_insert_with(|| id.clone());
-        }
-        if let Some(remote) = &stamp.remote {
+        let id = self.id_of(stamp);
+        let others = stamp.checkout.other_remotes.iter().cloned();
+        for remote in remote_of(stamp).into_iter().chain(others) {
             // Two machines may each have made an id for one repository.
-            let first = self.by_remote.entry(remote.clone()).or_insert_with(|| id.clone()).clone();
+            let first = self.by_remote.entry(remote).or_insert_with(|| id.clone()).clone();
             self.merge(&id, &first);
         }
     }
@@ -213,4 +278,8 @@ impl Projects {
         }
         self.merged.insert(from, into);
     }
+}
+
+fn split_key(stamp: &ProjectStamp) -> (Option<String>, Option<String>) {
+    (stamp.folder.clone(), remote_of(stamp))
 }

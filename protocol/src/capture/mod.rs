@@ -1,6 +1,8 @@
 //! What hooks, the daemon and importers agree on about captured sessions.
 
+mod exclusion;
 pub mod health;
+mod opt_out;
 pub mod spool;
 mod turn;
 pub mod wrappers;
@@ -14,8 +16,10 @@ use std::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::exclusion::ExcludedFolders;
+pub use self::opt_out::{OptOuts, SessionNotes, asks_for_no_capture};
 pub use self::turn::{Role, Turn, Turns, head_and_tail, repeat_id};
-use crate::{IoContext, Result, Settings, StorePaths, ids, paths, tags};
+use crate::{IoContext, Result, StorePaths, ids, paths};
 
 /// While this variable is `off`, hooks do nothing. A model that Waymark itself runs gets it, so that
 /// the run is not captured.
@@ -51,31 +55,15 @@ impl Harness {
     }
 }
 
-/// Whether the settings allow capture in all of `folders`.
-pub fn is_allowed(settings: &Settings, folders: &[&Path]) -> bool {
-    let holds_one = |excluded: &PathBuf| {
-        let excluded = paths::real_path(excluded).unwrap_or_else(|_| excluded.clone());
-        let is_inside = |folder: &&Path| {
-            paths::real_path(folder).as_deref().unwrap_or(folder).starts_with(&excluded)
-        };
-        folders.iter().any(is_inside)
-    };
-    settings.capture && !settings.capture_exclude.iter().any(holds_one)
-}
-
-/// Leaves the rest of a session out of capture.
-pub fn exclude_session(store: &StorePaths, session: &str) -> Result<()> {
-    paths::create_private_dir(&state_dir(store))?;
-    let mark = exclusion_mark(store, session);
-    paths::private_file().create(true).append(true).open(&mark).map(drop).cannot("create", &mark)
-}
-
 pub fn is_session_excluded(store: &StorePaths, session: &str) -> bool {
-    exclusion_mark(store, session).exists()
+    !SessionNotes::of(store, session).may_be_imported()
 }
 
-fn exclusion_mark(store: &StorePaths, session: &str) -> PathBuf {
-    state_dir(store).join(format!("{}.excluded", ids::derived_id([tags::session(session)])))
+/// Whether this is the first time that anyone asks about `subject`, for what is to be said only once.
+pub fn is_first_mention(store: &StorePaths, subject: &[&str]) -> bool {
+    let note = state_dir(store).join(format!("{}.mentioned", ids::derived_id(subject)));
+    paths::create_private_dir(&state_dir(store)).is_ok()
+        && paths::private_file().create_new(true).write(true).open(note).is_ok()
 }
 
 /// Holds what hooks must know even when there is no daemon. None of it is memory.

@@ -16,6 +16,8 @@ crate::catalogue::operations! {
     "link_project": LinkProject => ProjectChanged, Change, [], store_wide;
     /// Make the caller's checkout a project of its own, with the records that were saved in it.
     "split_project": SplitProject => ProjectChanged, Change, [], store_wide;
+    /// The project of a past session's turns, and whether they are excluded from capture.
+    "place_session": PlaceSession => Placement, Read, [], store_wide;
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -111,4 +113,35 @@ pub struct SplitProject {
 pub struct ProjectChanged {
     /// The project that the caller's folder now belongs to.
     pub project: ProjectStamp,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PlaceSession {
+    pub session_id: String,
+    pub now: SessionFolder,
+    /// Where the session got its project so far.
+    pub before: Option<SessionFolder>,
+    /// The hash in a `workspace:` tag, where that is all that is known of the folder.
+    pub workspace: Option<String>,
+}
+
+/// What a transcript says about where it was written.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct SessionFolder {
+    pub folder: Option<String>,
+    pub remote_url: Option<String>,
+    pub commit: Option<String>,
+    pub branch: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Placement {
+    pub excluded: bool,
+    /// Whether the session stays in the project that it had before.
+    pub stays: bool,
+    pub project: Option<ProjectStamp>,
+    /// The tags that say the same as `project`.
+    pub tags: Vec<String>,
 }

@@ -1,6 +1,6 @@
 //! What Waymark adds to a Pathmark record.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -120,6 +120,39 @@ pub struct ProjectStamp {
     /// The folder that holds git's common folder; without git, the folder itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
+    #[serde(default, skip_serializing_if = "CheckoutMarks::is_empty")]
+    #[schemars(skip)]
+    pub checkout: Box<CheckoutMarks>,
+}
+
+/// What tells a checkout from another in the same folder, and finds it again after a move.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct CheckoutMarks {
+    /// The disk's identity of git's common folder; without git, of the folder itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder_id: Option<String>,
+    /// The oldest commit in its reflog.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_commit: Option<String>,
+    /// When it got that commit, in milliseconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub began: Option<i64>,
+    /// The working tree, if that is not the stamp's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worktree: Option<String>,
+    /// Former names and other spellings of the stamp's remote.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub other_remotes: BTreeSet<String>,
+    /// Digests of the stamps that it made before it moved or got another remote.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub follows: BTreeSet<String>,
+}
+
+impl CheckoutMarks {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 fn is_zero(number: &u32) -> bool {

@@ -3,7 +3,11 @@
 mod table;
 mod value;
 
-use std::{collections::BTreeMap, io, path::Path};
+use std::{
+    collections::BTreeMap,
+    io,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +15,7 @@ pub use self::{
     table::{ContextMode, Provider, SETTINGS, Settings},
     value::parse_switch,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, capture::ExcludedFolders};
 
 /// Describes one setting.
 #[derive(Debug, Clone, Copy)]
@@ -90,14 +94,16 @@ impl Overrides {
 
 impl Settings {
     /// Reads `config.toml`. A key that is unknown or has a wrong value keeps its default and is
-    /// listed beside the result; a file that cannot be read at all is an error.
+    /// listed beside the result; a file that cannot be read at all is an error. Either pauses capture.
     pub fn read(path: &Path) -> Result<(Self, Vec<Error>)> {
+        let correct = format!("correct {}; capture is paused until then", path.display());
         let text = match std::fs::read(path) {
             Ok(bytes) => crate::text::decode(&bytes).into_owned(),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
-            Err(cause) => return Err(Error::io("read", path, &cause)),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound && !path.is_symlink() => {
+                String::new()
+            }
+            Err(cause) => return Err(Error::io("read", path, &cause).hint(correct)),
         };
-        let correct = format!("correct {}", path.display());
         let document = toml_edit::Document::parse(text.as_str()).map_err(|cause| {
             // The parser's own rendering quotes the line, which may hold a key.
             let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
@@ -107,7 +113,13 @@ impl Settings {
         let mut settings = Self::default();
         let mut problems = Vec::new();
         for (name, item) in document.iter() {
-            if let Err(problem) = settings.set(name, &value::text_of(item)) {
+            let set = match name {
+                "capture_exclude" if !value::is_text(item) => {
+                    Err(format!("the setting `{name}` must be a list of folders in quotes"))
+                }
+                _ => settings.set_checked(name, &value::text_of(item)),
+            };
+            if let Err(problem) = set {
                 problems.push(Error::invalid(format!("config.toml: {problem}")).hint(&correct));
             }
         }
@@ -130,12 +142,23 @@ impl Settings {
             let Some(setting) = Setting::named(name).filter(|s| s.reach != Reach::Store) else {
                 continue;
             };
-            if let Err(problem) = self.set(name, value) {
+            if let Err(problem) = self.set_checked(name, value) {
                 let variables = setting.variables().join(" or ");
                 problems
                     .push(Error::invalid(problem).hint(format!("correct or unset {variables}")));
             }
         }
         problems
+    }
+
+    /// Exclusions add up, so that a caller's own never lift the store's.
+    fn set_checked(&mut self, name: &str, text: &str) -> Result<(), String> {
+        if name != "capture_exclude" {
+            return self.set(name, text);
+        }
+        let added: Vec<PathBuf> = value::SettingValue::read(text)?;
+        ExcludedFolders::parse(&added)?;
+        self.capture_exclude.extend(added);
+        Ok(())
     }
 }

@@ -78,7 +78,8 @@ settings! {
     /// Whether hooks save prompts, answers and tool activity. Turn it off in a session's environment
     /// to leave that session out.
     capture: bool = true, Caller;
-    /// Folders in and below which nothing is captured.
+    /// Folders in and below which nothing is captured or imported, with their worktrees. Wildcards
+    /// work, and a caller's list adds to the store's.
     capture_exclude: Vec<PathBuf> = Vec::new(), Caller;
     /// Whether the first 2,000 characters of a tool's output are kept.
     capture_tool_outputs: bool = false, Caller, "PATHMARK_CODEX_CAPTURE_TOOL_OUTPUTS";

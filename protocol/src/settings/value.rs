@@ -30,6 +30,11 @@ pub(super) fn text_of(item: &toml_edit::Item) -> String {
     }
 }
 
+/// Whether a TOML value is a string or a list of strings.
+pub(super) fn is_text(item: &toml_edit::Item) -> bool {
+    item.is_str() || item.as_array().is_some_and(|items| items.iter().all(|item| item.is_str()))
+}
+
 pub(super) trait SettingValue: Sized {
     /// On failure, what was expected.
     fn read(text: &str) -> Result<Self, String>;

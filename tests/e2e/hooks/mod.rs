@@ -1,6 +1,7 @@
 //! `waymark-shim hook`, fed what the harnesses send.
 
 mod capture;
+mod exclusion;
 mod harnesses;
 mod knowledge;
 mod outage;
@@ -8,7 +9,7 @@ mod recall;
 mod start;
 mod stop_check;
 
-use std::cell::Cell;
+use std::{cell::Cell, path::Path};
 
 use serde_json::{Value, json};
 
@@ -97,4 +98,30 @@ fn conclude(home: &Home, text: &str, tags: &[&str]) -> String {
     let id = proposed["proposal"]["id"].as_str().unwrap().to_owned();
     home.call("approve_conclusion", json!({ "id": id }));
     id
+}
+
+/// Writes a Codex transcript of these prompts, where an import looks for it.
+pub fn codex_transcript(home: &Home, id: &str, folder: &Path, git: Value, prompts: &[&str]) {
+    let header =
+        json!({ "type": "session_meta", "payload": { "id": id, "cwd": folder, "git": git } });
+    let line = |prompt: &&str| {
+        let line = json!({ "type": "event_msg", "payload": { "type": "user_message", "message": prompt } });
+        format!("{line}\n")
+    };
+    let lines: String = prompts.iter().map(line).collect();
+    home.write(
+        home.path().join(format!(".codex/sessions/{id}.jsonl")),
+        format!("{header}\n{lines}"),
+    );
+}
+
+/// The same for Claude Code, which names the folder of each prompt.
+pub fn claude_transcript(home: &Home, id: &str, branch: &str, prompts: &[(&Path, &str)]) {
+    let line = |(folder, prompt): &(&Path, &str)| {
+        let message = json!({ "role": "user", "content": prompt });
+        let line = json!({ "type": "user", "sessionId": id, "cwd": folder, "gitBranch": branch, "message": message });
+        format!("{line}\n")
+    };
+    let lines: String = prompts.iter().map(line).collect();
+    home.write(home.path().join(format!(".claude/projects/any/{id}.jsonl")), lines);
 }

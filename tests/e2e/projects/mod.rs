@@ -2,6 +2,7 @@
 
 mod examples;
 mod files;
+mod identity;
 mod issues;
 mod plans;
 

@@ -104,10 +104,17 @@ impl Format for Codex {
 /// A fork also carries its parent's header, so the first id stands.
 fn note_session(session: Session, conversation: &mut Conversation) {
     let setting = &mut conversation.setting;
-    setting.folder = session.cwd.or(setting.folder.take());
+    if session.cwd.is_some() && session.cwd != setting.folder {
+        // The header's repository is that of the header's folder.
+        (setting.folder, setting.remote_url, setting.commit) = (session.cwd, None, None);
+    }
     if setting.session.is_none() && session.id.is_some() {
-        (setting.session, setting.branch) =
-            (session.id, session.git["branch"].as_str().map(str::to_owned));
+        let git = |field: &str| {
+            session.git[field].as_str().filter(|value| !value.is_empty()).map(str::to_owned)
+        };
+        (setting.branch, setting.remote_url, setting.commit) =
+            (git("branch"), git("repository_url"), git("commit_hash"));
+        setting.session = session.id;
         conversation.is_subagent = session.source.get("subagent").is_some();
     }
 }

@@ -18,6 +18,8 @@ pub(super) struct Setting {
     /// SHA-256 of the folder, where that is all that is known of it.
     pub(super) folder_hash: Option<String>,
     pub(super) branch: Option<String>,
+    pub(super) remote_url: Option<String>,
+    pub(super) commit: Option<String>,
 }
 
 #[derive(Debug)]

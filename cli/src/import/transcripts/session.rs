@@ -1,19 +1,18 @@
 //! Turns what was said into records, leaving out what the store has and what the person excluded.
 
-use std::{collections::HashMap, path::Path};
+use std::collections::HashMap;
 
 use waymark_protocol::{
-    Result, Settings,
-    capture::{self, Turn, Turns},
-    ops::imports::{CapturedTurn, ListCapturedTurns},
-    tags,
+    Result,
+    capture::{OptOuts, Turn, Turns},
+    ops::{
+        admin::{PlaceSession, Placement, SessionFolder},
+        imports::{CapturedTurn, ListCapturedTurns},
+    },
 };
 
 use super::conversation::{Conversation, Said, Setting};
-use crate::{
-    context::Context,
-    import::{entry::Place, sink::Sink},
-};
+use crate::{context::Context, import::sink::Sink};
 
 /// A hook and a transcript each take their own reading of the clock.
 const SAME_MOMENT_MILLIS: u64 = 2_000;
@@ -21,14 +20,19 @@ const SAME_MOMENT_MILLIS: u64 = 2_000;
 pub(super) struct Importer<'sink, 'import, 'context> {
     pub(super) sink: &'sink mut Sink<'import, 'context>,
     context: &'import Context,
-    settings: Settings,
+    opt_outs: OptOuts,
     /// Those of the transcript that is being read.
     sessions: HashMap<String, Session>,
     turns: Turns,
 }
 
 struct Session {
+    /// Whether it has been in an excluded folder.
     is_excluded: bool,
+    /// Where it last was, and what the daemon made of that.
+    placed: Option<(SessionFolder, Placement)>,
+    /// Where it got its project.
+    anchor: Option<SessionFolder>,
     /// The store's turns that no line has accounted for yet, by fingerprint.
     captured: HashMap<String, Vec<CapturedTurn>>,
 }
@@ -36,10 +40,13 @@ struct Session {
 impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
     pub(super) fn new(sink: &'sink mut Sink<'import, 'context>) -> Result<Self> {
         let (_, context) = sink.target()?;
-        // Turning capture off is no objection to an import that was asked for. Excluding a folder is.
-        let mut settings = context.settings();
-        settings.capture = true;
-        Ok(Self { sink, context, settings, sessions: HashMap::new(), turns: Turns::default() })
+        Ok(Self {
+            sink,
+            context,
+            opt_outs: OptOuts::default(),
+            sessions: HashMap::new(),
+            turns: Turns::default(),
+        })
     }
 
     /// Imports what is settled so far, so that no transcript is ever held whole.
@@ -70,10 +77,11 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
             text: &said.text,
             at: said.at,
         };
-        let folders = Vec::from_iter(said.setting.folder.as_deref().map(Path::new));
-        let is_allowed = capture::is_allowed(&self.settings, &folders);
+        let context = self.context;
+        let has_opted_out = self.opt_outs.exclude(context.paths(), &turn);
         let session = self.session(id)?;
-        let is_excluded = session.is_excluded || !is_allowed;
+        let placement = session.place(context, id, &said.setting)?;
+        let is_excluded = has_opted_out || session.is_excluded;
         let twins = match session.captured.is_empty() {
             true => None,
             false => turn.record().and_then(|first| session.captured.get_mut(&first.id)),
@@ -88,17 +96,17 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
         }
         let twin = twins.and_then(Vec::pop);
         // Made in any case, because a later repeat's id counts this one.
-        let Some(entry) = self.sink.turn(&mut self.turns, turn) else { return Ok(()) };
+        let Some(mut entry) = self.sink.turn(&mut self.turns, turn) else { return Ok(()) };
         match twin {
             _ if is_excluded => self.sink.skip("excluded from capture", || format!("session {id}")),
             Some(twin) => self
                 .sink
                 .skip(if twin.deleted { "deleted here" } else { "already here" }, || twin.id),
-            None => self.sink.add(
-                entry
-                    .within(&place(&said.setting))
-                    .said_in(Some(id.clone()), said.setting.branch.clone()),
-            )?,
+            None => {
+                entry.record.meta.project = placement.project;
+                entry.record.tags.extend(placement.tags);
+                self.sink.add(entry.said_in(Some(id.clone()), said.setting.branch.clone()))?;
+            }
         }
         Ok(())
     }
@@ -113,20 +121,36 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
                 {
                     captured.entry(turn.fingerprint.clone()).or_default().push(turn);
                 }
-                Session {
-                    is_excluded: capture::is_session_excluded(self.context.paths(), id),
-                    captured,
-                }
+                Session { is_excluded: false, placed: None, anchor: None, captured }
             }
         };
         Ok(self.sessions.entry(id.to_owned()).or_insert(session))
     }
 }
 
-fn place(setting: &Setting) -> Place {
-    match (&setting.folder, setting.folder_hash.as_ref().and_then(|hash| hash.get(..12))) {
-        (Some(folder), _) => Place::of_folder(folder),
-        (None, Some(workspace)) => Place::Tagged(vec![format!("{}{workspace}", tags::WORKSPACE)]),
-        (None, None) => Place::Global,
+impl Session {
+    /// Follows the session to where something was said.
+    fn place(&mut self, context: &Context, id: &str, setting: &Setting) -> Result<Placement> {
+        let now = SessionFolder {
+            folder: setting.folder.clone(),
+            remote_url: setting.remote_url.clone(),
+            commit: setting.commit.clone(),
+            branch: setting.branch.clone(),
+        };
+        if let Some((_, placement)) = self.placed.as_ref().filter(|(last, _)| *last == now) {
+            return Ok(placement.clone());
+        }
+        let placement = context.call(&PlaceSession {
+            session_id: id.to_owned(),
+            now: now.clone(),
+            before: self.anchor.clone(),
+            workspace: setting.folder_hash.as_ref().and_then(|hash| Some(hash.get(..12)?.into())),
+        })?;
+        self.is_excluded |= placement.excluded;
+        if !placement.stays {
+            self.anchor = Some(now.clone());
+        }
+        self.placed = Some((now, placement.clone()));
+        Ok(placement)
     }
 }

@@ -1,6 +1,7 @@
 //! The state of the store, its settings, and which folders are one project.
 
 pub(crate) mod doctor;
+mod placement;
 mod projects;
 
 use waymark_protocol::{
@@ -16,6 +17,7 @@ use crate::call::Call;
 pub(super) fn register(operations: &mut Operations) {
     operations.add(doctor::diagnose);
     operations.add(get_config);
+    operations.add(placement::place_session);
     operations.add(projects::link);
     operations.add(projects::split);
 }

@@ -19,7 +19,9 @@ use waymark_protocol::{
 };
 
 use super::injection::Injection;
-use crate::{call::Call, citations, gate::Changes, project::Project, store::Stamping};
+use crate::{
+    call::Call, citations, exclusion::Exclusion, gate::Changes, project::Project, store::Stamping,
+};
 
 pub(super) struct Capture {
     session: String,
@@ -170,11 +172,8 @@ impl Capture {
 
     /// Whether there is anything to save that may be saved.
     pub(super) fn has_work(&self, call: &Call) -> bool {
-        // Excluding a repository excludes its worktrees, wherever they are.
-        let main = call.checkout.as_ref().map(|checkout| checkout.main.as_path());
-        let folders: Vec<&Path> = call.caller.folder.as_deref().into_iter().chain(main).collect();
-        (self.happened.is_some() || self.recall.is_some())
-            && capture::is_allowed(&call.settings, &folders)
+        // Asked first, so that a session's start in an excluded folder is noted too.
+        Exclusion::allows_capture(call) && (self.happened.is_some() || self.recall.is_some())
     }
 
     fn tool_record(&self, call: &Call, mut tool: ToolCall) -> Record {

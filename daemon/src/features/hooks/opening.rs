@@ -1,7 +1,7 @@
 //! What a session starts with, and gets again once its context has been compacted.
 
 use waymark_protocol::{
-    Result, Standing,
+    Result, Standing, capture,
     ops::{Scope, checkpoints::Checkpoint, conclusions::SnapshotSection},
     text,
 };
@@ -14,6 +14,7 @@ use super::{
 use crate::{
     call::Call,
     features::{checkpoints, conclusions, present},
+    project::Project,
     store::Filter,
 };
 
@@ -26,6 +27,7 @@ const MAX_CONCLUSIONS: usize = 80;
 const FRAME_CHARS: usize = 300;
 
 pub(super) fn add(call: &Call, session: &Session, injection: &mut Injection) -> Result<()> {
+    add_doubt_about_project(call, injection)?;
     if call.settings.memory_snapshot {
         add_checkpoints(call, session, injection)?;
         add_snapshot(call, session, injection)?;
@@ -45,6 +47,26 @@ pub(super) fn add(call: &Call, session: &Session, injection: &mut Injection) -> 
                 text::counted(backlog, "captured turn")
             ));
         }
+    }
+    Ok(())
+}
+
+/// Says so while this project has no records, and else once for each project that it may be.
+fn add_doubt_about_project(call: &Call, injection: &mut Injection) -> Result<()> {
+    let (Some(checkout), Some(own)) = (&call.checkout, &call.project) else { return Ok(()) };
+    let projects = call.read(|snapshot| snapshot.projects())?;
+    let is_new = !projects.is_known(own);
+    let is_news = |other: &&Project| {
+        capture::is_first_mention(call.daemon.store.paths(), &[&own.stamp.id, &other.stamp.id])
+            || is_new
+    };
+    if let Some(other) = projects.possibly_the_same(checkout, own).into_iter().find(is_news) {
+        injection.remark(format!(
+            "Waymark keeps this folder's memory apart from that of the project {}, which may be the same \
+            one. Tell the user once: if it is, `waymark project link {}` here joins them.",
+            text::quote(&other.stamp.name, 40),
+            text::quote(&other.stamp.id, 32),
+        ));
     }
     Ok(())
 }

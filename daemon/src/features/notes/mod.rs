@@ -9,7 +9,6 @@ mod folder;
 mod init;
 mod initiatives;
 mod projects;
-mod reflog;
 mod site;
 mod work_log;
 

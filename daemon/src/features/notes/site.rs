@@ -222,12 +222,8 @@ fn below_root(root: &Folder, checkout: &Checkout) -> Option<Checkout> {
     let child = root.root().join(checkout.folder.strip_prefix(root.root()).ok()?.iter().next()?);
     let has_own_repository =
         checkout.root.starts_with(&child) && checkout.root.join(".git").exists();
-    (is_listed(root, &child) && !has_own_repository).then(|| Checkout {
-        root: child.clone(),
-        main: child,
-        remote: None,
-        ..checkout.clone()
-    })
+    (is_listed(root, &child) && !has_own_repository)
+        .then(|| Checkout::without_git(&child, &checkout.folder))
 }
 
 /// Whether a folder has an `AGENTS.md` and is a child of the root or a repository further below.

@@ -7,21 +7,22 @@ use waymark_protocol::{
         Scope,
         issues::{Issue, ListOpenIssues},
         notes::{
-            CheckIn, CheckOut, CheckedIn, CheckedOut, CloseWorkDay, GetStandup, Harvest,
+            CheckIn, CheckOut, CheckedIn, CheckedOut, CloseWorkDay, Commit, GetStandup, Harvest,
             InitiativeStatus, ListProjects, Note, SavedEntry, Segment, Standup, WorkDay,
         },
     },
     paths,
     project_files::TextFile,
+    redact::redact,
     text,
 };
 
-use super::{Folder, initiatives, is_in_file, of_facet, projects, reflog, screened, site::Site};
+use super::{Folder, initiatives, is_in_file, of_facet, projects, screened, site::Site};
 use crate::{
     call::Call,
     features::issues,
     gate::Draft,
-    project::Project,
+    project::{Checkout, Project},
     store::{Filter, Namespace},
 };
 
@@ -117,8 +118,13 @@ fn harvest(call: &Call, date: Date) -> Result<Harvest> {
     let mut harvest = Harvest::default();
     let mut seen = std::collections::HashSet::new();
     for project in projects::list(call, ListProjects {})?.projects {
-        let commits = project.folder.iter().flat_map(|folder| {
-            reflog::commits(&project.name, folder, |time| local_date(time) == date)
+        let repository = project.folder.and_then(|folder| Checkout::find(&folder)?.repository);
+        let made =
+            repository.iter().flat_map(|git| git.commits_made(|time| local_date(time) == date));
+        let commits = made.map(|commit| Commit {
+            project: project.name.clone(),
+            sha: text::first_chars(&commit.name, 7).into(),
+            msg: text::preview(&redact(&commit.subject), 200),
         });
         // Projects that are folders of one repository share its commits.
         harvest.commits.extend(commits.filter(|commit| seen.insert(commit.sha.clone())));

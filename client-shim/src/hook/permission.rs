@@ -1,0 +1,88 @@
+//! Whether an event may be captured, as far as a hook can tell by itself. The daemon also knows
+//! which folders are worktrees of an excluded one.
+
+use std::env;
+
+use waymark_protocol::{
+    Caller, Error, Settings, StorePaths,
+    capture::{self, ExcludedFolders, Harness, SessionNotes},
+    settings::{SETTINGS, Setting, parse_switch},
+};
+
+use super::payload::Payload;
+
+/// Claude Code sets it for `--no-session-persistence`.
+const UNSAVED_RUN_VARIABLE: &str = "CLAUDE_CODE_STARTER_SAVES_NOTHING";
+
+pub(super) enum Permission {
+    Granted(Box<Settings>),
+    Withheld,
+    /// A setting cannot be understood, and may have been meant to forbid capture.
+    Paused(Error),
+    /// The same, in this run's environment, where `waymark status` cannot see it.
+    PausedHere(Error),
+}
+
+/// Also notes what later hooks and imports must know. If that fails, the store takes no capture either.
+pub(super) fn ask(
+    store: &StorePaths,
+    harness: Harness,
+    payload: &Payload,
+    caller: &Caller,
+    notes: &SessionNotes<'_>,
+) -> Permission {
+    let (mut settings, in_file) =
+        Settings::read(&store.config()).unwrap_or_else(|error| (Settings::default(), vec![error]));
+    let in_environment = settings.apply(&caller.overrides).into_iter().next().or_else(misspelt);
+    let switch = caller.overrides.iter().find(|(name, _)| *name == "capture");
+    let is_private_run = match switch {
+        Some((_, value)) => parse_switch(value) != Some(true),
+        None => saves_nothing(harness, payload),
+    };
+    let excluded = ExcludedFolders::parse(&settings.capture_exclude).unwrap_or_default();
+    let is_in_excluded = notes.enters(&excluded, caller.folder.as_deref().as_slice());
+    // An import would know neither this run's environment nor what that excludes.
+    let excludes_more = caller.overrides.iter().any(|(name, _)| name == "capture_exclude");
+    if is_private_run || in_environment.is_some() || (is_in_excluded && excludes_more) {
+        let _ = notes.note_private_run();
+    }
+    if let Some(problem) = in_file.into_iter().next() {
+        Permission::Paused(problem)
+    } else if let Some(problem) = in_environment {
+        Permission::PausedHere(problem)
+    } else if !settings.capture || is_private_run || is_in_excluded || notes.has_opted_out() {
+        Permission::Withheld
+    } else {
+        Permission::Granted(settings.into())
+    }
+}
+
+pub(super) fn is_silenced() -> bool {
+    is_set_unless(capture::SILENCE_VARIABLE, true)
+}
+
+/// Whether the harness was told to keep no record of this run.
+fn saves_nothing(harness: Harness, payload: &Payload) -> bool {
+    (harness == Harness::Codex && payload.disclaims_transcript())
+        || is_set_unless(UNSAVED_RUN_VARIABLE, false)
+}
+
+fn is_set_unless(variable: &str, harmless: bool) -> bool {
+    env::var(variable)
+        .is_ok_and(|value| !value.trim().is_empty() && parse_switch(&value) != Some(harmless))
+}
+
+/// A variable that seems meant to limit capture, and that no setting reads.
+fn misspelt() -> Option<Error> {
+    let mut names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    let name = names.find(|name| {
+        let upper = name.to_uppercase();
+        upper.starts_with("WAYMARK")
+            && ["CAP", "EXCL", "PTUR"].iter().any(|part| upper.contains(part))
+            && !SETTINGS.iter().flat_map(Setting::variables).any(|known| known == *name)
+    })?;
+    Some(
+        Error::invalid(format!("there is no setting called {name}"))
+            .hint("unset it; WAYMARK_CAPTURE=off leaves a run out"),
+    )
+}
