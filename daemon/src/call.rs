@@ -1,20 +1,15 @@
 //! One request: who asks, under which settings, and their way into the store.
 
-use std::{
-    cell::Cell,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{cell::Cell, path::Path, sync::Arc};
 
 use waymark_protocol::{
-    Caller, Channel, Error, Result, Settings, Standing, Timestamp, ids, ops::Scope, record::Origin,
-    tags,
+    Caller, Channel, Error, Result, Settings, Timestamp, ids, ops::Scope, record::Origin, tags,
 };
 
 use crate::{
     daemon::Daemon,
     gate::Changes,
-    project::{Checkout, Project, SessionFolders},
+    project::{Checkout, Project},
     store::{Filter, Namespace, Snapshot, Viewer},
 };
 
@@ -44,13 +39,7 @@ impl Call {
             None => {}
         }
         let mut viewer = Viewer::unbound(daemon.clock.now());
-        let mut checkout = caller.folder.as_deref().and_then(Checkout::find);
-        if let (Channel::Hook, Some(session)) = (caller.channel, &caller.session) {
-            let folders = daemon.state::<SessionFolders>();
-            checkout = daemon.store.read(&viewer, |snapshot| {
-                session_checkout(snapshot, &folders, session, checkout.clone())
-            })?;
-        }
+        let checkout = caller.folder.as_deref().and_then(Checkout::find);
         let project = daemon.store.read(&viewer, |snapshot| {
             checkout
                 .as_ref()
@@ -193,36 +182,4 @@ impl Call {
         let chars = self.settings.result_chars as usize;
         (self.caller.channel == Channel::Mcp && chars > 0).then_some(chars)
     }
-}
-
-/// The checkout that a session's events belong to while it is in `here`.
-fn session_checkout(
-    snapshot: &Snapshot<'_>,
-    folders: &SessionFolders,
-    session: &str,
-    here: Option<Checkout>,
-) -> Result<Option<Checkout>> {
-    let tag = tags::session(session);
-    let folder = match folders.get(&tag) {
-        Some(folder) => Some(folder),
-        // The daemon may be younger than the session.
-        None => {
-            let filter = Filter {
-                standings: vec![Standing::Captured, Standing::Activity],
-                tags: vec![tag.clone()],
-                ..Filter::default()
-            };
-            let last = snapshot.records(&snapshot.newest(&filter, 1)?)?.pop();
-            let stamp = last.and_then(|record| record.meta.project);
-            stamp.and_then(|stamp| stamp.checkout.worktree.or(stamp.folder)).map(Into::into)
-        }
-    };
-    let has_moved = |folder: &PathBuf| here.as_ref().is_none_or(|here| here.root != *folder);
-    let before = folder.filter(has_moved).and_then(|folder| Checkout::find(&folder));
-    let projects = snapshot.projects()?;
-    let checkout = before.filter(|before| projects.keeps_session(before, here.as_ref())).or(here);
-    if let Some(checkout) = &checkout {
-        folders.set(tag, checkout.root.clone());
-    }
-    Ok(checkout)
 }

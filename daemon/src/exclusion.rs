@@ -46,9 +46,10 @@ impl<'a> Exclusion<'a> {
         call.settings.capture && Self::of(call).is_ok_and(|exclusion| !exclusion.covers_caller())
     }
 
-    /// Whether a hook has seen this session in an excluded folder.
+    /// Whether a hook has seen this session opt out, or seen it in an excluded folder.
     pub(crate) fn covers_session(&self, session: &str) -> bool {
-        SessionNotes::of(self.call.daemon.store.paths(), session).has_been_in(&self.folders)
+        let notes = SessionNotes::of(self.call.daemon.store.paths(), session);
+        !notes.may_be_imported() || notes.has_been_in(&self.folders)
     }
 
     pub(crate) fn covers_folder(&self, folder: &Path) -> bool {
@@ -81,7 +82,14 @@ impl<'a> Exclusion<'a> {
                     .chain(excluded.worktrees())
                     .any(|folder| workspace == Some(&tags::workspace_hash(&folder)))
         };
-        workspace.or(name).is_some() && self.checkouts().iter().any(is_meant)
+        // Of a folder that is gone, Claude Code keeps only the path with dashes for its punctuation.
+        let begins_name = |base: PathBuf| {
+            let path = base.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+            name.is_some_and(|name| name.starts_with(&tags::slug(&path)))
+                && self.covers_folder(&base)
+        };
+        workspace.or(name).is_some()
+            && (self.folders.bases().any(begins_name) || self.checkouts().iter().any(is_meant))
     }
 
     fn covers_caller(&self) -> bool {

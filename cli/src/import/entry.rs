@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use waymark_protocol::{
-    Channel, Record, Result, Timestamp, ids, limits, paths,
+    Channel, Record, Result, Timestamp, ids, limits,
     record::{FacetData, Origin},
     redact::redact,
     tags, text,
@@ -14,7 +14,7 @@ use super::Source;
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
     pub(super) record: Record,
-    /// A folder on this machine, for the daemon to find the project of.
+    /// A folder, which may be gone, for the daemon to find the project of.
     pub(super) folder: Option<PathBuf>,
 }
 
@@ -108,21 +108,10 @@ impl Place {
         }
     }
 
-    /// A folder that is gone, or was on another machine, must not become a second project of its name.
+    /// Some sources put a mere name where a folder belongs.
     pub(super) fn of_folder(folder: impl AsRef<Path>) -> Self {
-        let folder = folder.as_ref();
-        let home = paths::home().ok();
-        let mut above = folder.ancestors().take_while(|dir| Some(*dir) != home.as_deref());
-        if folder.is_absolute() && (folder.is_dir() || above.any(|dir| dir.join(".git").exists())) {
-            return Self::Folder(folder.to_path_buf());
-        }
-        let path = folder.to_string_lossy();
-        let mut place =
-            Self::named(path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or_default());
-        if let Self::Tagged(tags) = &mut place {
-            tags.push(format!("{}{}", tags::WORKSPACE, tags::workspace_hash(folder)));
-        }
-        place
+        let (folder, text) = (folder.as_ref(), folder.as_ref().to_string_lossy());
+        if text.contains(['/', '\\']) { Self::Folder(folder.into()) } else { Self::named(&text) }
     }
 }
 

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use indicatif::ProgressBar;
 use waymark_protocol::{
     Error, IoContext, Result,
-    capture::{Turn, Turns},
+    capture::{OptOuts, Turn, Turns},
     ops::transfer::Incoming,
     project_files::TextFile,
 };
@@ -28,6 +28,7 @@ pub(super) struct Sink<'a, 'context> {
     pub(super) first_fault: Option<String>,
     /// Ids of stored records that turned out to be running commentary.
     pub(super) commentary: Vec<String>,
+    opt_outs: OptOuts,
 }
 
 impl<'a, 'context> Sink<'a, 'context> {
@@ -88,6 +89,10 @@ impl<'a, 'context> Sink<'a, 'context> {
 
     /// The entry of a prompt or an answer, with the id that a hook gives it.
     pub(super) fn turn(&mut self, turns: &mut Turns, turn: Turn<'_>) -> Option<Entry> {
+        if self.opt_outs.exclude(&turn) {
+            self.skip("excluded from capture", || format!("session {}", turn.session));
+            return None;
+        }
         let record = turns.record(turn);
         if record.is_none() {
             self.skip("only an acknowledgement, or text that the harness added", || {

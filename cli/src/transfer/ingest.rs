@@ -5,7 +5,7 @@ use std::{io::Read, path::Path};
 use serde::Deserialize;
 use waymark_protocol::{
     Error, Result, Timestamp,
-    capture::{self, Role, Turn, Turns},
+    capture::{OptOuts, Role, Turn, Turns},
     ids,
     ops::transfer::Incoming,
 };
@@ -60,6 +60,7 @@ struct Ingest<'a, 'b> {
     import: &'a mut Import<'b>,
     source: Source<'a>,
     turns: Turns,
+    opt_outs: OptOuts,
     /// For messages that name no session. It follows from the first of them, so a rerun gives the same.
     default_session: Option<String>,
     started: Timestamp,
@@ -85,6 +86,7 @@ pub(crate) fn ingest(
         import,
         source,
         turns: Turns::default(),
+        opt_outs: OptOuts::default(),
         default_session: None,
         started: Timestamp::now(),
         is_any_read: false,
@@ -141,11 +143,11 @@ impl Ingest<'_, '_> {
                 })
                 .clone(),
         };
-        if capture::is_session_excluded(self.context.paths(), &session) {
-            return skip("its session is excluded from capture");
-        }
         let at = message.created_at.or(message.timestamp).unwrap_or(self.started);
         let turn = Turn { harness: self.source.client, session: &session, role, text: &text, at };
+        if self.opt_outs.exclude(&turn) {
+            return skip("its session is excluded from capture");
+        }
         let Some(mut record) = self.turns.record(turn) else {
             return skip("empty, or only an acknowledgement");
         };

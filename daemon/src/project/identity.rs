@@ -12,7 +12,7 @@ use super::{
     Checkout, Project, Projects,
     registry::{digest, remote_of},
 };
-use crate::git::{Repository, remote};
+use crate::git::{Remote, Repository, remote};
 
 /// What the checkout that made a stamp is to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,6 +64,24 @@ impl Projects {
         let others = self.stamps().iter().filter(|stamp| !self.has_stamp(own, stamp));
         let ids: BTreeSet<String> = others.filter(may_be).map(|stamp| self.id_of(stamp)).collect();
         ids.iter().filter_map(|id| self.get(id)).collect()
+    }
+
+    /// The projects that have or had the remote at `url`, counting a checkout that has no records yet.
+    pub(crate) fn at_remote(&self, url: &str, checkout: Option<&Checkout>) -> Vec<Project> {
+        let remote = Remote::of_url(url, Path::new(""));
+        let has_it = |stamp: &&ProjectStamp| {
+            let mut names =
+                remote_of(stamp).into_iter().chain(stamp.checkout.other_remotes.clone());
+            names.any(|name| remote.is(&name))
+        };
+        let ids: BTreeSet<_> = self.stamps().iter().filter(has_it).map(|s| self.id_of(s)).collect();
+        let mut projects: Vec<Project> =
+            ids.iter().filter_map(|id| self.get(id)).cloned().collect();
+        let own = checkout.filter(|own| own.remotes.iter().any(|own| own.is(&remote.name)));
+        projects.extend(
+            own.map(|own| self.of_checkout(own)).filter(|own| !ids.contains(&own.stamp.id)),
+        );
+        projects
     }
 
     /// Whether records were saved in this checkout while it had that remote.
@@ -173,7 +191,12 @@ impl Projects {
         let same = |stamp: &&ProjectStamp| kinship(stamp, checkout) == Kinship::Same;
         let mut own: Vec<&ProjectStamp> = self.stamps().iter().filter(same).collect();
         // What another checkout has taken along is not this one's, even in the same folder.
-        own.retain(|stamp| checkout.bears(&stamp.checkout) || !self.is_followed(stamp));
+        own.retain(|stamp| {
+            self.successor(stamp).is_none_or(|latest| {
+                checkout.has_folder_id(&stamp.checkout)
+                    || (checkout.bears(&stamp.checkout) && same(&latest))
+            })
+        });
         // A stamp with nothing but a folder fits any checkout, so its project's other stamps decide.
         let is_overruled = |vague: &ProjectStamp| {
             let mut there = self.stamps().iter().filter(|other| other.folder == vague.folder);

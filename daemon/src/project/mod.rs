@@ -12,7 +12,7 @@ use waymark_protocol::{
     tags,
 };
 
-pub(crate) use self::{checkout::Checkout, registry::Projects, session::SessionFolders};
+pub(crate) use self::{checkout::Checkout, registry::Projects};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Project {

@@ -222,7 +222,7 @@ impl Projects {
             && tags::workspace_hash(folder.as_ref()) == workspace
     }
 
-    fn successor(&self, stamp: &ProjectStamp) -> Option<&ProjectStamp> {
+    pub(super) fn successor(&self, stamp: &ProjectStamp) -> Option<&ProjectStamp> {
         if self.successors.is_empty() {
             return None;
         }

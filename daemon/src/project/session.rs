@@ -1,37 +1,11 @@
 //! The project of a session, which moves between folders and may be older than they are.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-    time::Instant,
-};
+use std::path::Path;
 
-use parking_lot::Mutex;
 use waymark_protocol::{ops::admin::SessionFolder, paths, tags};
 
 use super::{Checkout, Projects};
 use crate::git::{Remote, Repository, remote};
-
-const MAX_SESSIONS: usize = 1_024;
-
-/// By session tag, the folder that gave each session its project, and when it was last there.
-#[derive(Default)]
-pub(crate) struct SessionFolders(Mutex<HashMap<String, (Instant, PathBuf)>>);
-
-impl SessionFolders {
-    pub(crate) fn get(&self, session: &str) -> Option<PathBuf> {
-        self.0.lock().get(session).map(|(_, folder)| folder.clone())
-    }
-
-    pub(crate) fn set(&self, session: String, folder: PathBuf) {
-        let mut folders = self.0.lock();
-        folders.insert(session, (Instant::now(), folder));
-        if folders.len() > MAX_SESSIONS {
-            let oldest = folders.values().map(|(used, _)| *used).min();
-            folders.retain(|_, (used, _)| Some(*used) != oldest);
-        }
-    }
-}
 
 impl Projects {
     /// Whether a session that was in `from` is still in that project after a step to `to`. It leaves

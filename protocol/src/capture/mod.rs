@@ -55,10 +55,6 @@ impl Harness {
     }
 }
 
-pub fn is_session_excluded(store: &StorePaths, session: &str) -> bool {
-    !SessionNotes::of(store, session).may_be_imported()
-}
-
 /// Whether this is the first time that anyone asks about `subject`, for what is to be said only once.
 pub fn is_first_mention(store: &StorePaths, subject: &[&str]) -> bool {
     let note = state_dir(store).join(format!("{}.mentioned", ids::derived_id(subject)));

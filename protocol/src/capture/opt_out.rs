@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{ExcludedFolders, Role, Turn, state_dir, write_whole};
+use super::{ExcludedFolders, Role, Turn, state_dir, wrappers, write_whole};
 use crate::{Result, StorePaths, ids, json, paths, tags};
 
 /// After these words the marker is being talked about, as in "what does #no-capture do".
@@ -121,16 +121,14 @@ fn is_absent(cause: &io::Error) -> bool {
     matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
-/// The sessions that an import has found to be left out.
+/// The sessions in which an import has read `#no-capture`.
 #[derive(Debug, Default)]
 pub struct OptOuts(HashSet<String>);
 
 impl OptOuts {
     /// Whether the turn must not be imported. Each session's turns are given in their order.
-    pub fn exclude(&mut self, store: &StorePaths, turn: &Turn<'_>) -> bool {
-        if (turn.role == Role::User && asks_for_no_capture(&super::wrappers::strip(turn.text)))
-            || !SessionNotes::of(store, turn.session).may_be_imported()
-        {
+    pub fn exclude(&mut self, turn: &Turn<'_>) -> bool {
+        if turn.role == Role::User && asks_for_no_capture(&wrappers::strip(turn.text)) {
             self.0.insert(turn.session.to_owned());
         }
         self.0.contains(turn.session)

@@ -220,3 +220,26 @@ fn a_variable_that_is_not_understood_pauses_capture_and_says_why() {
         assert_no_secret(&home, name);
     }
 }
+
+#[test]
+fn other_importers_leave_out_the_same_folders_and_sessions() {
+    let home = Home::new();
+    let private = repository(&home, "private");
+    home.configure("capture_exclude = [\"~/private\"]");
+    let summary = format!("cwd: {}\n\n# A session\n{SECRET}\n", private.folder().display());
+    home.write(home.path().join(".codex/memories/rollout_summaries/a.md"), summary);
+    let report = home.json(&["import-native", "codex"]);
+    assert_eq!(report["skippedBecause"][0]["reason"], "excluded from capture", "{report}");
+
+    let message =
+        |role: &str, text: &str| format!("{}\n", json!({ "role": role, "content": text }));
+    let ingest = |from: &Home, lines: &[String]| {
+        let file = home.write("chat.jsonl", lines.concat());
+        from.run(&["ingest", "--client", "chat", file.to_str().unwrap()]).ok();
+    };
+    ingest(&private, &[message("user", SECRET)]);
+    let before = message("user", "An open remark.");
+    ingest(&home, &[before, message("user", "#no-capture"), message("assistant", SECRET)]);
+    assert_no_secret(&home, "");
+    assert_eq!(said(&home, "user"), ["An open remark."]);
+}

@@ -135,10 +135,16 @@ fn a_renamed_remote_is_one_project_in_every_clone() {
     for checkout in [&first, &second, &clone(&first, "third", new)] {
         assert_eq!(memory(checkout), ["one", "three", "two"], "{:?}", checkout.folder());
     }
+}
 
-    remove(&second);
-    let again = clone(&first, "second", "git@example.com:newco/api.git");
-    assert_eq!(memory(&again).len(), 3, "cloned again in its place, after a transfer");
+#[test]
+fn a_repository_that_is_cloned_again_after_a_transfer_is_known_by_its_history() {
+    let source = repository(&Home::new(), "source", None);
+    let before = clone(&source, "api", "git@example.com:acme/api.git");
+    before.remember("one");
+    remove(&before);
+    source.git(&["commit", "--allow-empty", "-m", "later"]);
+    assert_eq!(memory(&clone(&source, "api", "git@example.com:newco/api.git")), ["one"]);
 }
 
 #[test]

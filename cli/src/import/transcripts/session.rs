@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use waymark_protocol::{
     Result,
-    capture::{OptOuts, Turn, Turns},
+    capture::{Turn, Turns},
     ops::{
         admin::{PlaceSession, Placement, SessionFolder},
         imports::{CapturedTurn, ListCapturedTurns},
@@ -20,14 +20,13 @@ const SAME_MOMENT_MILLIS: u64 = 2_000;
 pub(super) struct Importer<'sink, 'import, 'context> {
     pub(super) sink: &'sink mut Sink<'import, 'context>,
     context: &'import Context,
-    opt_outs: OptOuts,
     /// Those of the transcript that is being read.
     sessions: HashMap<String, Session>,
     turns: Turns,
 }
 
 struct Session {
-    /// Whether it has been in an excluded folder.
+    /// Once it has been in an excluded folder, all that follows is excluded.
     is_excluded: bool,
     /// Where it last was, and what the daemon made of that.
     placed: Option<(SessionFolder, Placement)>,
@@ -40,13 +39,7 @@ struct Session {
 impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
     pub(super) fn new(sink: &'sink mut Sink<'import, 'context>) -> Result<Self> {
         let (_, context) = sink.target()?;
-        Ok(Self {
-            sink,
-            context,
-            opt_outs: OptOuts::default(),
-            sessions: HashMap::new(),
-            turns: Turns::default(),
-        })
+        Ok(Self { sink, context, sessions: HashMap::new(), turns: Turns::default() })
     }
 
     /// Imports what is settled so far, so that no transcript is ever held whole.
@@ -78,10 +71,9 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
             at: said.at,
         };
         let context = self.context;
-        let has_opted_out = self.opt_outs.exclude(context.paths(), &turn);
         let session = self.session(id)?;
         let placement = session.place(context, id, &said.setting)?;
-        let is_excluded = has_opted_out || session.is_excluded;
+        let is_excluded = session.is_excluded;
         let twins = match session.captured.is_empty() {
             true => None,
             false => turn.record().and_then(|first| session.captured.get_mut(&first.id)),

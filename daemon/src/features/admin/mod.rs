@@ -1,7 +1,7 @@
 //! The state of the store, its settings, and which folders are one project.
 
 pub(crate) mod doctor;
-mod placement;
+pub(crate) mod placement;
 mod projects;
 
 use waymark_protocol::{

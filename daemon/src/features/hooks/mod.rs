@@ -41,6 +41,7 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
         // Nobody is waiting, so nothing may count as injected.
         return take_late(call, &event)?.save(call, Duration::ZERO).map(|()| HookReply::default());
     }
+    let call = &session::in_its_project(call, &event)?;
     let mut capture = Capture::new(call, &event, call.now())?;
     let mut reply = HookReply::default();
     {
@@ -74,6 +75,7 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
 
 /// What there is to save of an event whose hook has ended.
 fn take_late(call: &Call, event: &HookEvent) -> Result<Event> {
+    let call = &session::in_its_project(call, event)?;
     let mut capture = Capture::new(call, event, event.at.min(call.now()))?;
     Session::of(call, capture.session())?.lock().follow_late(event, &capture);
     capture.add_recall(event, trigger(event.moment), &Injection::default());

@@ -3,7 +3,7 @@
 //! This lives in memory. A daemon that meets a session for the first time reads it back from what
 //! was captured, so a restart repeats nothing.
 
-use std::{collections::HashMap, sync::Arc, time::Instant};
+use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Instant};
 
 use parking_lot::Mutex;
 use waymark_protocol::{
@@ -17,6 +17,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{capture::Capture, injection::Injection, stop_check::TurnSoFar};
 use crate::{
     call::Call,
+    project::Checkout,
     store::{Filter, Snapshot},
 };
 
@@ -38,6 +39,8 @@ pub(super) struct Session {
     turn: TurnSoFar,
     /// When the latest hook ran, by its own clock.
     last_event: Timestamp,
+    /// The top of the checkout that gave it its project.
+    root: Option<PathBuf>,
 }
 
 type Shared = Arc<Mutex<Session>>;
@@ -45,6 +48,29 @@ type Shared = Arc<Mutex<Session>>;
 /// By tag, with the time of the last use.
 #[derive(Default)]
 struct Sessions(Mutex<HashMap<String, (Instant, Shared)>>);
+
+/// The call as its session makes it: a step into a scratch folder does not leave the project.
+pub(super) fn in_its_project(call: &Call, event: &HookEvent) -> Result<Call> {
+    let mut call = call.clone();
+    let Some(id) = &call.caller.session else { return Ok(call) };
+    let session = Session::of(&call, id)?;
+    let mut session = session.lock();
+    let is_step = |root: &&PathBuf| {
+        !matches!(event.moment, Moment::Start | Moment::Resume)
+            && call.checkout.as_ref().is_none_or(|here| here.root != **root)
+    };
+    if let Some(before) =
+        session.root.as_ref().filter(is_step).and_then(|root| Checkout::find(root))
+    {
+        let projects = call.read(|snapshot| snapshot.projects())?;
+        if projects.keeps_session(&before, call.checkout.as_ref()) {
+            call.project = Some(projects.of_checkout(&before));
+            call.checkout = Some(before);
+        }
+    }
+    session.root = call.checkout.as_ref().map(|checkout| checkout.root.clone());
+    Ok(call)
+}
 
 impl Session {
     pub(super) fn of(call: &Call, id: &str) -> Result<Shared> {
@@ -127,6 +153,10 @@ impl Session {
         let mut session = Self { tag: tag.to_owned(), ..Self::default() };
         for number in snapshot.newest(&filter, MAX_RESTORED)?.into_iter().rev() {
             let record = snapshot.record(number)?;
+            if let Some(stamp) = &record.meta.project {
+                session.root =
+                    stamp.checkout.worktree.as_ref().or(stamp.folder.as_ref()).map(Into::into);
+            }
             if let Some(Activity::Recall(recall)) = &record.activity {
                 if recall.trigger == Some(Trigger::Compaction) {
                     session.injected.clear();

@@ -1,10 +1,5 @@
 //! Imports: staged part by part, then saved in one step.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
-
 use waymark_protocol::{
     Error, ErrorCode, Record, Result, limits,
     ops::{
@@ -22,9 +17,8 @@ use super::{
 };
 use crate::{
     call::Call,
-    features::upkeep,
+    features::{admin::placement::Placer, upkeep},
     gate::{Redaction, screen},
-    project::{Checkout, Project},
     store::{Snapshot, Stamping},
 };
 
@@ -43,7 +37,7 @@ pub(super) fn stage(call: &Call, stage: StageImport) -> Result<Staged> {
         Some(name) => call.namespace(&Scope { tags: None, namespace: Some(name) })?,
         None => None,
     };
-    let mut projects: HashMap<PathBuf, Option<Project>> = HashMap::new();
+    let mut placer = Placer::new(call);
     let (mut lines, mut skipped_because) = (Vec::new(), Skips::default());
     for Incoming { mut record, folder } in stage.records {
         record.text = record.text.trim().to_owned();
@@ -55,15 +49,9 @@ pub(super) fn stage(call: &Call, stage: StageImport) -> Result<Staged> {
         // Before the tags are lower-cased, which would hide a key from the patterns.
         screen(&mut record, Redaction::On);
         record.tags = tags::normalise(&record.tags);
-        if let Some(folder) =
-            folder.filter(|_| record.meta.project.is_none() && !tags::any_global(&record.tags))
-        {
-            if !projects.contains_key(&folder) {
-                projects.insert(folder.clone(), project_of(call, &folder)?);
-            }
-            if let Some(project) = &projects[&folder] {
-                Project::assign(Some(project), &mut record);
-            }
+        if !placer.place(&mut record, folder)? {
+            skipped_because.add("excluded from capture", || text::preview(&record.id, 80));
+            continue;
         }
         if let Some(namespace) = namespace.as_ref().filter(|_| record.namespace().is_none()) {
             record.add_tag(&format!("{}{namespace}", tags::NAMESPACE));
@@ -168,12 +156,4 @@ fn fault(record: &Record) -> Option<&'static str> {
     } else {
         None
     }
-}
-
-fn project_of(call: &Call, folder: &Path) -> Result<Option<Project>> {
-    // A relative folder would be read against the daemon's own.
-    let Some(checkout) = folder.is_absolute().then(|| Checkout::find(folder)).flatten() else {
-        return Ok(None);
-    };
-    call.read(|snapshot| Ok(Some(snapshot.projects()?.of_checkout(&checkout))))
 }
