@@ -11,8 +11,9 @@ use waymark_protocol::{
 
 use super::payload::Payload;
 
-/// Claude Code sets it for `--no-session-persistence`.
-const UNSAVED_RUN_VARIABLE: &str = "CLAUDE_CODE_STARTER_SAVES_NOTHING";
+/// Claude Code sets the first for `--no-session-persistence`. A person sets the second to the same end.
+const UNSAVED_RUN_VARIABLES: [&str; 2] =
+    ["CLAUDE_CODE_STARTER_SAVES_NOTHING", "CLAUDE_CODE_SKIP_PROMPT_HISTORY"];
 
 pub(super) enum Permission {
     Granted(Box<Settings>),
@@ -58,22 +59,30 @@ pub(super) fn ask(
 }
 
 pub(super) fn is_silenced() -> bool {
-    is_set_unless(capture::SILENCE_VARIABLE, true)
+    variable(capture::SILENCE_VARIABLE).is_some_and(|value| parse_switch(&value) == Some(false))
 }
 
 /// Whether the harness was told to keep no record of this run.
 fn saves_nothing(harness: Harness, payload: &Payload) -> bool {
     (harness == Harness::Codex && payload.disclaims_transcript())
-        || is_set_unless(UNSAVED_RUN_VARIABLE, false)
+        || UNSAVED_RUN_VARIABLES
+            .into_iter()
+            .filter_map(variable)
+            .any(|value| parse_switch(&value) != Some(false))
 }
 
-fn is_set_unless(variable: &str, harmless: bool) -> bool {
-    env::var(variable)
-        .is_ok_and(|value| !value.trim().is_empty() && parse_switch(&value) != Some(harmless))
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
-/// A variable that seems meant to limit capture, and that no setting reads.
+/// A variable that seems meant to limit capture, and has no effect as it is written.
 fn misspelt() -> Option<Error> {
+    let switch = capture::SILENCE_VARIABLE;
+    if variable(switch).is_some_and(|value| parse_switch(&value).is_none()) {
+        return Some(
+            Error::invalid(format!("{switch} must be on or off")).hint("correct or unset it"),
+        );
+    }
     let mut names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let name = names.find(|name| {
         let upper = name.to_uppercase();

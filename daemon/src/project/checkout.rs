@@ -28,6 +28,8 @@ pub(crate) struct Checkout {
     pub(crate) is_out_of_reach: bool,
     beginning: Option<Beginning>,
     folder_id: Option<String>,
+    /// What `folder_id` would be without git.
+    main_id: Option<String>,
 }
 
 impl Checkout {
@@ -80,6 +82,7 @@ impl Checkout {
             is_out_of_reach: !repository.is_readable(),
             beginning: repository.beginning(),
             folder_id: folder_id(repository.common_folder()),
+            main_id: folder_id(repository.main_folder()),
             repository: Some(repository),
         }
     }
@@ -129,7 +132,7 @@ impl Checkout {
 
     /// Whether the marks were taken from its folder before that became a repository.
     pub(super) fn grew_from(&self, marks: &CheckoutMarks) -> bool {
-        marks.folder_id.is_some() && marks.folder_id == folder_id(&self.main)
+        marks.folder_id.is_some() && marks.folder_id == self.main_id
     }
 
     pub(super) fn has_commit(&self, commit: &str) -> bool {

@@ -205,16 +205,15 @@ impl Projects {
         own.retain(|stamp| {
             stamp.remote.is_some() || !stamp.checkout.is_empty() || !is_overruled(stamp)
         });
-        let is_beside_own = |stamp: &&ProjectStamp| {
-            own.iter().any(|own| {
-                std::ptr::eq(*own, *stamp)
-                    || (own.folder == stamp.folder
-                        && stamp.checkout.is_empty()
-                        && remote_of(own) == remote_of(stamp)
-                        && !self.is_followed(stamp))
-            })
+        // One without marks goes with those that were made in the same folder with the same remote.
+        let goes_with_own = |unmarked: &&ProjectStamp| {
+            let is_alike = |own: &&ProjectStamp| {
+                own.folder == unmarked.folder && remote_of(own) == remote_of(unmarked)
+            };
+            unmarked.checkout.is_empty() && own.iter().any(is_alike) && !self.is_followed(unmarked)
         };
-        self.stamps().iter().filter(is_beside_own).collect()
+        let unmarked: Vec<_> = self.stamps().iter().filter(goes_with_own).collect();
+        [unmarked, own].concat()
     }
 
     /// A clone of a local repository has that repository's folder as its remote.
@@ -253,14 +252,15 @@ fn kinship(stamp: &ProjectStamp, checkout: &Checkout) -> Kinship {
     let (marks, Some(folder)) = (&stamp.checkout, stamp.folder.as_deref().map(Path::new)) else {
         return Kinship::Unrelated;
     };
+    let is_from = |checkout: &Checkout| checkout.bears(marks) || checkout.grew_from(marks);
     if folder != checkout.main {
-        let is_moved = checkout.bears(marks) && !main_checkout(folder).bears(marks);
+        let is_moved = is_from(checkout) && !is_from(&main_checkout(folder));
         return if is_moved { Kinship::Same } else { Kinship::Unrelated };
     }
     let before = remote_of(stamp);
     let has_same_remote =
         before.as_ref().zip(checkout.remotes.first()).is_some_and(|(before, own)| own.is(before));
-    if has_same_remote || checkout.bears(marks) || checkout.grew_from(marks) {
+    if has_same_remote || is_from(checkout) {
         return Kinship::Same;
     }
     let are_two_remotes = before.is_some() && checkout.remote.is_some();

@@ -210,7 +210,9 @@ fn a_setting_that_is_not_understood_pauses_capture_and_imports_and_says_why() {
 #[test]
 fn a_variable_that_is_not_understood_pauses_capture_and_says_why() {
     let home = Home::new();
-    for (name, value) in [("WAYMARK_CAPTURE", "disabled"), ("WAYMARK_NO_CAPTURE", "1")] {
+    for (name, value) in
+        [("WAYMARK_CAPTURE", "disabled"), ("WAYMARK_NO_CAPTURE", "1"), ("WAYMARK_HOOKS", "never")]
+    {
         let session = Session::new(&home.with(name, value), "codex", name);
         let opening = session.start("startup");
         assert!(opening.contains("paused") && opening.contains(name), "{opening}");

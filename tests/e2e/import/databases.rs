@@ -160,6 +160,7 @@ fn codex_memory_servers_rows_answer_to_their_tools() {
 
     // The project lay at another path then.
     let gateway = home.at("firmware/sensor-gw");
+    gateway.run(&["project", "link", "sensor-gw"]).ok();
     let ask = |tool: &str, mut arguments: Value| {
         arguments["cwd"] = json!(gateway.folder());
         gateway.call(tool, arguments)

@@ -106,6 +106,7 @@ fn a_folder_that_is_moved_or_copied_away_keeps_its_project() {
     assert_eq!(memory(&home.at("far")), ["one", "two"]);
 
     notes.remember("plain");
+    let notes = moved(&notes, "papers");
     notes.git(&["init"]);
     notes.git(&["remote", "add", "origin", "git@example.com:me/notes.git"]);
     if notes.folder().metadata().unwrap().created().is_ok() {

@@ -2,7 +2,7 @@
 
 use waymark_protocol::{
     Error, Record, Result, Timestamp,
-    capture::{self, Role, Turn},
+    capture::{Role, Turn},
     ids,
     ops::{
         Scope,
