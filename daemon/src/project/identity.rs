@@ -66,13 +66,13 @@ impl Projects {
         ids.iter().filter_map(|id| self.get(id)).collect()
     }
 
-    /// The projects that have or had the remote at `url`, counting a checkout that has no records yet.
+    /// The projects whose remote is at `url`, or was before a renaming. `checkout` counts without records.
     pub(crate) fn at_remote(&self, url: &str, checkout: Option<&Checkout>) -> Vec<Project> {
         let remote = Remote::of_url(url, Path::new(""));
         let has_it = |stamp: &&ProjectStamp| {
             let mut names =
                 remote_of(stamp).into_iter().chain(stamp.checkout.other_remotes.clone());
-            names.any(|name| remote.is(&name))
+            names.any(|name| remote.is(&name)) && !self.is_followed(stamp)
         };
         let ids: BTreeSet<_> = self.stamps().iter().filter(has_it).map(|s| self.id_of(s)).collect();
         let mut projects: Vec<Project> =

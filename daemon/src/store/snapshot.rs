@@ -92,6 +92,13 @@ impl<'a> Snapshot<'a> {
         Ok(found.pop())
     }
 
+    /// The records that have this alias.
+    pub(crate) fn with_alias(&self, alias: &str) -> Result<Vec<Record>> {
+        let found = self.lookup(Key::Id(alias), &Filter::everything())?.into_iter();
+        let records = found.map(|(_, record)| record);
+        Ok(records.filter(|record| record.meta.aliases.iter().any(|own| own == alias)).collect())
+    }
+
     /// The newest record within `filter` whose facet has this natural key.
     pub(crate) fn by_key<F: FacetData>(
         &self,
@@ -175,10 +182,11 @@ impl<'a> Snapshot<'a> {
         while let Some(number) = earlier.filter(|_| !is_complete && history.len() < limits::HISTORY)
         {
             let mut state = self.record(number)?;
+            if state.meta.purged {
+                break;
+            }
             let entry = state.as_history();
-            if (&entry.text, &entry.tags, &entry.source, &entry.facet)
-                != (&later.text, &later.tags, &later.source, &later.facet)
-            {
+            if !entry.says_the_same(&later) {
                 history.insert(0, entry.clone());
             }
             is_complete = !state.history.is_empty();
