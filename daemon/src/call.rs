@@ -19,6 +19,7 @@ pub(crate) struct Call {
     pub(crate) caller: Caller,
     /// The store's settings under the caller's overrides.
     pub(crate) settings: Settings,
+    /// Where the caller works; for a hook in a scratch folder, where its session came from.
     pub(crate) checkout: Option<Checkout>,
     /// The project of `checkout`.
     pub(crate) project: Option<Project>,
@@ -31,10 +32,11 @@ impl Call {
     /// `request` must be the same when a request is sent again, and different otherwise.
     pub(crate) fn new(daemon: &Arc<Daemon>, caller: Caller, request: String) -> Result<Self> {
         let mut settings = daemon.config.current().settings.clone();
-        let mut problems = settings.apply(&caller.overrides).into_iter();
-        // A hook has nobody to tell, and should still do what it can.
-        if let Some(problem) = problems.next().filter(|_| caller.channel != Channel::Hook) {
-            return Err(problem);
+        match settings.apply(&caller.overrides).into_iter().next() {
+            // A hook should still recall.
+            Some(_) if caller.channel == Channel::Hook => settings.capture = false,
+            Some(problem) => return Err(problem),
+            None => {}
         }
         let mut viewer =
             Viewer { screen: gate::for_reading(&settings), ..Viewer::unbound(daemon.clock.now()) };

@@ -1,7 +1,9 @@
 //! Which folders are one project, and which project a record belongs to.
 
 mod checkout;
+mod identity;
 mod registry;
+mod session;
 
 use serde::{Deserialize, Serialize};
 use waymark_protocol::{
