@@ -47,7 +47,7 @@ pub(crate) fn repeats_forgotten(snapshot: &Snapshot<'_>, turn: &Record) -> Resul
     }
     let query = Query { text: &turn.text, filter: &filter, home: None, limit: FORGOTTEN_COMPARED };
     let alike = recall::neighbours(snapshot, &query)?;
-    Ok(alike.iter().any(|forgotten| says(&turn.text, &forgotten.record.text)))
+    Ok(alike.iter().any(|found| found.record.was_deleted() && says(&turn.text, &found.record.text)))
 }
 
 /// The records within `filter` that are the evidence of `original` or say what it says.

@@ -111,7 +111,7 @@ impl Site {
         let roots = sites.iter().map(|site| site.folder.root().to_path_buf());
         let folders: BTreeSet<PathBuf> = roots.chain(stamped).filter(|at| at.is_dir()).collect();
         for checkout in folders.iter().filter_map(|folder| Checkout::find(folder)) {
-            for folder in worktrees(&checkout) {
+            for folder in checkout.worktrees().into_iter().chain([checkout.main]) {
                 let site = Checkout::find(&folder).map_or(Ok(None), |its| Self::of(call, &its))?;
                 sites.extend(
                     site.filter(|site| sites.iter().all(|known| known.folder != site.folder)),
@@ -261,14 +261,4 @@ fn is_listed(root: &Folder, folder: &Path) -> bool {
     below.iter().all(|part| may_hold_project(&part.to_string_lossy()))
         && (depth == 1 || (depth > 1 && folder.join(".git").exists()))
         && folder.join(AGENTS).symlink_metadata().is_ok()
-}
-
-fn worktrees(checkout: &Checkout) -> Vec<PathBuf> {
-    let listed = std::fs::read_dir(checkout.main.join(".git/worktrees")).into_iter().flatten();
-    let links =
-        listed.flatten().filter_map(|at| std::fs::read_to_string(at.path().join("gitdir")).ok());
-    links
-        .filter_map(|link| Some(Path::new(link.trim()).parent()?.to_path_buf()))
-        .chain([checkout.main.clone()])
-        .collect()
 }

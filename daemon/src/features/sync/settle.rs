@@ -41,9 +41,7 @@ pub(super) fn settle(call: &Call, _: SyncSettle) -> Result<SyncSettled> {
         rivals.into_iter().map(|numbers| unite(changes, &numbers)).collect::<Result<Vec<_>>>()
     })?;
     let purged = call.read(purged_with_text)?;
-    if !purged.is_empty() {
-        crate::features::upkeep::fold(call)?;
-    }
+    crate::features::upkeep::erase_purged(call, &purged)?;
     Ok(SyncSettled { conflicts, erased: purged.len() })
 }
 

@@ -15,12 +15,14 @@ use super::{
 };
 use crate::{
     call::Call,
+    features::echoes,
     store::{DocNumber, Filter, Snapshot},
 };
 
 pub(super) fn compact(call: &Call, request: CompactMemory) -> Result<Removal> {
     let store = &call.daemon.store;
     let removal = if request.confirm {
+        mark_echoes(call, &request)?;
         store.rewrite(&call.viewer, |snapshot, draft| {
             let plan = plan(call, snapshot, &request)?;
             let backup_file = Some(back_up(call)?);
@@ -31,6 +33,19 @@ pub(super) fn compact(call: &Call, request: CompactMemory) -> Result<Removal> {
         call.read(|snapshot| plan(call, snapshot, &request)?.describe(snapshot, false))
     };
     counted(call, removal?)
+}
+
+/// Once a forgotten record's text is dropped, nothing else could tell which turns repeat it.
+fn mark_echoes(call: &Call, request: &CompactMemory) -> Result<()> {
+    let mut leaving = call.read(|snapshot| {
+        let mut removed = plan(call, snapshot, request)?.removed;
+        removed.retain(|number, reason| {
+            *reason == RemovalReason::Deleted && snapshot.doc(*number).standing().is_recallable()
+        });
+        snapshot.records(&Vec::from_iter(removed.into_keys()))
+    })?;
+    leaving.retain(Record::was_deleted);
+    call.write(|changes| leaving.iter().try_for_each(|record| echoes::mark(changes, record)))
 }
 
 fn plan(call: &Call, snapshot: &Snapshot<'_>, request: &CompactMemory) -> Result<Plan<'static>> {

@@ -9,7 +9,10 @@ use waymark_protocol::{
     tags, text,
 };
 
-use super::{purge::Selector, store_files::StoreFiles};
+use super::{
+    purge::Selector,
+    store_files::{StoreFiles, SyncCache},
+};
 use crate::{
     call::Call,
     features::{echoes, notes, quotes::Quotes},
@@ -31,10 +34,16 @@ pub(super) struct Erasure {
 }
 
 /// `None` if nothing matches, in the store or in any copy of it.
-pub(super) fn erase(call: &Call, selector: &Selector, apply: bool) -> Result<Option<Removal>> {
+pub(super) fn erase(
+    call: &Call,
+    selector: &Selector,
+    cache: SyncCache,
+    apply: bool,
+) -> Result<Option<Removal>> {
     let (store, mut erasure) = (&call.daemon.store, Erasure::default());
+    let files = || StoreFiles::of(store.paths(), cache);
     let (planned, entries) = erasure.find_targets(call, selector)?;
-    StoreFiles::of(store.paths())?.each_record(|record| erasure.learn(call, selector, record))?;
+    files()?.each_record(|record| erasure.learn(call, selector, record))?;
     if erasure.ids.is_empty() {
         return Ok(None);
     }
@@ -50,14 +59,14 @@ pub(super) fn erase(call: &Call, selector: &Selector, apply: bool) -> Result<Opt
         erasure.cut_from_records(call)?;
         store.rewrite(&call.viewer, |snapshot, draft| {
             // Listed again, now that no backup can be made meanwhile.
-            StoreFiles::of(store.paths())?.clean(&erasure, snapshot.now(), true, &mut scrubbed);
+            files()?.clean(&erasure, snapshot.now(), true, &mut scrubbed);
             let mut plan = selector.plan(snapshot)?;
             plan.erasure = Some(&erasure);
             plan.write(store, snapshot, draft)?;
             plan.describe(snapshot, true)
         })?
     } else {
-        StoreFiles::of(store.paths())?.clean(&erasure, call.now(), false, &mut scrubbed);
+        files()?.clean(&erasure, call.now(), false, &mut scrubbed);
         planned
     };
     if !entries.is_empty() {

@@ -10,7 +10,6 @@ mod purge;
 mod retention;
 mod store_files;
 
-pub(super) use self::plan::fold;
 pub(super) use self::{
     background::start,
     backup::back_up,

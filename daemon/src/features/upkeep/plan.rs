@@ -13,7 +13,7 @@ use super::erase::Erasure;
 use crate::{
     call::Call,
     features::admin::doctor,
-    store::{DocNumber, FileDraft, Filter, Notice, Snapshot, Store, Viewer},
+    store::{DocNumber, FileDraft, Filter, Notice, Snapshot, Store},
 };
 
 const EXAMPLES: usize = 10;
@@ -105,14 +105,6 @@ impl Plan<'_> {
             ..Removal::default()
         })
     }
-}
-
-/// Leaves one line for each record, and removes nothing else.
-pub(crate) fn fold(call: &Call) -> Result<()> {
-    let store = &call.daemon.store;
-    store.rewrite(&Viewer::unbound(call.now()), |snapshot, draft| {
-        Plan::default().write(store, snapshot, draft)
-    })
 }
 
 /// The result with the counts of the store as it is now.

@@ -10,6 +10,7 @@ use super::{
     back_up,
     erase::erase,
     plan::{Plan, counted},
+    store_files::SyncCache,
 };
 use crate::{
     call::Call,
@@ -34,7 +35,7 @@ pub(super) fn purge(call: &Call, request: PurgeMemory) -> Result<Removal> {
         hooks::save_waiting(&call.daemon)?;
     }
     let removal = if request.scrub || !selector.ids.is_empty() {
-        erase(call, &selector, request.confirm)?
+        erase(call, &selector, SyncCache::Remove, request.confirm)?
     } else {
         remove_in_bulk(call, &selector, request.confirm)?
     };
@@ -56,7 +57,10 @@ pub(super) fn purge(call: &Call, request: PurgeMemory) -> Result<Removal> {
 pub(crate) fn erase_purged(call: &Call, ids: &[String]) -> Result<()> {
     let selector =
         Selector { ids: ids.to_vec(), source: None, before: None, scope: Filter::everything() };
-    if ids.is_empty() { Ok(()) } else { erase(&call.for_upkeep()?, &selector, true).map(drop) }
+    if !ids.is_empty() {
+        erase(&call.for_upkeep()?, &selector, SyncCache::Keep, true)?;
+    }
+    Ok(())
 }
 
 /// Selectors can be wrong, so this keeps a backup. Besides, it does what forgetting each record does.
@@ -126,7 +130,8 @@ impl Selector {
         };
         is_named
             && is_in_namespace
-            && !record.meta.purged
+            // What a compaction left can be restored from another machine until it is purged by id.
+            && !(if self.ids.is_empty() { record.meta.purged } else { record.is_purge() })
             && self.scope.tags.iter().all(|tag| record.has_tag(tag))
             && self.source.as_ref().is_none_or(|source| {
                 record.source == *source

@@ -15,6 +15,13 @@ use waymark_protocol::{
 use super::erase::Erasure;
 use crate::store::FileDraft;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SyncCache {
+    Remove,
+    /// A sync may be using it, and cleans it when it passes the purge on.
+    Keep,
+}
+
 /// The files by what can be done with them.
 #[derive(Default)]
 pub(super) struct StoreFiles {
@@ -26,7 +33,7 @@ pub(super) struct StoreFiles {
 }
 
 impl StoreFiles {
-    pub(super) fn of(paths: &StorePaths) -> Result<Self> {
+    pub(super) fn of(paths: &StorePaths, cache: SyncCache) -> Result<Self> {
         let log = real_path(&paths.log())?;
         let own = [paths.log(), FileDraft::path_for(&log), log, paths.config()];
         let (mut files, mut folders) = (Self::default(), vec![paths.dir().to_path_buf()]);
@@ -39,7 +46,9 @@ impl StoreFiles {
                 let entry = entry.cannot("list", &folder)?;
                 let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
                 let Ok(kind) = entry.file_type() else { continue };
+                let is_sync_cache = path == paths.dir().join("sync").join("cache");
                 if own.contains(&path)
+                    || (is_sync_cache && cache == SyncCache::Keep)
                     || name.starts_with("memory.index.w")
                     || name.ends_with(".lock")
                 {
@@ -47,9 +56,7 @@ impl StoreFiles {
                 }
                 if kind.is_symlink() || name.ends_with(".git") {
                     files.opaque.push(path);
-                } else if name.starts_with("memory.index.")
-                    || path == paths.dir().join("sync").join("cache")
-                {
+                } else if name.starts_with("memory.index.") || is_sync_cache {
                     files.caches.push(path);
                 } else if kind.is_dir() {
                     folders.push(path);
