@@ -2,16 +2,15 @@
 
 use std::{cell::Cell, path::Path, sync::Arc};
 
-use waymark_protocol::{
-    Caller, Channel, Error, Result, Settings, Timestamp, ids, ops::Scope, record::Origin, tags,
-};
+use waymark_protocol::{Caller, Channel, Error, Result, Settings, Timestamp, ids, ops::Scope, record::Origin, tags};
 
-use crate::{
-    daemon::Daemon,
-    gate::{self, Changes},
-    project::{Checkout, Project},
-    store::{Filter, Namespace, Place, Sessions, Snapshot, Viewer},
-};
+use crate::{daemon::Daemon, project::{Checkout, Project}, store::{Filter, Namespace, Place, Sessions, Snapshot, Viewer}, screening};
+
+
+
+
+
+
 
 #[derive(Clone)]
 pub(crate) struct Call {
@@ -39,7 +38,7 @@ impl Call {
             None => {}
         }
         let mut viewer =
-            Viewer { screen: gate::for_reading(&settings), ..Viewer::unbound(daemon.clock.now()) };
+            Viewer { screen: screening::for_reading(&settings), ..Viewer::unbound(daemon.clock.now()) };
         let checkout = caller.folder.as_deref().and_then(Checkout::find);
         let project = daemon.store.read(&viewer, |snapshot| {
             checkout
@@ -92,17 +91,10 @@ impl Call {
         self.daemon.store.read(&self.viewer, read)
     }
 
-    /// Saves all of `write`'s changes or none, and returns once they are on disk. Other writers wait
-    /// while it runs, and it runs again for a resend, so it should do nothing but read and put.
-    pub(crate) fn write<T>(
-        &self,
-        write: impl FnOnce(&mut Changes<'_, '_>) -> Result<T>,
-    ) -> Result<T> {
+    /// Is the same for the same write of a request that is sent again.
+    pub(crate) fn next_write_id(&self) -> String {
         self.writes.set(self.writes.get() + 1);
-        let request = ids::derived_id([&self.request, &self.writes.get().to_string()]);
-        self.daemon.store.write(&request[..24], &self.viewer, |transaction| {
-            write(&mut Changes::new(self, transaction))
-        })
+        ids::derived_id([&self.request, &self.writes.get().to_string()])[..24].to_owned()
     }
 
     /// The namespace that a scope names, by argument or by tag, else the caller's default.
@@ -133,6 +125,12 @@ impl Call {
             Sessions::All
         };
         Ok(Filter { tags, namespace, sessions, ..Filter::default() })
+    }
+
+    /// Narrows a filter to exactly the caller's project and namespace.
+    pub(crate) fn here(&self, filter: Filter) -> Result<Filter> {
+        let namespace = Namespace::Exactly(self.namespace(&Scope::default())?);
+        Ok(Filter { place: Place::of(self.project.as_ref()), namespace, ..filter })
     }
 
     /// Like [`Self::filter`], for a read whose `project` argument may name another project or all.

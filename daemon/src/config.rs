@@ -7,6 +7,12 @@ use waymark_protocol::{Error, Settings};
 
 use crate::store::FileStamp;
 
+
+
+
+
+
+
 pub(crate) struct Config {
     file: PathBuf,
     loaded: Mutex<Option<Arc<Loaded>>>,

@@ -2,19 +2,20 @@
 
 mod writers;
 
-use std::{
-    any::{Any, TypeId},
-    collections::HashMap,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{any::{Any, TypeId}, collections::HashMap, sync::Arc, time::{Duration, Instant}};
 
 use parking_lot::Mutex;
 use tokio::{runtime::Handle, sync::watch};
 
 use self::writers::Writers;
-pub(crate) use self::writers::{WRITING_THREADS, blocking};
 use crate::{clock::Clock, config::Config, store::Store};
+
+
+
+
+
+
+pub(crate) use self::writers::{WRITING_THREADS, blocking};
 
 pub(crate) struct Daemon {
     pub(crate) store: Arc<Store>,

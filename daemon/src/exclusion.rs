@@ -1,23 +1,17 @@
 //! The one test of which folders are left out of capture, for hooks and for every import. When it
 //! cannot tell, it leaves out.
 
-use std::{
-    cell::OnceCell,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{cell::OnceCell, fs, path::{Path, PathBuf}};
 
-use waymark_protocol::{
-    Error, Result,
-    capture::{ExcludedFolders, SessionNotes},
-    tags,
-};
+use waymark_protocol::{Error, Result, capture::{ExcludedFolders, SessionNotes}, tags};
 
-use crate::{
-    call::Call,
-    git::Repository,
-    project::{Checkout, Projects},
-};
+use crate::{call::Call, git::Repository, project::{Checkout, Projects}};
+
+
+
+
+
+
 
 /// How far below the start of an entry its repositories are looked for.
 const SEARCH_DEPTH: usize = 3;

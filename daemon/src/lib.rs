@@ -9,6 +9,14 @@ mod citations;
 mod clock;
 mod config;
 mod daemon;
+mod view;
+mod sessions;
+mod screening;
+mod records;
+mod project_files;
+mod operations;
+mod find;
+mod context;
 mod exclusion;
 mod features;
 #[cfg(feature = "fuzz")]

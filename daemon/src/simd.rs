@@ -2,6 +2,8 @@
 
 use rten_simd::{Isa, SimdOp};
 
+
+
 /// Runs `work` as compiled for the widest vector instructions that this CPU has (AVX-512, AVX2 or
 /// Neon). That reaches only what is inlined into it, so mark it `#[inline(always)]`.
 pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {

@@ -2,6 +2,8 @@
 
 use crate::store::DocNumber;
 
+
+
 pub(crate) struct Top {
     limit: usize,
     kept: Vec<(DocNumber, f32)>,

@@ -8,6 +8,7 @@ pub mod capture;
 pub mod catalogue;
 pub mod control;
 mod error;
+pub mod facets;
 pub mod fit;
 pub mod ids;
 pub mod json;

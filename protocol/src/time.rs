@@ -36,6 +36,10 @@ impl Timestamp {
         self.0
     }
 
+    pub fn seconds(self) -> f64 {
+        self.0 as f64 / 1000.0
+    }
+
     #[must_use]
     pub fn plus_days(self, days: i64) -> Self {
         Self::from_millis(self.0.saturating_add(days.saturating_mul(DAY_MILLIS)))

@@ -202,12 +202,6 @@ impl RecordView {
         self.origin.as_ref().and_then(|origin| origin.harness.as_deref()).unwrap_or(&self.source)
     }
 
-    /// Whether it may be given to an agent that did not ask for it. A record whose code is gone may
-    /// not, unless a person approved it: then it goes with its warning.
-    pub fn may_be_injected(&self) -> bool {
-        self.standing == Standing::Approved || self.checks.code != Some(CodeState::Missing)
-    }
-
     /// Standing, age, author, project and any doubts, as they are shown beside the text.
     pub fn label(&self, now: Timestamp) -> String {
         let mut parts = vec![self.standing.name().to_owned()];

@@ -2,6 +2,8 @@
 
 use waymark_protocol::text;
 
+
+
 const SCANNED_CHARS: usize = 16_000;
 /// Each costs a look at the disk.
 const MAX_CANDIDATES: usize = 48;

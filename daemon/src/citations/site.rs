@@ -1,16 +1,16 @@
 //! The checkout that citations are resolved in, and that no path leaves.
 
-use std::{
-    io::ErrorKind,
-    path::{Component, Path, PathBuf},
-};
+use std::{io::ErrorKind, path::{Component, Path, PathBuf}};
 
-use waymark_protocol::{Record, paths, tags};
+use waymark_protocol::{Record, tags};
 
-use crate::{
-    call::Call,
-    project::{Checkout, Project},
-};
+use crate::{call::Call, project::{Checkout, Project, Resolved, RepoPath}};
+
+
+
+
+
+
 
 #[derive(Debug, Clone)]
 pub(super) struct Site {
@@ -18,13 +18,6 @@ pub(super) struct Site {
     /// Where a relative path is tried before the root.
     folder: PathBuf,
     pub(super) project: Project,
-}
-
-/// What a path that a caller gave turns out to be. Paths are relative to the root.
-pub(super) enum Resolved {
-    Found(String),
-    Absent(String),
-    Outside,
 }
 
 /// What is at a stored path now.
@@ -86,23 +79,7 @@ impl Site {
     }
 
     pub(super) fn resolve(&self, given: &str) -> Resolved {
-        let given = given.replace('\\', "/");
-        let within = |base: &Path| {
-            let path =
-                if given.starts_with("~/") { given.clone().into() } else { base.join(&given) };
-            let real = paths::real_path(&path).ok()?;
-            let parts: Option<Vec<&str>> =
-                real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
-            Some((parts?.join("/"), real.exists())).filter(|(relative, _)| !relative.is_empty())
-        };
-        let near = within(&self.folder);
-        let may_be_at_root = self.folder != self.root && !matches!(near, Some((_, true)));
-        let far = may_be_at_root.then(|| within(&self.root)).flatten();
-        match far.or(near) {
-            Some((path, true)) => Resolved::Found(path),
-            Some((path, false)) => Resolved::Absent(path),
-            None => Resolved::Outside,
-        }
+        RepoPath::resolve(&self.root, &self.folder, given)
     }
 
     /// A stored path may come from an import or an edit by hand, so it is trusted no more than a new one.

@@ -4,6 +4,10 @@ use std::ops::Range;
 
 use super::source::{Line, Source};
 
+
+
+
+
 const KEYWORDS: [&str; 25] = [
     "class",
     "const",

@@ -4,22 +4,14 @@
 //! files, so it is done before a write rather than inside one.
 
 use ignore::gitignore::Gitignore;
-use waymark_protocol::{
-    Record,
-    record::{Citation, Passage, Seen},
-    redact::redact,
-    text,
-    view::CodeState,
-};
+use waymark_protocol::{Record, record::{Citation, Passage, Seen}, redact::redact, text, view::CodeState};
 
-use super::{
-    Checker, check, mentions, passage,
-    reference::Reference,
-    site::{self, Located, Resolved, Site},
-    source::Source,
-    symbol,
-};
-use crate::call::Call;
+use super::{Checker, check, mentions, passage, reference::Reference, site::{self, Located, Site}, source::Source, symbol};
+use crate::{call::Call, project::Resolved};
+
+
+
+
 
 const MAX_FILES: usize = 32;
 const MAX_MENTIONS: usize = 8;
@@ -141,7 +133,7 @@ impl Cited {
     fn add_mentions(&mut self, text: &str) {
         let Some(site) = self.site.clone() else { return };
         let existing = |candidate| match site.resolve(candidate) {
-            Resolved::Found(path) if site.root.join(&path).is_file() => Some(path),
+            Resolved::Found(path) if site.root.join(&path).is_file() => Some(String::from(path)),
             _ => None,
         };
         let mut paths: Vec<String> =

@@ -1,14 +1,12 @@
 //! Tells an import which turns are here already. Pathmark's hooks gave theirs other ids than ours do.
 
-use waymark_protocol::{
-    Record, Result, Standing,
-    capture::{Role, Turn},
-    ops::imports::{CapturedTurn, CapturedTurns, ListCapturedTurns},
-    tags,
-};
+use waymark_protocol::{Record, Result, Standing, capture::{Role, Turn}, ops::imports::{CapturedTurn, CapturedTurns, ListCapturedTurns}, tags};
 
-use super::Operations;
-use crate::{call::Call, store::Filter};
+use crate::{operations::Operations, call::Call, store::Filter};
+
+
+
+
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(list_captured_turns);

@@ -1,37 +1,33 @@
 //! The operations, one module for each area.
 
-pub(crate) mod activity;
-pub(crate) mod admin;
+mod activity;
+mod admin;
 mod answers;
-mod aside;
 mod beliefs;
 mod checkpoints;
-pub(crate) mod conclusions;
-mod echoes;
+mod conclusions;
 mod engineering;
-mod fullest;
 mod hooks;
 mod imports;
 mod inspector;
-pub(crate) mod issues;
-pub(crate) mod memory;
-pub(crate) mod model;
+mod issues;
+mod memory;
 mod notes;
-pub(crate) mod present;
-mod quotes;
-mod registry;
 mod review;
-pub(crate) mod search;
+mod search;
 mod sync;
 mod transfer;
 mod upkeep;
 
 use std::sync::Arc;
 
-pub(crate) use self::registry::{Operations, Request, answer};
-use crate::daemon::Daemon;
+use crate::{daemon::Daemon, operations::Operations, semantic};
 
-fn register(operations: &mut Operations) {
+
+
+
+
+pub(crate) fn register(operations: &mut Operations) {
     activity::register(operations);
     admin::register(operations);
     answers::register(operations);
@@ -44,7 +40,6 @@ fn register(operations: &mut Operations) {
     inspector::register(operations);
     issues::register(operations);
     memory::register(operations);
-    model::register(operations);
     notes::register(operations);
     review::register(operations);
     search::register(operations);
@@ -57,6 +52,6 @@ fn register(operations: &mut Operations) {
 pub(crate) fn start(daemon: &Arc<Daemon>) {
     checkpoints::start(daemon);
     hooks::start(daemon);
-    model::start(daemon);
+    semantic::start(&daemon.store);
     upkeep::start(daemon);
 }

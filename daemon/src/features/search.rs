@@ -2,27 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use waymark_protocol::{
-    Kind, Result, Standing,
-    ops::{
-        Scope,
-        search::{
-            Context, Explanation, GetContext, Hit, MatchedElsewhere, RecallMemory, Recalled,
-            SearchMemory, SearchResults, UsedMemory,
-        },
-    },
-    text,
-};
+use waymark_protocol::{Kind, Result, Standing, ops::{Scope, search::{Context, Explanation, GetContext, Hit, MatchedElsewhere, RecallMemory, Recalled, SearchMemory, SearchResults, UsedMemory}}, text};
 
-use super::{
-    Operations, notes,
-    present::{self, DIGEST_CHARS},
-};
-use crate::{
-    call::Call,
-    recall::{self, Match, Query},
-    store::{Filter, Place, Sessions, Snapshot},
-};
+use crate::{operations::Operations, view::{DIGEST_CHARS, self}, call::Call, recall::{self, Match}, store::{Filter, Place, Sessions}, find::{Find, Matching}};
+
+
+
+
+
+
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(search_memory);
@@ -32,26 +20,26 @@ pub(super) fn register(operations: &mut Operations) {
 
 fn search_memory(call: &Call, search: SearchMemory) -> Result<SearchResults> {
     let filter = filter(call, &search.scope, search.kind, &search.project)?;
-    let matches = ranked(call, recall::search, &search.query, &filter, search.limit)?;
+    let matches = ranked(call, Matching::Any, &search.query, filter, search.limit)?;
     let explained = Explained::of(&matches, search.explain);
-    results(call, &present::hits(call, matches), &search, &explained)
+    results(call, &view::hits(call, matches), &search, &explained)
 }
 
 fn recall_memory(call: &Call, recall: RecallMemory) -> Result<Recalled> {
     let filter = filter(call, &recall.scope, recall.kind, &recall.project)?;
     let matches = if recall.ids.is_empty() {
-        ranked(call, recall::recall, &recall.query, &filter, recall.limit)?
+        ranked(call, Matching::Strong, &recall.query, filter, recall.limit)?
     } else {
-        let filter = Filter { unlogged: notes::entries(call, &filter)?, ..filter };
-        call.read(|snapshot| by_ids(snapshot, &recall.ids, &filter))?
+        Find::new(call, filter)?.by_ids(&recall.ids)?.into_iter().map(Match::from).collect()
     };
     let explained = Explained::of(&matches, recall.explain);
-    recalled(call, &present::hits(call, matches), &recall, &explained)
+    recalled(call, &view::hits(call, matches), &recall, &explained)
 }
 
 fn get_context(call: &Call, request: GetContext) -> Result<Context> {
     let filter = filter(call, &request.scope, request.kind, &request.project)?;
-    context(call, &find(call, recall::search, &request.query, &filter, request.limit)?, &request)
+    let matches = ranked(call, Matching::Any, &request.query, filter, request.limit)?;
+    context(call, &view::hits(call, matches), &request)
 }
 
 pub(crate) fn results(
@@ -62,7 +50,7 @@ pub(crate) fn results(
 ) -> Result<SearchResults> {
     let filter = filter(call, &request.scope, request.kind, &request.project)?;
     let matched_elsewhere = matched_elsewhere(call, &request.query, &[], &filter)?;
-    present::fitted(call, hits, |shown| {
+    Ok(view::fit_hits(call, hits, |shown| {
         let used_memories = shown.used();
         SearchResults {
             results: shown.hits(),
@@ -78,7 +66,7 @@ pub(crate) fn results(
             matched_elsewhere: matched_elsewhere.clone(),
             left_out: shown.left_out,
         }
-    })
+    }))
 }
 
 pub(crate) fn recalled(
@@ -90,7 +78,7 @@ pub(crate) fn recalled(
     let chars = if request.ids.is_empty() { DIGEST_CHARS } else { usize::MAX };
     let filter = filter(call, &request.scope, request.kind, &request.project)?;
     let matched_elsewhere = matched_elsewhere(call, &request.query, &request.ids, &filter)?;
-    present::fitted(call, hits, |shown| {
+    Ok(view::fit_hits(call, hits, |shown| {
         let used_memories = shown.used();
         Recalled {
             mode: "transparent_recall".into(),
@@ -101,19 +89,19 @@ pub(crate) fn recalled(
             matched_elsewhere: matched_elsewhere.clone(),
             left_out: shown.left_out,
         }
-    })
+    }))
 }
 
 pub(crate) fn context(call: &Call, hits: &[Hit], request: &GetContext) -> Result<Context> {
     let filter = filter(call, &request.scope, request.kind, &request.project)?;
     let matched_elsewhere = matched_elsewhere(call, &request.query, &[], &filter)?;
-    present::fitted(call, hits, |shown| Context {
+    Ok(view::fit_hits(call, hits, |shown| Context {
         context: shown.digest(DIGEST_CHARS, call.now()),
         used_memories: shown.used(),
         records: shown.records(),
         matched_elsewhere: matched_elsewhere.clone(),
         left_out: shown.left_out,
-    })
+    }))
 }
 
 pub(crate) fn filter(
@@ -141,37 +129,25 @@ pub(crate) fn matched_elsewhere(
         sessions: Sessions::Outside(own.clone()),
         ..filter.clone()
     };
-    let count = call.read(|snapshot| match ids {
-        [] => recall::count(snapshot, text, &elsewhere),
-        ids => Ok(by_ids(snapshot, ids, &elsewhere)?.len()),
-    })?;
+    let count = match ids {
+        [] => call.read(|snapshot| recall::count(snapshot, text, &elsewhere))?,
+        ids => Find::new(call, elsewhere)?.by_ids(ids)?.len(),
+    };
     let hint = "They are in other projects' sessions. If the person wants those, set `project` to \
         that project's name, or to \"all\".";
     Ok((count > 0).then(|| MatchedElsewhere { count, hint: hint.into() }))
 }
 
-/// Ranks with `rank`, which is [`recall::search`] or [`recall::recall`], for this caller.
-pub(crate) fn find(
+/// Without a `limit`, the setting says how many.
+pub(crate) fn ranked(
     call: &Call,
-    rank: fn(&Snapshot<'_>, &Query<'_>) -> Result<Vec<Match>>,
+    matching: Matching,
     text: &str,
-    filter: &Filter,
-    limit: Option<usize>,
-) -> Result<Vec<Hit>> {
-    Ok(present::hits(call, ranked(call, rank, text, filter, limit)?))
-}
-
-fn ranked(
-    call: &Call,
-    rank: fn(&Snapshot<'_>, &Query<'_>) -> Result<Vec<Match>>,
-    text: &str,
-    filter: &Filter,
+    filter: Filter,
     limit: Option<usize>,
 ) -> Result<Vec<Match>> {
     let limit = limit.unwrap_or(call.settings.max_search_results.clamp(1, 50) as usize);
-    let filter = &Filter { unlogged: notes::entries(call, filter)?, ..filter.clone() };
-    let query = Query { text, filter, home: call.project.as_ref(), limit };
-    call.read(|snapshot| rank(snapshot, &query))
+    Find::new(call, filter)?.by_text(text, matching, limit)
 }
 
 /// The explanations of some matches by id, or none if they were not asked for.
@@ -180,8 +156,8 @@ pub(crate) struct Explained(BTreeMap<String, Explanation>);
 
 impl Explained {
     /// Those of the best `limit` matches.
-    pub(crate) fn best(call: &Call, text: &str, filter: &Filter, limit: usize) -> Result<Self> {
-        Ok(Self::of(&ranked(call, recall::search, text, filter, Some(limit))?, true))
+    pub(crate) fn best(call: &Call, text: &str, filter: Filter, limit: usize) -> Result<Self> {
+        Ok(Self::of(&ranked(call, Matching::Any, text, filter, Some(limit))?, true))
     }
 
     fn of(matches: &[Match], is_wanted: bool) -> Self {
@@ -196,17 +172,3 @@ impl Explained {
     }
 }
 
-fn by_ids(snapshot: &Snapshot<'_>, ids: &[String], filter: &Filter) -> Result<Vec<Match>> {
-    let mut matches: Vec<Match> = Vec::new();
-    for id in ids {
-        let found = snapshot.get_within(id.trim(), filter)?.or_else(|| {
-            let entry = filter.unlogged.iter().find(|entry| entry.record.id == id.trim())?;
-            Some(entry.record.clone())
-        });
-        let is_new = |record: &waymark_protocol::Record| {
-            matches.iter().all(|known| known.record.id != record.id)
-        };
-        matches.extend(found.filter(is_new).map(Match::from));
-    }
-    Ok(matches)
-}

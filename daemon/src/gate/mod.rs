@@ -1,22 +1,17 @@
 //! The one gate that every write passes: limits, redaction, quarantine, scope and origin.
 
-mod quarantine;
-mod reading;
-mod screen;
+pub(crate) mod aside;
 
 use std::ops::Deref;
 
 use waymark_protocol::{Error, Kind, Record, Result, Timestamp, limits, ops::Scope, redact, tags};
 
-pub(crate) use self::{
-    reading::for_reading,
-    screen::{Redaction, screen},
-};
-use crate::{
-    call::Call,
-    project::Project,
-    store::{Filter, Namespace, Snapshot, Stamping, Transaction},
-};
+use crate::{call::Call, project::Project, store::{Filter, Namespace, Snapshot, Stamping, Transaction}, screening::{Redaction, self}};
+
+
+
+
+
 
 /// What a caller says about a new record.
 #[derive(Debug, Clone, Default)]
@@ -34,6 +29,19 @@ pub(crate) struct Draft {
 pub(crate) struct Changes<'a, 'store> {
     call: &'a Call,
     transaction: &'a mut Transaction<'store>,
+}
+
+impl Call {
+    /// Saves all of `write`'s changes or none, and returns once they are on disk. Other writers wait
+    /// while it runs, and it runs again for a resend, so it should do nothing but read and put.
+    pub(crate) fn write<T>(
+        &self,
+        write: impl FnOnce(&mut Changes<'_, '_>) -> Result<T>,
+    ) -> Result<T> {
+        self.daemon.store.write(&self.next_write_id(), &self.viewer, |transaction| {
+            write(&mut Changes::new(self, transaction))
+        })
+    }
 }
 
 impl<'store> Deref for Changes<'_, 'store> {
@@ -89,7 +97,7 @@ impl<'a, 'store> Changes<'a, 'store> {
     /// Gives the record the tags and the namespace that `scope` names. It keeps its namespace and its
     /// project unless `scope` names others, and the tags that only Waymark may set.
     pub(crate) fn rescope(&self, record: &mut Record, scope: &Scope) -> Result<()> {
-        let given = scope.tags.as_ref().map(|given| screen::caller_tags(given)).transpose()?;
+        let given = scope.tags.as_ref().map(|given| screening::caller_tags(given)).transpose()?;
         let names_namespace = scope.namespace.as_ref().is_some_and(|name| !name.trim().is_empty())
             || given.as_ref().is_some_and(|given| tags::value(given, tags::NAMESPACE).is_some());
         if let Some(mut given) = given {
@@ -125,7 +133,7 @@ impl<'a, 'store> Changes<'a, 'store> {
             }
         }
         if let Some(namespace) = self.call.namespace(scope)?.filter(|_| names_namespace) {
-            screen::check_label("namespace", &namespace)?;
+            screening::check_label("namespace", &namespace)?;
             record.tags.retain(|tag| !tag.starts_with(tags::NAMESPACE));
             record.add_tag(&format!("{}{namespace}", tags::NAMESPACE));
         }
@@ -189,7 +197,7 @@ pub(crate) fn set_text(record: &mut Record, text: &str) -> Result<()> {
 /// Sets the source, if the caller gave one.
 pub(crate) fn set_source(record: &mut Record, source: Option<String>) -> Result<()> {
     if let Some(source) = source.as_deref().map(str::trim).filter(|source| !source.is_empty()) {
-        screen::check_label("source", source)?;
+        screening::check_label("source", source)?;
         source.clone_into(&mut record.source);
     }
     Ok(())

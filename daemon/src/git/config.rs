@@ -6,6 +6,12 @@ use waymark_protocol::paths;
 
 use super::read_small;
 
+
+
+
+
+
+
 /// More than any real configuration has. It ends a circle of includes.
 const MAX_FILES: usize = 32;
 

@@ -7,15 +7,17 @@ mod reflog;
 pub(crate) mod remote;
 mod ssh;
 
-use std::{
-    fs::{self, File},
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::{fs::{self, File}, io::Read, path::{Path, PathBuf}};
 
 use waymark_protocol::{paths, text};
 
 use self::config::Config;
+
+
+
+
+
+
 pub(crate) use self::{reflog::Beginning, remote::Remote};
 
 /// A repository, as one of its working trees sees it.

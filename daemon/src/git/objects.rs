@@ -1,13 +1,12 @@
 //! Whether a repository has a commit, told from the names of its objects alone.
 
-use std::{
-    cmp::Ordering,
-    fs::File,
-    io::{Read, Seek, SeekFrom},
-    path::Path,
-};
+use std::{cmp::Ordering, fs::File, io::{Read, Seek, SeekFrom}, path::Path};
 
 use super::{Repository, entries, open, read_small};
+
+
+
+
 
 /// How a pack index of version 2 begins.
 const INDEX_HEADER: [u8; 8] = *b"\xFFtOc\0\0\0\x02";

@@ -1,13 +1,16 @@
 //! What happened to a repository on this machine, read from git's reflogs.
 
-use std::{
-    io::{BufRead, BufReader, Read, Seek, SeekFrom},
-    path::Path,
-};
+use std::{io::{BufRead, BufReader, Read, Seek, SeekFrom}, path::Path};
 
 use waymark_protocol::Timestamp;
 
 use super::{Repository, objects::object_name, open};
+
+
+
+
+
+
 
 /// How much of a reflog's end is read: some thousands of entries.
 const TAIL_BYTES: u64 = 1 << 20;

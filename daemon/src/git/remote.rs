@@ -6,6 +6,12 @@ use waymark_protocol::paths;
 
 use super::{config::Config, ssh};
 
+
+
+
+
+
+
 /// Hosts of which people make aliases by adding a word, as in `github.com-work`.
 const FORGES: [&str; 5] =
     ["github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "ssh.dev.azure.com"];

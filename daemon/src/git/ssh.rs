@@ -6,6 +6,12 @@ use waymark_protocol::paths;
 
 use super::{entries, read_small};
 
+
+
+
+
+
+
 /// How deep includes may nest. It ends a circle of them.
 const MAX_DEPTH: usize = 3;
 

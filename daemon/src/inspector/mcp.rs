@@ -3,23 +3,16 @@
 use std::sync::Arc;
 
 use axum::http::{HeaderMap, header, request::Parts};
-use rmcp::{
-    ErrorData, RoleServer, ServerHandler,
-    model::{
-        CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams,
-        ServerConfig,
-    },
-    service::RequestContext,
-    transport::streamable_http_server::{
-        StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
-    },
-};
+use rmcp::{ErrorData, RoleServer, ServerHandler, model::{CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams, ServerConfig}, service::RequestContext, transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager}};
 use waymark_protocol::{Caller, Channel, Error, catalogue::ToolSelection, json, limits, mcp};
 
-use crate::{
-    daemon::Daemon,
-    features::{self, Request},
-};
+use crate::{daemon::Daemon, operations::{Request, self}};
+
+
+
+
+
+
 
 pub(super) fn service(daemon: &Arc<Daemon>) -> StreamableHttpService<Tools, NeverSessionManager> {
     let daemon = Arc::clone(daemon);
@@ -81,7 +74,7 @@ impl ServerHandler for Tools {
         let answer = async {
             let body = json::to_string(&request.arguments.unwrap_or_default())?.into();
             let operation = tool?.name.to_owned();
-            features::answer(&self.0, Request { operation, caller, id: None, body }).await
+            operations::answer(&self.0, Request { operation, caller, id: None, body }).await
         };
         Ok(mcp::result(answer.await, result_chars).into())
     }

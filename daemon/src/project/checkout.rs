@@ -1,14 +1,16 @@
 //! The working copy around a folder, and what marks it out from others.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    time::UNIX_EPOCH,
-};
+use std::{fs, path::{Path, PathBuf}, time::UNIX_EPOCH};
 
 use waymark_protocol::{ids, paths, record::CheckoutMarks, tags};
 
 use crate::git::{Beginning, Remote, Repository, remote};
+
+
+
+
+
+
 
 /// One working copy of a project.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

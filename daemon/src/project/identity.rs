@@ -8,11 +8,14 @@ use std::{collections::BTreeSet, path::Path};
 
 use waymark_protocol::{ids, record::ProjectStamp, tags};
 
-use super::{
-    Checkout, Project, Projects,
-    registry::{digest, remote_of},
-};
+use super::{Checkout, Project, Projects, registry::{digest, remote_of}};
 use crate::git::{Remote, Repository, remote};
+
+
+
+
+
+
 
 /// What the checkout that made a stamp is to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

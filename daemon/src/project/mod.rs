@@ -3,16 +3,15 @@
 mod checkout;
 mod identity;
 mod registry;
+mod repo_path;
 mod session;
 
 use serde::{Deserialize, Serialize};
-use waymark_protocol::{
-    Record,
-    record::{FacetData, ProjectStamp},
-    tags,
-};
+use waymark_protocol::{Record, record::{FacetData, ProjectStamp}, tags};
 
-pub(crate) use self::{checkout::Checkout, registry::Projects};
+
+
+pub(crate) use self::{repo_path::{RepoPath, Resolved}, checkout::Checkout, registry::Projects};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Project {
@@ -32,21 +31,6 @@ pub(crate) enum Owner {
         name: Option<String>,
         workspace: Option<String>,
     },
-}
-
-/// A person's correction to which folders are one project.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "rule", rename_all = "lowercase")]
-pub(crate) enum ProjectRule {
-    /// The project with the id `from` is part of `into`.
-    Link { from: String, into: ProjectStamp },
-    /// The checkout with this stamp's folder and remote is a project of its own.
-    Split { project: ProjectStamp },
-}
-
-impl FacetData for ProjectRule {
-    const NAME: &'static str = "project-rule";
-    const UNLISTED: bool = true;
 }
 
 impl Owner {

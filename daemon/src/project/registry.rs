@@ -1,14 +1,17 @@
 //! The known projects, worked out from the stamps on the records and a person's rules.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, HashMap, HashSet},
-};
+use std::{cmp::Reverse, collections::{BTreeMap, HashMap, HashSet}};
 
 use waymark_protocol::{Error, Result, ids, record::ProjectStamp, tags};
 
-use super::{Owner, Project, ProjectRule};
+use super::{Owner, Project};
 use crate::git::remote;
+
+
+
+
+
+
 
 #[derive(Debug, Default)]
 pub(crate) struct Projects {

@@ -7,6 +7,12 @@ use waymark_protocol::{ops::admin::SessionFolder, paths, tags};
 use super::{Checkout, Projects};
 use crate::git::{Remote, Repository, remote};
 
+
+
+
+
+
+
 impl Projects {
     /// Whether a session that was in `from` is still in that project after a step to `to`. It leaves
     /// only for another project, and a scratch folder is none.

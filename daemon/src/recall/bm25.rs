@@ -6,14 +6,13 @@ use std::array;
 use waymark_protocol::Result;
 
 use super::scope::{MAX_TIERS, Scope};
-use crate::{
-    simd::vectorised,
-    store::{
-        DocNumber, PostingList,
-        tiers::{NO_TIER, Tier},
-    },
-    terms::QueryTerm,
-};
+use crate::{simd::vectorised, store::{DocNumber, PostingList, tiers::{NO_TIER, Tier}}, terms::QueryTerm};
+
+
+
+
+
+
 
 /// How slowly repeats of a term stop counting.
 const K1: f32 = 2.2;

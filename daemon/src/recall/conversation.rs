@@ -4,6 +4,10 @@ use foldhash::HashMap;
 
 use crate::store::{Doc, DocNumber};
 
+
+
+
+
 /// The share of their scores that a turn takes from the two before it and the two after it, nearest
 /// first. An answer follows its question, so the one before counts most.
 const FROM_EARLIER: [f32; 2] = [0.45, 0.2];

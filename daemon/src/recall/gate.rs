@@ -3,12 +3,13 @@
 //! A rank says only that a record is the best there is. The gate asks how much of the prompt it
 //! accounts for, on a scale that means the same in every store.
 
-use waymark_protocol::{
-    Standing,
-    ops::search::{Explanation, Gate, Objection},
-};
+use waymark_protocol::{Standing, ops::search::{Explanation, Gate, Objection}};
 
 use super::{bm25::Part, rounded};
+
+
+
+
 
 /// A small store cannot show which words are rare, so it is taken to hold this many more records,
 /// about other things.

@@ -1,6 +1,6 @@
 //! Which records match a text, and which of those are worth showing.
 //!
-//! [`search`], [`recall`] and [`Prompt`] share one ranking and are ever stricter about its results.
+//! [`search`], [`search_strong`] and [`Prompt`] share one ranking and are ever stricter about its results.
 
 mod bm25;
 mod conversation;
@@ -11,17 +11,19 @@ mod scope;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
+use std::{time::Duration, sync::Arc};
 
 use foldhash::HashSet;
 use waymark_protocol::{Record, Result, ops::search::Explanation};
 
 use self::ranking::{Ranked, Ranking};
-use crate::{
-    project::Project,
-    store::{Filter, Snapshot},
-    terms,
-};
+use crate::{project::Project, store::{Filter, Snapshot, Unlogged}, terms};
+
+
+
+
+
+
 
 /// How long a search, and a prompt, wait for the model before they go by keywords alone.
 const SEARCH_PATIENCE: Duration = Duration::from_secs(10);
@@ -31,10 +33,22 @@ const WEAK_SHARE: f32 = 0.4;
 /// Two texts are near-duplicates when they share this much of their terms.
 const NEAR_DUPLICATE: f32 = 0.9;
 
-pub(crate) struct Query<'a> {
-    /// If it is blank, the newest records match.
-    pub(crate) text: &'a str,
+/// What a ranking looks at: the log's records within a filter, and entries that are in no log.
+#[derive(Clone, Copy)]
+pub(crate) struct Corpus<'a> {
     pub(crate) filter: &'a Filter,
+    pub(crate) unlogged: &'a [Arc<Unlogged>],
+}
+
+impl<'a> From<&'a Filter> for Corpus<'a> {
+    fn from(filter: &'a Filter) -> Self {
+        Self { filter, unlogged: &[] }
+    }
+}
+
+pub(crate) struct Query<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) corpus: Corpus<'a>,
     /// The caller's project, whose records come first.
     pub(crate) home: Option<&'a Project>,
     pub(crate) limit: usize,
@@ -60,13 +74,13 @@ pub(crate) fn search(snapshot: &Snapshot<'_>, query: &Query<'_>) -> Result<Vec<M
     rank(snapshot, query, Some(SEARCH_PATIENCE))
 }
 
-/// The same by keywords alone, for a write, which never waits for the model.
-pub(crate) fn neighbours(snapshot: &Snapshot<'_>, query: &Query<'_>) -> Result<Vec<Match>> {
+/// The best matches by keywords alone, for a write, which never waits for the model.
+pub(crate) fn search_keywords(snapshot: &Snapshot<'_>, query: &Query<'_>) -> Result<Vec<Match>> {
     rank(snapshot, query, None)
 }
 
 /// The best matches without the weak ones, and without those that repeat a better one.
-pub(crate) fn recall(snapshot: &Snapshot<'_>, query: &Query<'_>) -> Result<Vec<Match>> {
+pub(crate) fn search_strong(snapshot: &Snapshot<'_>, query: &Query<'_>) -> Result<Vec<Match>> {
     let mut matches = search(snapshot, &Query { limit: query.limit.saturating_mul(2), ..*query })?;
     let floor = matches.first().map_or(0.0, |best| best.score * WEAK_SHARE);
     let is_telling = |found: &Match| found.explanation.as_ref().is_none_or(gate::is_worth_offering);
@@ -107,19 +121,19 @@ impl<'a> Prompt<'a> {
     /// Scores it within several filters at about the cost of one. No two may ask for one standing.
     pub(crate) fn within<const TIERS: usize>(
         &self,
-        filters: [&Filter; TIERS],
-    ) -> Result<[Prompted<'_>; TIERS]> {
+        filters: [Corpus<'_>; TIERS],
+    ) -> Result<[PromptMatches<'_>; TIERS]> {
         Ok(match &self.ranking {
-            Some(ranking) => ranking.within(filters, None)?.map(|ranked| Prompted(Some(ranked))),
-            None => filters.map(|_| Prompted(None)),
+            Some(ranking) => ranking.within(filters, None)?.map(|ranked| PromptMatches(Some(ranked))),
+            None => filters.map(|_| PromptMatches(None)),
         })
     }
 }
 
 /// A prompt within one filter.
-pub(crate) struct Prompted<'a>(Option<Ranked<'a>>);
+pub(crate) struct PromptMatches<'a>(Option<Ranked<'a>>);
 
-impl Prompted<'_> {
+impl PromptMatches<'_> {
     /// The best records that pass the gate, none of which repeats a better one.
     pub(crate) fn matches(&self, limit: usize) -> Result<Vec<Match>> {
         let Some(ranked) = &self.0 else { return Ok(Vec::new()) };
@@ -132,12 +146,8 @@ fn rank(
     query: &Query<'_>,
     patience: Option<Duration>,
 ) -> Result<Vec<Match>> {
-    if query.text.trim().is_empty() {
-        let newest = snapshot.newest(query.filter, query.limit)?;
-        return Ok(snapshot.records(&newest)?.into_iter().map(Match::from).collect());
-    }
     let ranking = Ranking::new(snapshot, query.text, terms::of_query(query.text), patience);
-    let [ranked] = ranking.within([query.filter], query.home)?;
+    let [ranked] = ranking.within([query.corpus], query.home)?;
     ranked.best(query.limit, |_| true)
 }
 

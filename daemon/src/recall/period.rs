@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use jiff::{
-    Span,
-    civil::{Date, date as date_of},
-};
+use jiff::{Span, civil::{Date, date as date_of}};
+
+
+
+
 
 const MONTHS: [&str; 12] = [
     "january",

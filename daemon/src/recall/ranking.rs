@@ -4,20 +4,16 @@
 use std::{array, cell::LazyCell, cmp::Reverse, ops::Range, rc::Rc, time::Duration};
 
 use foldhash::HashMap;
-use waymark_protocol::{
-    Result, Standing,
-    ops::search::{Boost, BoostReason, Explanation, Meaning, TermScore},
-    text::first_chars,
-};
+use waymark_protocol::{Result, Standing, ops::search::{Boost, BoostReason, Explanation, Meaning, TermScore}, text::first_chars};
 
-use super::{Match, bm25::Bm25, conversation, gate, period, rounded, scope::Scope};
-use crate::{
-    project::Project,
-    semantic::{self, Embedding, Similarity},
-    store::{Catalog, Doc, DocNumber, Filter, PostingList, Snapshot, tiers::Tier},
-    terms::{self, QueryTerm},
-    top::Top,
-};
+use super::{Match, bm25::Bm25, conversation, gate, period, rounded, scope::Scope, Corpus};
+use crate::{project::Project, semantic::{self, Embedding, Similarity}, store::{Catalog, Doc, DocNumber, PostingList, Snapshot, tiers::Tier}, terms::{self, QueryTerm}, top::Top};
+
+
+
+
+
+
 
 /// How many records the keywords and the model each put forward.
 const CANDIDATES: usize = 200;
@@ -90,7 +86,7 @@ impl<'a> Ranking<'a> {
     /// Scores the keywords within each of `filters`, no two of which may ask for one standing.
     pub(super) fn within<const TIERS: usize>(
         &self,
-        filters: [&Filter; TIERS],
+        filters: [Corpus<'_>; TIERS],
         home: Option<&Project>,
     ) -> Result<[Ranked<'_>; TIERS]> {
         let scope = Scope::new(self.snapshot, filters, home)?;

@@ -4,13 +4,14 @@ use std::{cell::OnceCell, sync::Arc};
 
 use waymark_protocol::{Record, Result};
 
-use crate::{
-    project::{Owner, Project},
-    store::{
-        Catalog, Doc, DocNumber, Filter, Place, PostingList, Snapshot, Unlogged,
-        tiers::{self, Tier},
-    },
-};
+use crate::{project::{Owner, Project}, store::{Catalog, Doc, DocNumber, Place, PostingList, Snapshot, Unlogged, tiers::{self, Tier}}};
+use super::Corpus;
+
+
+
+
+
+
 
 /// The most filters in one scope.
 pub(super) const MAX_TIERS: usize = 3;
@@ -32,11 +33,11 @@ impl<'a> Scope<'a> {
     /// No two filters may ask for one standing.
     pub(super) fn new<const TIERS: usize>(
         snapshot: &'a Snapshot<'a>,
-        filters: [&Filter; TIERS],
+        filters: [Corpus<'_>; TIERS],
         home: Option<&Project>,
     ) -> Result<Self> {
         const { assert!(TIERS <= MAX_TIERS) };
-        let (mut tiers, mut unlogged) = (snapshot.tiers(&filters)?, Vec::new());
+        let (mut tiers, mut unlogged) = (snapshot.tiers(&filters.map(|corpus| corpus.filter))?, Vec::new());
         for (tier, filter) in (1..).zip(filters) {
             tiers.extend(filter.unlogged.iter().map(|_| tier));
             unlogged.extend_from_slice(&filter.unlogged);

@@ -7,7 +7,13 @@ use waymark_protocol::{Standing, StorePaths, Timestamp};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::*;
-use crate::store::{Lock, Store, Viewer};
+use crate::{store::{Lock, Store, Viewer}, terms};
+
+
+
+
+
+
 
 const NOW: i64 = 1_750_000_000_000;
 const HOUR: i64 = 3_600_000;

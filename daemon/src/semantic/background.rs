@@ -1,25 +1,21 @@
 //! The thread that loads the model and gives each record its vector. It sleeps while there is
 //! nothing to do.
 
-use std::{
-    sync::{Arc, mpsc},
-    thread,
-    time::Duration,
-};
+use std::{sync::{Arc, mpsc}, thread, time::Duration};
 
 use foldhash::HashSet;
 use parking_lot::{Mutex, RwLock};
 use waymark_protocol::{Error, IoContext, Result, StorePaths, Timestamp, ops::model};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{
-    Loaded, Semantic, State,
-    cache::Cache,
-    embedder::{Embedder, Lane},
-    table::{self, Table},
-    vector::Vector,
-};
+use super::{Loaded, Semantic, State, cache::Cache, embedder::{Embedder, Lane}, table::{self, Table}, vector::Vector};
 use crate::store::{Lock, Snapshot, Store, Viewer};
+
+
+
+
+
+
 
 /// How many records are embedded before the queue is looked at again.
 const BATCH: usize = 8;

@@ -3,16 +3,18 @@
 //! It is a row of equal entries, each with a checksum, and is not synced: an entry that a crash
 //! spoils is only computed again.
 
-use std::{
-    fs::File,
-    io::{self, BufReader, BufWriter, Read, Write},
-    path::{Path, PathBuf},
-};
+use std::{fs::File, io::{self, BufReader, BufWriter, Read, Write}, path::{Path, PathBuf}};
 
 use bytemuck::{Pod, Zeroable};
 use waymark_protocol::paths::{private_file, replace_patiently};
 
 use super::vector::Vector;
+
+
+
+
+
+
 
 pub(super) struct Cache(PathBuf);
 

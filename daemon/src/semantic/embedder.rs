@@ -3,16 +3,17 @@
 use std::{collections::HashMap, fs, path::Path, sync::Arc};
 
 use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, Value, op_registry};
-use rten_text::{
-    TokenId,
-    models::{Model as _, WordPiece, WordPieceOptions},
-    normalizers::{self, Normalizer},
-    pre_tokenizers::{self, PreTokenizer},
-};
+use rten_text::{TokenId, models::{Model as _, WordPiece, WordPieceOptions}, normalizers, pre_tokenizers};
 use serde::Deserialize;
 use waymark_protocol::ops::model::{ModelFile, TOKENIZER, WEIGHTS};
 
 use super::vector::{DIMENSIONS, Vector};
+
+
+
+
+
+
 
 /// The most word pieces of a text that are read. The model was trained on this many, longer
 /// inputs rank no better, and the cost grows faster than the length.

@@ -10,26 +10,22 @@ mod nearest;
 mod table;
 mod vector;
 
-use std::{
-    cell::OnceCell,
-    path::PathBuf,
-    sync::{Arc, OnceLock, mpsc},
-    thread,
-    time::{Duration, Instant},
-};
+use std::{cell::OnceCell, path::PathBuf, sync::{Arc, OnceLock, mpsc}, thread, time::{Duration, Instant}};
 
 use foldhash::HashMap;
 use parking_lot::{Condvar, Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use waymark_protocol::{ops::model, text::first_chars};
 
+use self::{embedder::{Embedder, Lane, MAX_CHARS}, table::Table, vector::Vector};
+use crate::store::{DocNumber, FileStamp, Snapshot, Store};
+
+
+
+
+
+
 pub use self::background::fill_with_synthetic_vectors;
 pub(crate) use self::nearest::Similarity;
-use self::{
-    embedder::{Embedder, Lane, MAX_CHARS},
-    table::Table,
-    vector::Vector,
-};
-use crate::store::{DocNumber, FileStamp, Snapshot, Store};
 
 /// How many threads for embedding queries are kept between searches.
 const IDLE_LANES: usize = 4;

@@ -2,11 +2,12 @@
 
 use foldhash::HashMap;
 
-use super::{
-    table::Table,
-    vector::{DIMENSIONS, Vector},
-};
+use super::{table::Table, vector::{DIMENSIONS, Vector}};
 use crate::{simd::vectorised, store::DocNumber, top::Top};
+
+
+
+
 
 /// In a scope of more records than this, only so many are compared in full: those whose sketches
 /// are nearest.

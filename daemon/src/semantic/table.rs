@@ -8,6 +8,12 @@ use waymark_protocol::Kind;
 use super::vector::{Sketch, Vector};
 use crate::store::{Doc, DocNumber};
 
+
+
+
+
+
+
 /// A place in `vectors` and `sketches`.
 type Slot = u32;
 /// The slot of a doc that no search can return.

@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+
+
 pub(super) const DIMENSIONS: usize = 384;
 
 /// In rows of 64, each of which gives one word of a [`Sketch`].

@@ -10,11 +10,13 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 use clap::Parser;
 use waymark_protocol::{Error, Result, StorePaths, VERSION, control::StartReport};
 
-use crate::{
-    daemon::{Daemon, WRITING_THREADS},
-    features, store,
-    store::Store,
-};
+use crate::{daemon::{Daemon, WRITING_THREADS}, features, store::{self, Store}, operations::Operations, inspector};
+
+
+
+
+
+
 
 /// How long the requests under way get to finish.
 const DRAIN: Duration = Duration::from_secs(10);
@@ -91,6 +93,10 @@ fn run(options: &Options, paths: &StorePaths, on_ready: impl FnOnce()) -> Result
         .build()
         .map_err(Error::internal)?;
     let daemon = Daemon::new(store, runtime.handle().clone(), options.pretend_version.clone());
+    let mut operations = Operations::default();
+    features::register(&mut operations);
+    inspector::operations::register(&mut operations);
+    operations.install(&daemon)?;
     let on_deleted = {
         let daemon = Arc::clone(&daemon);
         move || daemon.stop("the store was deleted")

@@ -2,26 +2,17 @@
 
 use std::{sync::Arc, time::Duration};
 
-use axum::{
-    Json, Router,
-    body::{Body, Bytes},
-    extract::{Path, State},
-    http::{HeaderMap, header},
-    response::{IntoResponse, Response},
-    routing::{get, post},
-};
-use waymark_protocol::{
-    Caller, Error, ErrorCode, Result,
-    control::{self, DaemonStatus, ErrorBody},
-    limits,
-};
+use axum::{Json, Router, body::{Body, Bytes}, extract::{Path, State}, http::{HeaderMap, header}, response::{IntoResponse, Response}, routing::{get, post}};
+use waymark_protocol::{Caller, Error, ErrorCode, Result, control::{self, DaemonStatus, ErrorBody}, limits};
+
+use crate::{daemon::Daemon, operations::{Request, self}, store::{Filter, Viewer}, semantic};
+
+
+
+
+
 
 pub(crate) use crate::daemon::blocking;
-use crate::{
-    daemon::Daemon,
-    features::{self, Request},
-    store::{Filter, Viewer},
-};
 
 /// How long a client may take to send its request's body.
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -79,7 +70,7 @@ async fn operation(
             .into());
     }
     let (caller, id) = (Caller::from_headers(&headers)?, text(control::REQUEST_ID_HEADER));
-    let json = features::answer(&daemon, Request { operation: name, caller, id, body });
+    let json = operations::answer(&daemon, Request { operation: name, caller, id, body });
     Ok(([(header::CONTENT_TYPE, "application/json")], json.await?).into_response())
 }
 
@@ -119,7 +110,10 @@ async fn status(State(daemon): State<Arc<Daemon>>) -> Result<Json<DaemonStatus>,
             endpoint: paths.endpoint().display().to_string(),
             store: paths.dir().display().to_string(),
             records: Some(daemon.store.read(&viewer, |snapshot| snapshot.select(&active))?.len()),
-            pending_embeddings: Some(features::model::pending_embeddings(&daemon)),
+            pending_embeddings: {
+ let viewer = Viewer::unbound(daemon.clock.now());
+ daemon.store.read(&viewer, |snapshot| Ok(semantic::pending(snapshot))).ok()
+ },
         })
     });
     Ok(Json(status.await?))

@@ -2,17 +2,15 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use waymark_protocol::{
-    IoContext, Record, Result, ids,
-    record::{FORMAT, WriteMark},
-};
+use waymark_protocol::{IoContext, Record, Result, ids, record::{FORMAT, WriteMark}};
 
-use super::{
-    InUse, Snapshot, Store, Viewer,
-    index::IndexWriter,
-    log::Log,
-    rewrite::{Draft, edited_meanwhile},
-};
+use super::{InUse, Snapshot, Store, Viewer, index::IndexWriter, log::Log, rewrite::{Draft, edited_meanwhile}};
+
+
+
+
+
+
 
 const CHUNK_BYTES: u64 = 4 << 20;
 

@@ -1,14 +1,15 @@
 //! Which records a read is about.
 
-use std::sync::Arc;
-
 use waymark_protocol::{Kind, Standing, Timestamp, record::FacetData};
 
-use super::{
-    Doc, DocNumber, Unlogged,
-    index::{Catalog, NO_LABEL, day_of},
-};
+use super::{Doc, DocNumber, index::{Catalog, NO_LABEL, day_of}};
 use crate::project::{Owner, Project, Projects};
+
+
+
+
+
+
 
 /// The default is every active record that a search may return.
 #[derive(Debug, Clone)]
@@ -28,8 +29,6 @@ pub(crate) struct Filter {
     pub(crate) created_from: Option<Timestamp>,
     pub(crate) created_before: Option<Timestamp>,
     pub(crate) skip_quarantined: bool,
-    /// Entries of project files that a ranking takes in as well. Nothing above is applied to them.
-    pub(crate) unlogged: Vec<Arc<Unlogged>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,6 +36,8 @@ pub(crate) enum Life {
     /// Neither deleted nor expired.
     Active,
     Deleted,
+    /// Deleted or expired.
+    Ended,
     Any,
 }
 
@@ -98,7 +99,6 @@ impl Filter {
             created_from: None,
             created_before: None,
             skip_quarantined: false,
-            unlogged: Vec::new(),
         }
     }
 }
@@ -128,6 +128,7 @@ pub(super) struct Matcher {
     horizon: DocNumber,
     standings: u8,
     active_at: Option<Timestamp>,
+    ended_at: Option<Timestamp>,
     must_be_deleted: bool,
     owners: Vec<bool>,
     sessions: Option<SessionLimit>,
@@ -183,6 +184,7 @@ impl Matcher {
             horizon,
             standings: if standings == 0 { u8::MAX } else { standings },
             active_at: (filter.life == Life::Active).then_some(now),
+            ended_at: (filter.life == Life::Ended).then_some(now),
             must_be_deleted: filter.life == Life::Deleted,
             owners,
             sessions: SessionLimit::of(filter, catalog, projects),
@@ -204,6 +206,7 @@ impl Matcher {
         self.matches_class_of(doc)
             && doc.is_current_at(self.horizon)
             && self.active_at.is_none_or(|now| doc.is_active(now))
+            && self.ended_at.is_none_or(|now| !doc.is_active(now))
             && self.created.contains(&doc.created)
     }
 

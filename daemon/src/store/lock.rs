@@ -1,14 +1,16 @@
 //! The lock that makes one process a store's only daemon.
 
-use std::{
-    fs::File,
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::{fs::File, path::PathBuf, time::{Duration, Instant}};
 
 use waymark_protocol::{Result, StorePaths, paths};
 
 use super::FileStamp;
+
+
+
+
+
+
 
 /// The system releases it when the process ends, however that happens.
 pub(crate) struct Lock {

@@ -1,14 +1,13 @@
 //! `memory.jsonl` as a file: appending durably, and telling whether someone else changed it.
 
-use std::{
-    fs::{self, File, Metadata},
-    io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
-    time::SystemTime,
-};
+use std::{fs::{self, File, Metadata}, io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write}, path::{Path, PathBuf}, time::SystemTime};
 
 use serde::{Deserialize, Serialize};
 use waymark_protocol::{IoContext, Result, paths::private_file};
+
+
+
+
 
 const READ_BUFFER: usize = 256 << 10;
 

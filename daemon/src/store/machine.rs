@@ -4,6 +4,10 @@ use std::{fs, path::PathBuf, time::SystemTime};
 
 use waymark_protocol::{Result, StorePaths, ids, paths::write_private};
 
+
+
+
+
 /// Random, but mixed with the system's id and the path so that a copied store gets another.
 pub(super) fn id(paths: &StorePaths) -> Result<String> {
     let file = seed_file(paths);

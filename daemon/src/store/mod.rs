@@ -23,17 +23,17 @@ mod vanished;
 mod watch;
 mod writer;
 
-use std::{
-    cell::Cell,
-    path::PathBuf,
-    sync::{
-        Arc, Weak,
-        atomic::{AtomicUsize, Ordering},
-    },
-};
+use std::{cell::Cell, path::PathBuf, sync::{Arc, Weak, atomic::{AtomicUsize, Ordering}}};
 
 use parking_lot::{Mutex, RwLock};
 use waymark_protocol::{Error, Result, StorePaths};
+
+use self::{index::Index, writer::Writer};
+
+
+
+
+
 
 pub(crate) use self::{
     filter::{Filter, Life, Namespace, Place, Sessions},
@@ -45,7 +45,6 @@ pub(crate) use self::{
     transaction::{Stamping, Transaction},
     watch::watch,
 };
-use self::{index::Index, writer::Writer};
 
 /// A write of more docs than this, such as a batch of a sync, keeps others waiting as upkeep does.
 const LONG_WRITE_DOCS: u32 = 256;

@@ -4,13 +4,13 @@ use std::{sync::Arc, thread, time::Duration};
 
 use waymark_protocol::{Error, ErrorCode, Result};
 
-use super::{
-    FileStamp, Store,
-    index::{self, Index, IndexWriter, Role},
-    log::{Extent, Log},
-    recovery, replay,
-    writer::Writer,
-};
+use super::{FileStamp, Store, index::{self, Index, IndexWriter, Role}, log::{Extent, Log}, recovery, replay, writer::Writer};
+
+
+
+
+
+
 
 /// How long a changed log must hold still. Editors empty a file before they fill it again.
 const SETTLE: Duration = Duration::from_millis(40);

@@ -1,21 +1,17 @@
 //! Repairs to the log file before it is read.
 
-use std::{
-    fs,
-    io::{BufRead, Read},
-};
+use std::{fs, io::{BufRead, Read}};
 
 use serde::Deserialize;
-use waymark_protocol::{
-    IoContext, Result, StorePaths, json,
-    record::{FORMAT, WriteMark},
-};
+use waymark_protocol::{IoContext, Result, StorePaths, json, record::{FORMAT, WriteMark}};
 
-use super::{
-    log::Log,
-    rewrite::Draft,
-    set_aside::{self, Reason},
-};
+use super::{log::Log, rewrite::Draft, set_aside::{self, Reason}};
+
+
+
+
+
+
 
 /// The little of a line that can be read whatever its format.
 #[derive(Default, Deserialize)]

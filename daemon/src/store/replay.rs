@@ -4,11 +4,13 @@ use std::{io::BufRead, sync::mpsc, thread};
 
 use waymark_protocol::{Error, ErrorCode, IoContext, Record, Result, json, record::FORMAT, tags};
 
-use super::{
-    index::{Analysis, Index, IndexWriter, Notice},
-    log::Log,
-    recovery::Envelope,
-};
+use super::{index::{Analysis, Index, IndexWriter, Notice}, log::Log, recovery::Envelope};
+
+
+
+
+
+
 
 /// Docs in one segment of the posting lists. Larger segments mean fewer look-ups for each term.
 const SEGMENT_DOCS: u32 = 32_768;

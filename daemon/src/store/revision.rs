@@ -4,6 +4,10 @@ use waymark_protocol::{Record, record::Revision};
 
 use super::{Store, machine};
 
+
+
+
+
 impl Store {
     /// The name in the revisions that are made now.
     pub(crate) fn signer(&self) -> String {

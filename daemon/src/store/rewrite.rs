@@ -1,17 +1,16 @@
 //! Replaces the whole log in one step, for compaction and purging.
 
-use std::{
-    fs::File,
-    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
-};
+use std::{fs::File, io::{self, BufWriter, Read, Seek, SeekFrom, Write}, path::{Path, PathBuf}};
 
-use waymark_protocol::{
-    Error, IoContext, Record, Result, json,
-    paths::{private_file, real_path, remove_if_present},
-};
+use waymark_protocol::{Error, IoContext, Record, Result, json, paths::{private_file, real_path, remove_if_present}};
 
 use super::{InUse, Snapshot, Store, Viewer, log::Log};
+
+
+
+
+
+
 
 /// A log, or a copy of one, being written beside the file it is to be. Dropping it changes nothing.
 pub(crate) struct Draft {

@@ -1,15 +1,12 @@
 //! Files that hold what left the log without being deleted through Waymark.
 
-use std::{
-    fs,
-    io::{BufWriter, Write},
-    path::PathBuf,
-};
+use std::{fs, io::{BufWriter, Write}, path::PathBuf};
 
-use waymark_protocol::{
-    IoContext, Result, StorePaths, Timestamp,
-    paths::{create_private_dir, private_file},
-};
+use waymark_protocol::{IoContext, Result, StorePaths, Timestamp, paths::{create_private_dir, private_file}};
+
+
+
+
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reason {

@@ -4,15 +4,16 @@ use std::{cmp::Reverse, sync::Arc};
 
 use parking_lot::MappedRwLockReadGuard;
 use rusqlite::Connection;
-use waymark_protocol::{Error, Record, Result, Timestamp, limits, record::FacetData};
+use waymark_protocol::{Error, Record, Result, Timestamp, limits, record::{FacetData, ProjectRule}};
 
-use super::{
-    Doc, DocNumber, Filter, Notice, Place,
-    filter::Matcher,
-    index::{self, Catalog, Index, Key, PostingList},
-    tiers::{self, NO_TIER, Tier},
-};
-use crate::project::{Owner, Project, ProjectRule, Projects};
+use super::{Doc, DocNumber, Filter, Notice, Place, filter::Matcher, index::{self, Catalog, Index, Key, PostingList}, tiers::{self, NO_TIER, Tier}, Life};
+use crate::project::{Owner, Project, Projects};
+
+
+
+
+
+
 
 /// For whom, and when, the store is read.
 #[derive(Debug, Clone)]
@@ -125,9 +126,17 @@ impl<'a> Snapshot<'a> {
 
     /// The docs that match, in the order of the log.
     pub(crate) fn select(&self, filter: &Filter) -> Result<Vec<DocNumber>> {
-        let tagged = self.tagged(&filter.tags)?;
+        self.select_holding(Vec::new(), filter)
+    }
+
+    /// The docs that match and hold all of `terms`, in the order of the log.
+    pub(crate) fn select_holding(&self, mut terms: Vec<String>, filter: &Filter) -> Result<Vec<DocNumber>> {
+        terms.extend(filter.tags.iter().map(|tag| index::tag_term(tag)));
+        let tagged = self.holding(&terms)?;
         let matcher = self.matcher(filter)?;
-        let Some(mut tagged) = tagged else {
+        // A doc's class does not say whether it has expired, so each is looked at.
+        let every_doc = || (filter.life == Life::Ended).then(|| (0..self.horizon).collect());
+        let Some(mut tagged) = tagged.or_else(every_doc) else {
             let tiers = tiers::assign(&[(1, matcher)], &self.catalog(), self.horizon);
             return Ok(tiers::members(&tiers.unwrap_or_default(), 1));
         };
@@ -139,7 +148,7 @@ impl<'a> Snapshot<'a> {
     /// For each doc, which of `filters` it matches. No two of them may ask for one standing.
     pub(crate) fn tiers(&self, filters: &[&Filter]) -> Result<Vec<Tier>> {
         let (tagless, tagged): (Vec<_>, Vec<_>) =
-            (1..).zip(filters).partition(|(_, filter)| filter.tags.is_empty());
+            (1..).zip(filters).partition(|(_, filter)| filter.tags.is_empty() && filter.life != Life::Ended);
         let matchers = tagless.into_iter().map(|(tier, filter)| Ok((tier, self.matcher(filter)?)));
         let matchers = matchers.collect::<Result<Vec<_>>>()?;
         let tiers = tiers::assign(&matchers, &self.catalog(), self.horizon);
@@ -335,11 +344,11 @@ impl<'a> Snapshot<'a> {
         Ok(Matcher::new(filter, &self.catalog(), &projects, owners, self.horizon, self.now()))
     }
 
-    /// The docs that have all of `tags`; `None` if no tag is asked for.
-    fn tagged(&self, tags: &[String]) -> Result<Option<Vec<DocNumber>>> {
+    /// The docs that hold all of `terms`; `None` if there are no terms.
+    fn holding(&self, terms: &[String]) -> Result<Option<Vec<DocNumber>>> {
         let mut common: Option<Vec<DocNumber>> = None;
-        for tag in tags {
-            let postings = self.postings(&index::tag_term(tag))?;
+        for term in terms {
+            let postings = self.postings(term)?;
             let holders = postings.iter().map(|posting| posting.doc());
             common = Some(match common {
                 Some(common) => holders.filter(|doc| common.binary_search(doc).is_ok()).collect(),

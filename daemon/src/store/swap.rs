@@ -1,23 +1,17 @@
 //! Builds a new index beside the one in use, and exchanges them while readers go on.
 
-use std::{
-    fs,
-    path::Path,
-    sync::Arc,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{fs, path::Path, sync::Arc, thread, time::{Duration, Instant}};
 
 use parking_lot::RwLockWriteGuard;
 use waymark_protocol::{IoContext, Result, paths};
 
-use super::{
-    Store,
-    index::{self, Index, IndexWriter, Role},
-    log::{self, Log},
-    replay,
-    writer::Writer,
-};
+use super::{Store, index::{self, Index, IndexWriter, Role}, log::{self, Log}, replay, writer::Writer};
+
+
+
+
+
+
 
 /// How long the readers of an index get to finish. An ordinary one needs much less.
 const LAST_READERS: Duration = Duration::from_millis(100);

@@ -2,6 +2,8 @@
 
 use super::{DocNumber, filter::Matcher, index::Catalog};
 
+
+
 /// The place of a filter among those that are applied together, from 1.
 pub(crate) type Tier = u8;
 /// The tier of a doc that matches none.

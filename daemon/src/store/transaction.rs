@@ -1,14 +1,12 @@
 //! One request's changes: all of them are saved, or none.
 
-use waymark_protocol::{
-    Error, Record, Result, ids, json, limits,
-    record::{FORMAT, Revision, WriteMark},
-};
+use waymark_protocol::{Error, Record, Result, ids, json, limits, record::{FORMAT, Revision, WriteMark}};
 
-use super::{
-    DocNumber, Snapshot, Viewer,
-    index::{Analysis, Index, IndexWriter, Key},
-};
+use super::{DocNumber, Snapshot, Viewer, index::{Analysis, Index, IndexWriter, Key}};
+
+
+
+
 
 pub(crate) struct Transaction<'a> {
     index: &'a Index,

@@ -1,16 +1,12 @@
 //! Keeps the records that went missing when the log was replaced from outside.
 
-use waymark_protocol::{
-    Record, Result,
-    record::{Order, Tidied},
-};
+use waymark_protocol::{Record, Result, record::{Order, Tidied}};
 
-use super::{
-    InUse, Snapshot, Store, Viewer,
-    index::Index,
-    machine,
-    set_aside::{self, Reason},
-};
+use super::{InUse, Snapshot, Store, Viewer, index::Index, machine, set_aside::{self, Reason}};
+
+
+
+
 
 impl Store {
     /// Saves each state that the old index has and that the new one neither has nor follows.

@@ -1,14 +1,16 @@
 //! Notices changes to the store's folder while no request is looking.
 
-use std::{
-    sync::{Arc, mpsc},
-    thread,
-    time::Duration,
-};
+use std::{sync::{Arc, mpsc}, thread, time::Duration};
 
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::{FileStamp, Store};
+
+
+
+
+
+
 
 /// Lets a burst of changes finish, above all an `rm -r` of the store, which a refresh would undo.
 const QUIET: Duration = Duration::from_millis(250);

@@ -4,19 +4,18 @@
 //! queued it leaves the group open for them; the last one appends and syncs for all. Nobody is
 //! answered before that, and readers see nothing of the group until then.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, OnceLock, atomic::Ordering},
-};
+use std::{panic::{AssertUnwindSafe, catch_unwind}, sync::{Arc, OnceLock, atomic::Ordering}};
 
 use parking_lot::MutexGuard;
 use waymark_protocol::{Error, Result};
 
-use super::{
-    FileStamp, InUse, Store, Transaction, Viewer,
-    index::{self, IndexWriter},
-    log::Log,
-};
+use super::{FileStamp, InUse, Store, Transaction, Viewer, index::{self, IndexWriter}, log::Log};
+
+
+
+
+
+
 
 /// A group is closed at this size even if more writers are queued, so that its first is not kept waiting.
 const GROUP_WRITERS: usize = 64;

@@ -5,6 +5,10 @@ use std::{borrow::Cow, sync::LazyLock};
 use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 
+
+
+
+
 /// Too common to say what a query is about.
 const STOP_WORDS: &str = "\
     a about all also am an and any are aren as at be been being both but by can could couldn d \

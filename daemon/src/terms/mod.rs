@@ -10,10 +10,13 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use waymark_protocol::{Record, tags, text::first_chars};
 
-use self::{
-    stem_cache::StemCache,
-    words::{Purpose, each_word},
-};
+use self::{stem_cache::StemCache, words::{Purpose, each_word}};
+
+
+
+
+
+
 
 /// How many times a word counts in the opening line of a record, and in that of a query. That line
 /// is a title or the point; what follows is detail.
@@ -95,6 +98,31 @@ pub(crate) fn of_record(record: &Record) -> TermCounts {
 pub(crate) fn subject_term(term: &str) -> String {
     format!("^{term}")
 }
+
+/// The terms under which a path is indexed: one for each word of it. No word starts with `/`.
+pub(crate) fn of_path(path: &str) -> impl Iterator<Item = String> {
+    let words = path.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(|word| format!("/{}", word.to_lowercase()))
+}
+
+/// Whether `text` holds `word`, and not merely inside a longer one. A plural counts.
+pub(crate) fn holds_word(text: &str, word: &str) -> bool {
+    let joins = |edge: Option<char>, neighbour: Option<char>| {
+        edge.zip(neighbour).is_some_and(|(edge, neighbour)| {
+            edge.is_ascii_alphabetic() && neighbour.is_ascii_alphabetic()
+        })
+    };
+    !word.is_empty()
+        && text.match_indices(word).any(|(start, _)| {
+            let after = &text[start + word.len()..];
+            !joins(word.chars().next(), text[..start].chars().next_back())
+                && !joins(
+                    word.chars().next_back(),
+                    after.strip_prefix('s').unwrap_or(after).chars().next(),
+                )
+        })
+}
+
 
 /// A query's distinct terms, without stop words unless it has nothing else.
 pub(crate) fn of_query(query: &str) -> Vec<QueryTerm> {

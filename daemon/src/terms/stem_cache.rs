@@ -4,6 +4,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::english;
 
+
+
+
+
 const SLOTS: usize = 1 << 14;
 const STEM_BYTES: usize = 22;
 

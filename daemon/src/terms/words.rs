@@ -5,6 +5,10 @@ use std::borrow::Cow;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use waymark_protocol::text::first_chars;
 
+
+
+
+
 /// Longer words are found by their start.
 const MAX_WORD_CHARS: usize = 64;
 

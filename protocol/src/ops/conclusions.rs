@@ -204,3 +204,15 @@ pub enum PreferenceScope {
     Global,
     Project,
 }
+
+impl Proposed {
+    /// The conclusion, whether it waits or is in force.
+    pub fn record(&self) -> &RecordView {
+        match self {
+            Self::PendingApproval { proposal, .. } | Self::AlreadyApproved { proposal, .. } => {
+                proposal
+            }
+            Self::Approved { record } => record,
+        }
+    }
+}

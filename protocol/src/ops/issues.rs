@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::notes::NoteView;
-use crate::{Record, record::FacetData, view::Checks};
+use crate::{Record, record::{Behaviour, FacetData}, view::Checks};
 
 crate::catalogue::operations! {
     /// Log a bug once you meet or fix it, so that nobody debugs it twice.
@@ -67,6 +67,12 @@ pub struct Case {
 
 impl FacetData for Issue {
     const NAME: &'static str = "issue";
+    // An issue describes a fault, which any note on how things should be would contradict.
+    const BEHAVIOUR: Behaviour = Behaviour { is_claim: false, ..Behaviour::PLAIN };
+
+    fn key(&self) -> Option<String> {
+        None
+    }
 }
 
 impl Issue {

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::issues::IssueView;
-use crate::{Standing, record::FacetData, view::Checks};
+use crate::{Standing, record::{Behaviour, FacetData}, view::Checks};
 
 crate::catalogue::operations! {
     /// List the projects, each with its summary and how many issues are open.
@@ -127,6 +127,7 @@ pub struct SavedEntry {
 
 impl FacetData for Note {
     const NAME: &'static str = "note";
+    const BEHAVIOUR: Behaviour = Behaviour { passes_to_successor: true, ..Behaviour::PLAIN };
 
     /// Not unique. It keeps a decision and a learning with the same words apart.
     fn key(&self) -> Option<String> {
@@ -136,6 +137,7 @@ impl FacetData for Note {
 
 impl FacetData for Initiative {
     const NAME: &'static str = "initiative";
+    const BEHAVIOUR: Behaviour = Behaviour { is_upserted: true, ..Behaviour::PLAIN };
 
     fn key(&self) -> Option<String> {
         Some(self.slug.clone())
@@ -144,7 +146,7 @@ impl FacetData for Initiative {
 
 impl FacetData for WorkDay {
     const NAME: &'static str = "work-day";
-    const UNLISTED: bool = true;
+    const BEHAVIOUR: Behaviour = Behaviour::hidden("check_out");
 
     fn key(&self) -> Option<String> {
         Some(self.date.clone())

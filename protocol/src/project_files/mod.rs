@@ -16,4 +16,5 @@ pub use self::{
 pub const AGENTS: &str = "AGENTS.md";
 pub const ISSUE_LOG: &str = "issues.jsonl";
 /// The folder of the initiatives' pages.
+pub const WORK_LOG: &str = ".worklog";
 pub const INITIATIVES: &str = "initiatives";

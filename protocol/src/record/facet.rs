@@ -23,16 +23,62 @@ pub struct Facet {
     pub data: Object,
 }
 
-/// The fields of one kind of facet. It must serialise as a JSON object.
-pub trait FacetData: Serialize + DeserializeOwned {
+/// The fields and the behaviour of one kind of facet. It must serialise as a JSON object.
+pub trait FacetData: Serialize + DeserializeOwned + Listed {
     const NAME: &'static str;
-    const UNLISTED: bool = false;
+    const BEHAVIOUR: Behaviour;
 
-    /// The natural key, if records of this kind are upserted.
-    fn key(&self) -> Option<String> {
-        None
+    /// What finds the record again among those of its facet, project and namespace.
+    fn key(&self) -> Option<String>;
+}
+
+/// All that code which serves every kind of record has to know about a facet.
+#[derive(Debug, Clone, Copy)]
+pub struct Behaviour {
+    /// Whether search and recall find its records. If not, only its own tools do.
+    pub is_searched: bool,
+    pub wording: Wording,
+    /// Whether a save replaces the record with the same key, so that a sync unites two of them.
+    pub is_upserted: bool,
+    /// Whether its text says how things are, so that another record can contradict it.
+    pub is_claim: bool,
+    /// Whether a record that supersedes one of these has the facet too.
+    pub passes_to_successor: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wording {
+    /// The text may be edited as any memory's.
+    Free,
+    /// The text is made from the facet's fields, which this tool changes.
+    FromFields { tool: &'static str },
+}
+
+impl Behaviour {
+    /// That of a record without a facet.
+    pub const PLAIN: Self = Self {
+        is_searched: true,
+        wording: Wording::Free,
+        is_upserted: false,
+        is_claim: true,
+        passes_to_successor: false,
+    };
+
+    /// For what Waymark keeps for itself, and only `tool` reads and changes.
+    pub const fn hidden(tool: &'static str) -> Self {
+        let wording = Wording::FromFields { tool };
+        Self { is_searched: false, wording, is_claim: false, ..Self::PLAIN }
+    }
+
+    /// For a row that is searched by its text and replaced by its key, with `tool`.
+    pub const fn row(tool: &'static str) -> Self {
+        Self { wording: Wording::FromFields { tool }, is_upserted: true, ..Self::PLAIN }
     }
 }
+
+/// Is implemented by the list in `facets.rs` alone, so that no facet can be missing from it.
+#[diagnostic::on_unimplemented(message = "add `{Self}` to the list in protocol/src/facets.rs")]
+pub trait Listed {}
 
 impl Record {
     pub fn facet_name(&self) -> Option<&str> {
@@ -57,7 +103,7 @@ impl Record {
             }
         }
         self.meta.facet =
-            Some(Facet { name: F::NAME.into(), key: facet.key(), unlisted: F::UNLISTED, data });
+            Some(Facet { name: F::NAME.into(), key: facet.key(), unlisted: !F::BEHAVIOUR.is_searched, data });
         Ok(())
     }
 }

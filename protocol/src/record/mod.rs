@@ -4,6 +4,7 @@ mod activity;
 mod citation;
 mod facet;
 mod meta;
+mod project_facets;
 mod revision;
 mod standing;
 mod tidied;
@@ -11,7 +12,7 @@ mod tidied;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use self::{activity::*, citation::*, facet::*, meta::*, revision::*, standing::*, tidied::*};
+pub use self::{activity::*, citation::*, facet::*, meta::*, project_facets::*, revision::*, standing::*, tidied::*};
 use crate::{Channel, Timestamp, ids, json::Object, tags};
 
 /// One state of one record: a line of `memory.jsonl`.
@@ -164,6 +165,15 @@ impl Record {
     pub fn project_name(&self) -> Option<&str> {
         let stamped = self.meta.project.as_ref().map(|project| project.name.as_str());
         stamped.or_else(|| tags::value(&self.tags, tags::PROJECT))
+    }
+
+    /// The files that it cites or, if it is a tool call, changed.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let changed = match &self.activity {
+            Some(Activity::Tool(tool)) => tool.changed_files.as_slice(),
+            _ => &[],
+        };
+        self.meta.citations.iter().map(|cited| &cited.path).chain(changed).map(String::as_str)
     }
 
     /// Neither deleted nor expired.

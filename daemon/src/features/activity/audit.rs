@@ -2,20 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use waymark_protocol::{
-    Record, Result, Standing, Timestamp,
-    ops::activity::{
-        Ages, Audit, AuditMemory, Coverage, Inventory, Precision, PrecisionStatus, RecallUse,
-        Window,
-    },
-    record::Activity,
-};
+use waymark_protocol::{Record, Result, Standing, Timestamp, ops::activity::{Ages, Audit, AuditMemory, Coverage, Inventory, Precision, PrecisionStatus, RecallUse, Window}, record::Activity};
 
-use crate::{
-    call::Call,
-    features::conclusions,
-    store::{DocNumber, Filter, Sessions, Snapshot},
-};
+use crate::{call::Call, store::{DocNumber, Filter, Sessions, Snapshot}, sessions::backlog};
+
+
+
+
+
+
 
 const DEFAULT_DAYS: u32 = 30;
 
@@ -125,8 +120,8 @@ fn summarise(mut ages: Vec<f64>) -> Ages {
 }
 
 fn coverage(snapshot: &Snapshot<'_>, scope: &Filter) -> Result<Coverage> {
-    let turns = conclusions::turns(snapshot, scope)?;
-    let uncited = conclusions::uncited(snapshot, scope, &[Standing::Approved, Standing::Pending])?;
+    let turns = backlog::turns(snapshot, scope)?;
+    let uncited = backlog::uncited(snapshot, scope, &[Standing::Approved, Standing::Pending])?;
     Ok(Coverage {
         raw_evidence_conclusion_coverage: ratio(turns.len() - uncited.len(), turns.len()),
         unprocessed_raw_evidence_records: uncited.len(),

@@ -4,7 +4,9 @@ mod audit;
 mod rating;
 mod trace;
 
-use super::Operations;
+use crate::operations::Operations;
+
+
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(audit::audit);

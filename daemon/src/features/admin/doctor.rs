@@ -1,25 +1,16 @@
 //! Counts the records and reports what is wrong with the store.
 
-use std::{
-    collections::HashSet,
-    fs::File,
-    io::{BufRead, BufReader},
-    path::{Path, PathBuf},
-};
+use std::{collections::HashSet, fs::File, io::{BufRead, BufReader}, path::{Path, PathBuf}};
 
-use waymark_protocol::{
-    Record, Result, Standing,
-    ops::admin::{Counts, Diagnosis, DoctorMemory, Problem, ProblemKind},
-    text::counted,
-};
+use waymark_protocol::{Record, Result, Standing, ops::admin::{Counts, Diagnosis, DoctorMemory, Problem, ProblemKind}, text::counted};
 
-use crate::{
-    call::Call,
-    store::{
-        Filter, Notice, Snapshot,
-        set_aside::{self, Reason},
-    },
-};
+use crate::{call::Call, store::{Filter, Notice, Snapshot, set_aside::{self, Reason}}};
+
+
+
+
+
+
 
 /// How many line numbers or ids a message lists.
 const EXAMPLES: usize = 5;

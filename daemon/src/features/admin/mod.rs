@@ -4,15 +4,13 @@ pub(crate) mod doctor;
 pub(crate) mod placement;
 mod projects;
 
-use waymark_protocol::{
-    Result,
-    ops::admin::{Config, GetConfig},
-    redact::redact_in_place,
-    settings::{Reach, Setting},
-};
+use waymark_protocol::{Result, ops::admin::{Config, GetConfig}, redact::redact_in_place, settings::{Reach, Setting}};
 
-use super::Operations;
-use crate::call::Call;
+use crate::{operations::Operations, call::Call};
+
+
+
+
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(doctor::diagnose);

@@ -1,17 +1,12 @@
 //! A person's corrections to which folders are one project.
 
-use waymark_protocol::{
-    Error, Result, ids,
-    ops::admin::{LinkProject, ProjectChanged, SplitProject},
-    record::ProjectStamp,
-    tags,
-};
+use waymark_protocol::{Error, Result, ids, ops::admin::{LinkProject, ProjectChanged, SplitProject}, record::ProjectStamp, tags};
 
-use crate::{
-    call::Call,
-    gate::{Changes, Draft},
-    project::{Checkout, Project, ProjectRule},
-};
+use crate::{call::Call, gate::{Changes, Draft}, project::{Checkout, Project}};
+
+
+
+
 
 pub(super) fn link(call: &Call, link: LinkProject) -> Result<ProjectChanged> {
     let (checkout, own) = here(call)?;

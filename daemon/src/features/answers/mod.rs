@@ -2,24 +2,14 @@
 
 mod rerank;
 
-use waymark_protocol::{
-    Kind, Result, Standing, ids,
-    ops::{
-        Scope,
-        answers::{Answer, AskMemory, Chat, RetrievalMode, Synthesis},
-        search::Hit,
-    },
-    record::{Activity, RecallActivity},
-    redact::redact,
-    tags, text,
-};
+use waymark_protocol::{Kind, Result, Standing, ids, ops::{Scope, answers::{Answer, AskMemory, Chat, RetrievalMode, Synthesis}, search::Hit}, record::{Activity, RecallActivity}, redact::redact, tags, text};
 
-use super::{
-    Operations, aside,
-    present::{self, DIGEST_CHARS},
-    search,
-};
-use crate::{call::Call, gate::Draft, recall, store::Filter};
+use crate::{operations::Operations, gate::{aside, Draft}, view::{DIGEST_CHARS, self}, call::Call, store::Filter, find::Matching};
+use super::search;
+
+
+
+
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(ask);
@@ -38,15 +28,10 @@ fn evidence(call: &Call, ask: &AskMemory, limit: Option<usize>) -> Result<Vec<Hi
     let mut memories = vec![Standing::Unreviewed];
     memories.extend(reaches_turns(call, ask).then_some(Standing::Captured));
     for standings in [vec![Standing::Approved], memories] {
-        let hits = search::find(
-            call,
-            recall::recall,
-            &ask.question,
-            &Filter { standings, ..scope.clone() },
-            limit,
-        )?;
-        if !hits.is_empty() {
-            return Ok(hits);
+        let filter = Filter { standings, ..scope.clone() };
+        let matches = search::ranked(call, Matching::Strong, &ask.question, filter, limit)?;
+        if !matches.is_empty() {
+            return Ok(view::hits(call, matches));
         }
     }
     Ok(Vec::new())
@@ -85,7 +70,7 @@ fn answer(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<Answer> {
             .inspect_err(|error| tracing::warn!(code = ?error.code, "a recall was not logged"))
             .ok()
     });
-    present::fitted(call, hits, |shown| {
+    Ok(view::fit_hits(call, hits, |shown| {
         let (answer, synthesis) = match found {
             None => {
                 (Some("Nothing in memory matched this question.".into()), Synthesis::Abstention)
@@ -108,7 +93,7 @@ fn answer(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<Answer> {
             matched_elsewhere: matched_elsewhere.clone(),
             left_out: shown.left_out,
         }
-    })
+    }))
 }
 
 /// The conclusions' own words, each with what would make it the wrong answer here.

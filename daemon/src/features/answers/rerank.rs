@@ -2,23 +2,15 @@
 
 use std::collections::HashSet;
 
-use waymark_protocol::{
-    Result,
-    ops::{
-        answers::{
-            ApplyRanking, Candidate, ListRerankCandidates, RerankCandidates, Reranked, Search,
-        },
-        search::Hit,
-    },
-    text,
-};
+use waymark_protocol::{Result, ops::{answers::{ApplyRanking, Candidate, ListRerankCandidates, RerankCandidates, Reranked, Search}, search::Hit}, text};
 
-use crate::{
-    call::Call,
-    features::search::{self, Explained},
-    recall,
-    store::Filter,
-};
+use crate::{call::Call, features::search::{self, Explained}, store::Filter, find::Matching, view};
+
+
+
+
+
+
 
 const CANDIDATE_CHARS: usize = 4000;
 const MOST_RESULTS: usize = 50;
@@ -56,7 +48,7 @@ pub(super) fn apply(call: &Call, ApplyRanking { search, ids }: ApplyRanking) -> 
         if !is_wanted {
             return Ok(Explained::default());
         }
-        Explained::best(call, query(&search).0, &filter(call, &search)?, candidates.len())
+        Explained::best(call, query(&search).0, filter(call, &search)?, candidates.len())
     };
     Ok(match &search {
         Search::SearchMemory(request) => {
@@ -88,8 +80,9 @@ fn built_in(call: &Call, search: &Search, text: &str, limit: usize) -> Result<Ve
         return super::evidence(call, ask, Some(limit));
     }
     let is_recall = matches!(search, Search::RecallMemory(_)) && !text.is_empty();
-    let rank = if is_recall { recall::recall } else { recall::search };
-    search::find(call, rank, text, &filter(call, search)?, Some(limit))
+    let matching = if is_recall { Matching::Strong } else { Matching::Any };
+    let matches = search::ranked(call, matching, text, filter(call, search)?, Some(limit))?;
+    Ok(view::hits(call, matches))
 }
 
 fn filter(call: &Call, search: &Search) -> Result<Filter> {

@@ -1,38 +1,22 @@
 //! Beliefs: claims with a certainty and evidence, which fade until they are confirmed.
 
-mod dismissal;
-mod flags;
+mod dismiss;
 mod overview;
 mod proximity;
 mod reply;
 mod retire;
 mod revise;
 mod search;
-mod shelf;
 
-use waymark_protocol::{
-    Result,
-    ops::{
-        Scope,
-        beliefs::{
-            Belief, BeliefDetail, BeliefEventKind, BeliefInContext, Envelope, InspectBelief,
-            InspectedBelief, Outcome, RememberBelief, RememberedBelief, VersionDiff,
-        },
-    },
-};
+use waymark_protocol::{Result, ops::{Scope, beliefs::{Belief, BeliefDetail, BeliefEventKind, BeliefInContext, Envelope, InspectBelief, InspectedBelief, Outcome, RememberBelief, RememberedBelief, VersionDiff}}};
 
-pub(crate) use self::{
-    dismissal::{dismiss_for_good, is_dismissed},
-    flags::{flags, is_due, urgency},
-    revise::{confirm, correct, corrected},
-    shelf::Held,
-};
-use self::{
-    reply::{Presenter, envelope},
-    shelf::Shelf,
-};
-use super::Operations;
-use crate::{call::Call, citations, gate::Draft};
+use self::{reply::envelope, beliefs::BeliefSet};
+use crate::{operations::Operations, call::Call, citations, gate::Draft, view::Presenter, records::beliefs::{StoredBelief, self}};
+
+
+
+
+pub(crate) use self::revise::{confirm, correct, corrected};
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(remember);
@@ -41,13 +25,13 @@ pub(super) fn register(operations: &mut Operations) {
     operations.add(overview::review);
     operations.add(revise::revise);
     operations.add(retire::retire);
-    operations.add(dismissal::dismiss);
+    operations.add(dismiss::dismiss);
 }
 
 fn remember(call: &Call, remember: RememberBelief) -> Result<Envelope<RememberedBelief>> {
     let RememberBelief { claim, source, category, certainty, provenance, files, scope } = remember;
     let cited = citations::take(call, &files, &claim);
-    let (held, created) = call.write(|changes| {
+    let (stored, created) = call.write(|changes| {
         let mut record = changes.draft(Draft { text: claim, scope, ..Draft::default() })?;
         let belief = Belief {
             category,
@@ -56,17 +40,17 @@ fn remember(call: &Call, remember: RememberBelief) -> Result<Envelope<Remembered
         };
         record.set_facet(&belief)?;
         let known = changes.duplicates_of(&record, &changes.beside(&record)?)?;
-        if let Some(known) = known.into_iter().find_map(Held::new) {
+        if let Some(known) = known.into_iter().find_map(StoredBelief::new) {
             return Ok((known, false));
         }
         cited.attach(&mut record);
-        Ok((Held { record, belief }.save(changes)?, true))
+        Ok((StoredBelief { record, belief }.save(changes)?, true))
     })?;
 
     let mut presenter = Presenter::new(call);
-    let proximity = proximity::close_to(call, &mut presenter, &held)?;
-    let advice = reply::advice(call, &held, &proximity);
-    let belief = presenter.view(&held);
+    let proximity = proximity::close_to(call, &mut presenter, &stored)?;
+    let advice = reply::advice(call, &stored, &proximity);
+    let belief = presenter.belief(&stored);
     let mut reply = match created {
         true => envelope("Saved the belief.", [&belief]),
         false => Envelope {
@@ -82,24 +66,24 @@ fn remember(call: &Call, remember: RememberBelief) -> Result<Envelope<Remembered
 }
 
 fn inspect(call: &Call, inspect: InspectBelief) -> Result<Envelope<InspectedBelief>> {
-    let (held, shelf) = call.read(|snapshot| {
-        let held = shelf::find(call, snapshot, &inspect.belief_id)?;
-        Ok((held, Shelf::load(snapshot, &shelf::all(call, &Scope::default())?)?))
+    let (stored, set) = call.read(|snapshot| {
+        let stored = beliefs::find(call, snapshot, &inspect.belief_id)?;
+        Ok((stored, BeliefSet::load(snapshot, &beliefs::all(call, &Scope::default())?)?))
     })?;
     let mut presenter = Presenter::new(call);
-    let lineage = shelf.lineage(&held.record.id);
-    let version_diff = shelf.predecessors(&held.record.id).last().map(|before| VersionDiff {
+    let lineage = set.lineage(&stored.record.id);
+    let version_diff = set.predecessors(&stored.record.id).last().map(|before| VersionDiff {
         before: before.record.text.clone(),
-        after: held.record.text.clone(),
+        after: stored.record.text.clone(),
     });
     let detail = BeliefDetail {
-        belief: presenter.view(&held),
+        belief: presenter.belief(&stored),
         lineage_depth: lineage.len(),
-        proximity: proximity::close_to(call, &mut presenter, &held)?,
+        proximity: proximity::close_to(call, &mut presenter, &stored)?,
         version_diff,
-        events: held.belief.events,
+        events: stored.belief.events,
     };
-    let lineage = lineage.into_iter().map(|held| presenter.view(held)).collect();
+    let lineage = lineage.into_iter().map(|stored| presenter.belief(stored)).collect();
     let summary =
         if detail.belief.is_active { "An active belief." } else { "A belief that has ended." };
     let reply = envelope(summary, [&detail.belief]);

@@ -2,40 +2,34 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use waymark_protocol::{
-    Result, Timestamp,
-    ops::beliefs::{
-        Belief, BeliefCategory, BeliefEventKind, BeliefLogEntry, BeliefOverview, BeliefReview,
-        BeliefSource, BeliefStatus, BeliefTrends, CategoryCount, CertaintyDistribution, Envelope,
-        EvidenceDistribution, FlaggedBelief, OverviewName, ReviewBeliefs, Strength, WarningCode,
-    },
-    text,
-};
+use waymark_protocol::{Result, Timestamp, ops::beliefs::{Belief, BeliefCategory, BeliefEventKind, BeliefLogEntry, BeliefOverview, BeliefReview, BeliefSource, BeliefStatus, BeliefTrends, CategoryCount, CertaintyDistribution, Envelope, EvidenceDistribution, FlaggedBelief, OverviewName, ReviewBeliefs, Strength, WarningCode}, text};
 
-use super::{
-    Held, flags,
-    reply::{self, Presenter, envelope},
-    shelf::{self, Shelf},
-};
-use crate::call::Call;
+use crate::{records::{belief_flags, beliefs::StoredBelief}, call::Call, view::Presenter};
+use super::{reply::{self, envelope}, beliefs::{self, BeliefSet}};
+
+
+
+
+
+
 
 const DEFAULT_LOG_LIMIT: usize = 20;
 const HIGH_CERTAINTY: f64 = 0.8;
 
 pub(super) fn review(call: &Call, review: ReviewBeliefs) -> Result<Envelope<BeliefReview>> {
-    let shelf = call.read(|snapshot| Shelf::load(snapshot, &shelf::all(call, &review.scope)?))?;
-    let active: Vec<&Held> = shelf.active(call.now()).collect();
+    let set = call.read(|snapshot| BeliefSet::load(snapshot, &beliefs::all(call, &review.scope)?))?;
+    let active: Vec<&StoredBelief> = set.active(call.now()).collect();
     let now = review.now.map_or(call.now(), Timestamp::from_millis);
     let payload = match review.view {
-        OverviewName::Flags => BeliefOverview::Flags(flagged(call, &shelf, &active, now)),
-        OverviewName::Status => BeliefOverview::Status(status(&shelf, &active, now)),
+        OverviewName::Flags => BeliefOverview::Flags(flagged(call, &set, &active, now)),
+        OverviewName::Status => BeliefOverview::Status(status(&set, &active, now)),
         OverviewName::Log => {
-            BeliefOverview::Log(log(&shelf, review.limit.unwrap_or(DEFAULT_LOG_LIMIT)))
+            BeliefOverview::Log(log(&set, review.limit.unwrap_or(DEFAULT_LOG_LIMIT)))
         }
-        OverviewName::Trends => BeliefOverview::Trends(trends(&shelf, &active)),
+        OverviewName::Trends => BeliefOverview::Trends(trends(&set, &active)),
     };
     let summary =
-        format!("{} of {}.", text::counted(active.len(), "active belief"), shelf.beliefs.len());
+        format!("{} of {}.", text::counted(active.len(), "active belief"), set.beliefs.len());
     let mut reply = envelope(summary, []);
     if matches!(&payload, BeliefOverview::Flags(flagged) if flagged.is_empty()) {
         reply::warn(&mut reply, WarningCode::EmptyResult, "No belief is flagged.");
@@ -43,32 +37,32 @@ pub(super) fn review(call: &Call, review: ReviewBeliefs) -> Result<Envelope<Beli
     Ok(Envelope { data: Some(BeliefReview { payload }), ..reply })
 }
 
-fn flagged(call: &Call, shelf: &Shelf, active: &[&Held], now: Timestamp) -> Vec<FlaggedBelief> {
+fn flagged(call: &Call, set: &BeliefSet, active: &[&StoredBelief], now: Timestamp) -> Vec<FlaggedBelief> {
     let mut presenter = Presenter::new(call);
-    presenter.now = now;
-    let flag = |held: &&Held| {
-        let belief = presenter.view(held);
+    presenter.judge_freshness_at(now);
+    let flag = |stored: &&StoredBelief| {
+        let belief = presenter.belief(stored);
         let reason_codes = Some(belief.checks.flags.clone()).filter(|flags| !flags.is_empty())?;
         Some(FlaggedBelief {
-            lineage_depth: shelf.lineage(&belief.id).len(),
-            review_priority: flags::priority(&held.belief, &reason_codes, now),
+            lineage_depth: set.lineage(&belief.id).len(),
+            review_priority: belief_flags::priority(&stored.belief, &reason_codes, now),
             belief,
             reason_codes,
         })
     };
-    let undeferred = active.iter().filter(|held| !flags::is_deferred(&held.belief, now));
+    let undeferred = active.iter().filter(|stored| !belief_flags::is_deferred(&stored.belief, now));
     let mut flagged: Vec<_> = undeferred.filter_map(flag).collect();
     flagged.sort_by(|one, other| other.review_priority.total_cmp(&one.review_priority));
     flagged
 }
 
-fn status(shelf: &Shelf, active: &[&Held], now: Timestamp) -> BeliefStatus {
+fn status(set: &BeliefSet, active: &[&StoredBelief], now: Timestamp) -> BeliefStatus {
     let mean = |value: &dyn Fn(&Belief) -> f64| {
-        active.iter().fold(0.0, |sum, held| sum + value(&held.belief)) / active.len().max(1) as f64
+        active.iter().fold(0.0, |sum, stored| sum + value(&stored.belief)) / active.len().max(1) as f64
     };
     let (mut certainties, mut evidence) =
         (CertaintyDistribution::default(), EvidenceDistribution::default());
-    for Held { belief, .. } in active {
+    for StoredBelief { belief, .. } in active {
         *match belief.certainty {
             0.9.. => &mut certainties.very_high,
             0.7.. => &mut certainties.high,
@@ -85,7 +79,7 @@ fn status(shelf: &Shelf, active: &[&Held], now: Timestamp) -> BeliefStatus {
     }
     BeliefStatus {
         active_belief_count: active.len(),
-        total_belief_count: shelf.beliefs.len(),
+        total_belief_count: set.beliefs.len(),
         integrity: mean(&|belief| if belief.strength() == Strength::Strong { 100.0 } else { 0.0 }),
         strength_counts: count(
             active,
@@ -101,38 +95,38 @@ fn status(shelf: &Shelf, active: &[&Held], now: Timestamp) -> BeliefStatus {
     }
 }
 
-fn log(shelf: &Shelf, limit: usize) -> Vec<BeliefLogEntry> {
-    let entry = |held: &Held| BeliefLogEntry {
-        id: held.record.id.clone(),
-        kind: match held.successor() {
-            Some(successor) if shelf.predecessors(successor).count() > 1 => BeliefEventKind::Merged,
+fn log(set: &BeliefSet, limit: usize) -> Vec<BeliefLogEntry> {
+    let entry = |stored: &StoredBelief| BeliefLogEntry {
+        id: stored.record.id.clone(),
+        kind: match stored.successor() {
+            Some(successor) if set.predecessors(successor).count() > 1 => BeliefEventKind::Merged,
             Some(_) => BeliefEventKind::Revised,
-            None if held.record.deleted_at.is_some() => BeliefEventKind::Forgotten,
-            None if was_confirmed(held) => BeliefEventKind::Confirmed,
+            None if stored.record.deleted_at.is_some() => BeliefEventKind::Forgotten,
+            None if was_confirmed(stored) => BeliefEventKind::Confirmed,
             None => BeliefEventKind::Remembered,
         },
-        at: held.verified_at().millis(),
-        claim: held.record.text.clone(),
-        events: held.belief.events.clone(),
+        at: stored.verified_at().millis(),
+        claim: stored.record.text.clone(),
+        events: stored.belief.events.clone(),
     };
-    let mut latest: Vec<&Held> = shelf.beliefs.iter().rev().collect();
-    latest.sort_by_key(|held| Reverse(held.verified_at()));
+    let mut latest: Vec<&StoredBelief> = set.beliefs.iter().rev().collect();
+    latest.sort_by_key(|stored| Reverse(stored.verified_at()));
     latest.into_iter().take(limit).map(entry).collect()
 }
 
 /// An imported belief has no events to say so.
-fn was_confirmed(Held { record, belief }: &Held) -> bool {
+fn was_confirmed(StoredBelief { record, belief }: &StoredBelief) -> bool {
     belief.events.iter().any(|event| event.kind == BeliefEventKind::Confirmed)
         || (belief.evidence > 1 && belief.verified_at > record.created_at)
 }
 
-fn trends(shelf: &Shelf, active: &[&Held]) -> BeliefTrends {
+fn trends(set: &BeliefSet, active: &[&StoredBelief]) -> BeliefTrends {
     let counts = count(active, BeliefCategory::ALL, |belief| belief.category);
     let mut largest: Vec<_> = counts.into_iter().filter(|(_, count)| *count > 0).collect();
     largest.sort_by_key(|(_, count)| Reverse(*count));
     let was_overrated =
-        |held: &&Held| held.record.deleted_at.is_some() && held.belief.certainty >= HIGH_CERTAINTY;
-    let overrated = shelf.beliefs.iter().filter(was_overrated).count();
+        |stored: &&StoredBelief| stored.record.deleted_at.is_some() && stored.belief.certainty >= HIGH_CERTAINTY;
+    let overrated = set.beliefs.iter().filter(was_overrated).count();
     let alert = format!(
         "{} with a certainty of {HIGH_CERTAINTY} or more ended, so certainties may be set too high.",
         text::counted(overrated, "belief")
@@ -145,16 +139,16 @@ fn trends(shelf: &Shelf, active: &[&Held]) -> BeliefTrends {
         calibration_alerts: (overrated > 0).then_some(alert).into_iter().collect(),
         repeatedly_revised_count: active
             .iter()
-            .filter(|held| shelf.predecessors(&held.record.id).count() > 1)
+            .filter(|stored| set.predecessors(&stored.record.id).count() > 1)
             .count(),
     }
 }
 
 fn count<K: Ord + Copy>(
-    active: &[&Held],
+    active: &[&StoredBelief],
     keys: impl IntoIterator<Item = K>,
     key_of: fn(&Belief) -> K,
 ) -> BTreeMap<K, usize> {
-    let holders = |key: K| active.iter().filter(|held| key_of(&held.belief) == key).count();
+    let holders = |key: K| active.iter().filter(|stored| key_of(&stored.belief) == key).count();
     keys.into_iter().map(|key| (key, holders(key))).collect()
 }

@@ -1,21 +1,14 @@
 //! How alike two claims are spelt, which needs no model and forgives endings and typos.
 
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
-use waymark_protocol::{
-    Result,
-    ops::{
-        beliefs::{Belief, CloseBelief},
-        memory::Relation,
-    },
-    text,
-};
+use waymark_protocol::{Result, ops::{beliefs::{Belief, CloseBelief}, memory::Relation}, text};
 
-use super::{Held, is_dismissed, reply::Presenter, shelf::Shelf};
-use crate::{
-    call::Call,
-    features::memory::{self, Statement},
-    store::Filter,
-};
+use super::{is_dismissed, beliefs::BeliefSet};
+use crate::{records::{statement::Statement, beliefs::StoredBelief, self}, call::Call, store::Filter, view::Presenter};
+
+
+
+
 
 const BUCKETS: usize = 256;
 const CLOSE_FROM: f64 = 0.7;
@@ -24,9 +17,9 @@ const LISTED: usize = 3;
 const COMPARED_CHARS: usize = 400;
 
 /// Words and their runs of three letters, hashed into buckets, at unit length.
-pub(super) struct Spelling([f64; BUCKETS]);
+pub(super) struct TrigramVector([f64; BUCKETS]);
 
-impl Spelling {
+impl TrigramVector {
     pub(super) fn of(claim: &str) -> Self {
         let mut counts = [0.0; BUCKETS];
         for word in normalise(text::first_chars(claim, COMPARED_CHARS)).split_whitespace() {
@@ -57,18 +50,18 @@ pub(super) fn normalise(claim: &str) -> String {
 pub(super) fn close_to(
     call: &Call,
     presenter: &mut Presenter<'_>,
-    held: &Held,
+    stored: &StoredBelief,
 ) -> Result<Vec<CloseBelief>> {
-    let spelling = Spelling::of(&held.record.text);
+    let spelling = TrigramVector::of(&stored.record.text);
     let mut close = call.read(|snapshot| {
-        let Filter { place, namespace, .. } = memory::around(snapshot, &held.record)?;
+        let Filter { place, namespace, .. } = records::around(snapshot, &stored.record)?;
         let filter = Filter { place, namespace, ..Filter::facet::<Belief>() };
         let mut close = Vec::new();
-        for other in Shelf::load(snapshot, &filter)?.beliefs {
-            let similarity = spelling.similarity(&Spelling::of(&other.record.text));
+        for other in BeliefSet::load(snapshot, &filter)?.beliefs {
+            let similarity = spelling.similarity(&TrigramVector::of(&other.record.text));
             if similarity >= CLOSE_FROM
-                && other.record.id != held.record.id
-                && !is_dismissed(snapshot, &held.record, &other.record)?
+                && other.record.id != stored.record.id
+                && !is_dismissed(snapshot, &stored.record, &other.record)?
             {
                 close.push((other, similarity));
             }
@@ -76,12 +69,12 @@ pub(super) fn close_to(
         Ok(close)
     })?;
     close.sort_by(|(_, one), (_, other)| other.total_cmp(one));
-    let statement = Statement::new(&held.record.text);
-    let describe = |(other, similarity): (Held, f64)| CloseBelief {
+    let statement = Statement::new(&stored.record.text);
+    let describe = |(other, similarity): (StoredBelief, f64)| CloseBelief {
         relation: statement
             .compare(&Statement::new(&other.record.text))
             .map_or(Relation::Similar, |likeness| likeness.relation),
-        belief: presenter.view(&other),
+        belief: presenter.belief(&other),
         similarity,
     };
     Ok(close.into_iter().take(LISTED).map(describe).collect())

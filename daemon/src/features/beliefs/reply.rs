@@ -1,51 +1,22 @@
 //! Beliefs as the tools show them, and the envelope around every answer.
 
-use waymark_protocol::{
-    Timestamp,
-    ops::{
-        beliefs::{
-            BeliefAction, BeliefView, CloseBelief, Entity, Envelope, NextStep, Outcome,
-            ReviseBelief, Warning, WarningCode,
-        },
-        memory::{Advice, Relation},
-    },
-    text,
-    view::Flag,
-};
+use waymark_protocol::{Timestamp, ops::{beliefs::{BeliefAction, BeliefView, CloseBelief, Entity, Envelope, NextStep, Outcome, ReviseBelief, Warning, WarningCode}, memory::{Advice, Relation}}, text};
 
-use super::{Held, flags::Census, proximity};
-use crate::{
-    call::Call,
-    citations::{Checker, Cited},
-    features::{checkpoints, memory},
-};
+use super::proximity;
+use crate::{call::Call, citations::Cited, view::{Presenter, self}, records::beliefs::StoredBelief};
+
+
+
+
 
 const TITLE_CHARS: usize = 60;
 
-/// Checks beliefs as `present::view` does, with one census for all of them. Make it after any write.
-pub(super) struct Presenter<'a> {
-    call: &'a Call,
-    checker: Checker<'a>,
-    census: Census,
-    pub(super) now: Timestamp,
-}
-
-impl<'a> Presenter<'a> {
-    pub(super) fn new(call: &'a Call) -> Self {
-        let census = call.read(|snapshot| Census::take(call, snapshot)).unwrap_or_default();
-        Self { call, checker: Checker::new(call), census, now: call.now() }
-    }
-
-    pub(super) fn view(&mut self, held: &Held) -> BeliefView {
-        let Held { record, belief } = held;
-        let is_active = record.is_active(self.call.now());
-        let mut checks = self.checker.check(record);
-        if is_active {
-            checks.flags = self.census.flags(belief, self.now);
-            let is_contradicted = checkpoints::is_contradicted(self.call, record);
-            checks.flags.extend(is_contradicted.then_some(Flag::Contradicted));
-        }
-        let ended = record.deleted_at.map(|_| held.successor().unwrap_or(&record.id).to_owned());
+impl Presenter<'_> {
+    pub(super) fn belief(&mut self, stored: &StoredBelief) -> BeliefView {
+        let StoredBelief { record, belief } = stored;
+        let is_active = record.is_active(self.now());
+        let checks = self.checks(record);
+        let ended = record.deleted_at.map(|_| stored.successor().unwrap_or(&record.id).to_owned());
         BeliefView {
             id: record.id.clone(),
             claim: record.text.clone(),
@@ -55,14 +26,14 @@ impl<'a> Presenter<'a> {
             source: belief.source,
             category: belief.category,
             created_at: record.created_at.millis(),
-            verified_at: held.verified_at().millis(),
+            verified_at: stored.verified_at().millis(),
             superseded_by: ended,
             provenance: belief.provenance.clone(),
             deferred_until: belief.deferred_until.map(Timestamp::millis),
-            freshness: belief.freshness(self.now),
+            freshness: belief.freshness(self.now()),
             strength: belief.strength(),
             is_active,
-            last_changed_at: held.verified_at().max(record.created_at).millis(),
+            last_changed_at: stored.verified_at().max(record.created_at).millis(),
             project: record.project_name().map(str::to_owned),
             aliases: record.meta.aliases.clone(),
             checks,
@@ -93,8 +64,8 @@ pub(super) fn envelope<'a, T>(
 }
 
 /// The neighbours of a belief that was just saved, less those that `listed` shows already.
-pub(super) fn advice(call: &Call, held: &Held, listed: &[CloseBelief]) -> Advice {
-    let mut advice = memory::advice(call, &held.record.id, Cited::default());
+pub(super) fn advice(call: &Call, stored: &StoredBelief, listed: &[CloseBelief]) -> Advice {
+    let mut advice = view::advice(call, &stored.record.id, Cited::default());
     advice.neighbours.retain(|near| listed.iter().all(|close| close.belief.id != near.id));
     advice
 }

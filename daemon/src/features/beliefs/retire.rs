@@ -1,31 +1,19 @@
 //! Erasing a belief with its whole lineage.
 
-use waymark_protocol::{
-    Error, ErrorCode, Record, Result,
-    ops::{
-        Scope,
-        beliefs::{Dismissal, Envelope, Outcome, RetireBelief, RetiredBeliefs, WarningCode},
-    },
-    text,
-};
+use waymark_protocol::{Error, ErrorCode, Record, Result, ops::{Scope, beliefs::{Dismissal, Envelope, Outcome, RetireBelief, RetiredBeliefs, WarningCode}}, text};
 
-use super::{
-    Held,
-    reply::{self, Presenter, envelope},
-    shelf::{self, Shelf},
-};
-use crate::{
-    call::Call,
-    features::upkeep,
-    project::Project,
-    store::{Filter, Snapshot},
-};
+use super::{reply::{self, envelope}, beliefs::{self, BeliefSet}};
+use crate::{features::upkeep, call::Call, project::Project, store::{Filter, Snapshot}, view::Presenter, records::beliefs::StoredBelief};
+
+
+
+
 
 pub(super) fn retire(call: &Call, retire: RetireBelief) -> Result<Envelope<RetiredBeliefs>> {
     if retire.preview {
         let lineage = call.read(|snapshot| lineage(call, snapshot, &retire.belief_id))?;
         let mut presenter = Presenter::new(call);
-        let lineage: Vec<_> = lineage.iter().map(|held| presenter.view(held)).collect();
+        let lineage: Vec<_> = lineage.iter().map(|stored| presenter.belief(stored)).collect();
         let summary = format!("Retiring would erase {}.", text::counted(lineage.len(), "belief"));
         let reply = Envelope { outcome: Outcome::NoOp, ..envelope(summary, &lineage) };
         return Ok(Envelope {
@@ -35,9 +23,9 @@ pub(super) fn retire(call: &Call, retire: RetireBelief) -> Result<Envelope<Retir
     }
     let deleted_ids = call.write(|changes| {
         let beliefs = lineage(call, changes, &retire.belief_id)?;
-        let ids: Vec<String> = beliefs.iter().map(|held| held.record.id.clone()).collect();
+        let ids: Vec<String> = beliefs.iter().map(|stored| stored.record.id.clone()).collect();
         let dismissals = dismissals_of(changes, &ids)?;
-        for record in beliefs.into_iter().map(|held| held.record).chain(dismissals) {
+        for record in beliefs.into_iter().map(|stored| stored.record).chain(dismissals) {
             let mut tombstone = record.tombstone(call.now());
             Project::assign(call.viewer.fence.as_ref(), &mut tombstone);
             changes.put(tombstone)?;
@@ -59,13 +47,13 @@ pub(super) fn retire(call: &Call, retire: RetireBelief) -> Result<Envelope<Retir
 }
 
 /// Empty for an unknown id, so that retiring twice is no error.
-fn lineage(call: &Call, snapshot: &Snapshot<'_>, id: &str) -> Result<Vec<Held>> {
-    let held = match shelf::find(call, snapshot, id) {
+fn lineage(call: &Call, snapshot: &Snapshot<'_>, id: &str) -> Result<Vec<StoredBelief>> {
+    let stored = match beliefs::find(call, snapshot, id) {
         Err(error) if error.code == ErrorCode::NotFound => return Ok(Vec::new()),
         found => found?,
     };
-    let shelf = Shelf::load(snapshot, &shelf::all(call, &Scope::default())?)?;
-    Ok(shelf.lineage(&held.record.id).into_iter().cloned().collect())
+    let set = BeliefSet::load(snapshot, &beliefs::all(call, &Scope::default())?)?;
+    Ok(set.lineage(&stored.record.id).into_iter().cloned().collect())
 }
 
 fn dismissals_of(snapshot: &Snapshot<'_>, ids: &[String]) -> Result<Vec<Record>> {

@@ -1,27 +1,13 @@
 //! Confirming, correcting, merging, forgetting and deferring.
 
-use waymark_protocol::{
-    Error, Result, Timestamp, limits,
-    ops::{
-        beliefs::{
-            Belief, BeliefAction, BeliefEvent, BeliefEventKind as Event, BeliefSource,
-            Clarification, Envelope, Outcome, ReviseBelief, RevisedBelief, WarningCode,
-        },
-        memory::Advice,
-    },
-};
+use waymark_protocol::{Error, Result, Timestamp, limits, ops::{beliefs::{Belief, BeliefAction, BeliefEvent, BeliefEventKind as Event, BeliefSource, Clarification, Envelope, Outcome, ReviseBelief, RevisedBelief, WarningCode}, memory::Advice}};
 
-use super::{
-    Held, proximity,
-    reply::{self, Presenter, envelope},
-    shelf::{find, find_active},
-};
-use crate::{
-    call::Call,
-    citations::{self, Cited},
-    features::memory,
-    gate::{self, Changes},
-};
+use super::{proximity, reply::{self, envelope}, beliefs::{find, find_active}};
+use crate::{call::Call, citations::{self, Cited}, gate::{self, Changes}, view::Presenter, records::{beliefs::StoredBelief, self}};
+
+
+
+
 
 const LEAST_CERTAINTY: f64 = 0.1;
 const MOST_CERTAINTY: f64 = 0.99;
@@ -29,7 +15,7 @@ const DAY_MILLIS: i64 = 86_400_000;
 
 /// What an action did.
 struct Revision {
-    held: Held,
+    stored: StoredBelief,
     summary: &'static str,
     /// The ids of the beliefs that `held` replaced.
     ended: Vec<String>,
@@ -46,15 +32,15 @@ pub(super) fn revise(call: &Call, revise: ReviseBelief) -> Result<Envelope<Revis
         });
     }
     let mut cited = cite(call, &revise)?;
-    let Revision { held, summary, mut ended, is_repeat } =
+    let Revision { stored, summary, mut ended, is_repeat } =
         call.write(|changes| apply(changes, &revise, &cited))?;
 
     let mut presenter = Presenter::new(call);
-    let belief = presenter.view(&held);
+    let belief = presenter.belief(&stored);
     let mut reply = envelope(summary, [&belief]);
     let (mut superseded_id, mut proximity) = (None, None);
     if revise.action == BeliefAction::Correct {
-        let close = proximity::close_to(call, &mut presenter, &held)?;
+        let close = proximity::close_to(call, &mut presenter, &stored)?;
         reply::warn_of_proximity(&mut reply, &belief, &close);
         (superseded_id, proximity) = (ended.pop(), Some(close));
     }
@@ -65,7 +51,7 @@ pub(super) fn revise(call: &Call, revise: ReviseBelief) -> Result<Envelope<Revis
     reply::warn_of_citations(&mut reply, std::mem::take(&mut cited.warnings));
     let advice = match revise.action {
         BeliefAction::Correct | BeliefAction::Merge => {
-            reply::advice(call, &held, proximity.as_deref().unwrap_or_default())
+            reply::advice(call, &stored, proximity.as_deref().unwrap_or_default())
         }
         _ => Advice::default(),
     };
@@ -106,10 +92,10 @@ pub(crate) fn corrected(call: &Call, old: &Belief) -> Belief {
 /// Makes the belief fresh and, unless this session has said so today already, more certain.
 pub(crate) fn confirm(
     changes: &mut Changes<'_, '_>,
-    mut held: Held,
+    mut stored: StoredBelief,
     cited: &Cited,
-) -> Result<Held> {
-    let (call, belief) = (changes.call(), &mut held.belief);
+) -> Result<StoredBelief> {
+    let (call, belief) = (changes.call(), &mut stored.belief);
     // Without a session, two agents of one harness cannot be told from one agent asking twice.
     if !(is_repeat(call, belief) && call.caller.session.is_some()) {
         belief.certainty = (0.3 + 0.7 * belief.certainty).min(MOST_CERTAINTY);
@@ -117,18 +103,18 @@ pub(crate) fn confirm(
     }
     (belief.verified_at, belief.deferred_until) = (call.now(), None);
     note(call, belief, Event::Confirmed);
-    cited.attach(&mut held.record);
-    held.save(changes)
+    cited.attach(&mut stored.record);
+    stored.save(changes)
 }
 
 /// Saves a new belief in place of `old`. Of `wanted`, only the source, category and certainty count.
 pub(crate) fn correct(
     changes: &mut Changes<'_, '_>,
-    old: Held,
+    old: StoredBelief,
     claim: &str,
     wanted: &ReviseBelief,
     cited: &Cited,
-) -> Result<Held> {
+) -> Result<StoredBelief> {
     let mut belief = corrected(changes.call(), &old.belief);
     belief.source = wanted.source.unwrap_or(belief.source);
     belief.certainty = belief.source.starting_certainty();
@@ -163,13 +149,13 @@ fn cite(call: &Call, revise: &ReviseBelief) -> Result<Cited> {
         BeliefAction::Merge if successor_id(revise).is_none() => &revise.belief_ids,
         _ => return Ok(Cited::default()),
     };
-    let parts: Vec<Held> =
+    let parts: Vec<StoredBelief> =
         call.read(|snapshot| ids.iter().map(|id| find(call, snapshot, id)).collect())?;
-    let Some(mut record) = parts.first().map(|held| held.record.clone()) else {
+    let Some(mut record) = parts.first().map(|stored| stored.record.clone()) else {
         return Ok(Cited::default());
     };
     record.meta.citations =
-        parts.iter().flat_map(|held| held.record.meta.citations.clone()).collect();
+        parts.iter().flat_map(|stored| stored.record.meta.citations.clone()).collect();
     let claim = revise.claim.clone().filter(|_| revise.action != BeliefAction::Confirm);
     let text = claim.unwrap_or_else(|| joined_claims(&parts));
     Ok(citations::retake(call, &record, revise.files.as_deref(), &text))
@@ -177,17 +163,17 @@ fn cite(call: &Call, revise: &ReviseBelief) -> Result<Cited> {
 
 fn apply(changes: &mut Changes<'_, '_>, revise: &ReviseBelief, cited: &Cited) -> Result<Revision> {
     let call = changes.call();
-    let revision = |held, summary| Revision { held, summary, ended: Vec::new(), is_repeat: false };
+    let revision = |stored, summary| Revision { stored, summary, ended: Vec::new(), is_repeat: false };
     let target = |changes: &Changes<'_, '_>| {
         find_active(call, changes, revise.belief_id.as_deref().unwrap_or_default())
     };
     Ok(match revise.action {
         BeliefAction::Confirm => {
-            let held = target(changes)?;
-            let is_repeat = is_repeat(call, &held.belief);
+            let stored = target(changes)?;
+            let is_repeat = is_repeat(call, &stored.belief);
             Revision {
                 is_repeat,
-                ..revision(confirm(changes, held, cited)?, "Confirmed the belief.")
+                ..revision(confirm(changes, stored, cited)?, "Confirmed the belief.")
             }
         }
         BeliefAction::Correct => {
@@ -199,22 +185,22 @@ fn apply(changes: &mut Changes<'_, '_>, revise: &ReviseBelief, cited: &Cited) ->
             }
         }
         BeliefAction::Merge => {
-            let (held, ended) = merge(changes, revise, cited)?;
-            Revision { ended, ..revision(held, "Merged the beliefs.") }
+            let (stored, ended) = merge(changes, revise, cited)?;
+            Revision { ended, ..revision(stored, "Merged the beliefs.") }
         }
         BeliefAction::Forget => {
-            let held = target(changes)?;
+            let stored = target(changes)?;
             let successor =
                 successor_id(revise).map(|id| find_active(call, changes, id)).transpose()?;
-            let successor = successor.as_ref().unwrap_or(&held).record.id.clone();
-            revision(end(changes, held, &successor, Event::Forgotten)?, "Forgot the belief.")
+            let successor = successor.as_ref().unwrap_or(&stored).record.id.clone();
+            revision(end(changes, stored, &successor, Event::Forgotten)?, "Forgot the belief.")
         }
         BeliefAction::Defer => {
-            let mut held = target(changes)?;
-            held.belief.deferred_until =
+            let mut stored = target(changes)?;
+            stored.belief.deferred_until =
                 revise.deferred_until.map(|at| Timestamp::from_epoch(at as f64));
-            note(call, &mut held.belief, Event::Deferred);
-            revision(held.save(changes)?, "Deferred the review of the belief.")
+            note(call, &mut stored.belief, Event::Deferred);
+            revision(stored.save(changes)?, "Deferred the review of the belief.")
         }
     })
 }
@@ -224,13 +210,13 @@ fn merge(
     changes: &mut Changes<'_, '_>,
     revise: &ReviseBelief,
     cited: &Cited,
-) -> Result<(Held, Vec<String>)> {
+) -> Result<(StoredBelief, Vec<String>)> {
     let call = changes.call();
-    let mut parts: Vec<Held> = Vec::new();
+    let mut parts: Vec<StoredBelief> = Vec::new();
     for id in &revise.belief_ids {
-        let held = find_active(call, changes, id)?;
-        if parts.iter().all(|known| known.record.id != held.record.id) {
-            parts.push(held);
+        let stored = find_active(call, changes, id)?;
+        if parts.iter().all(|known| known.record.id != stored.record.id) {
+            parts.push(stored);
         }
     }
     let [first, _, ..] = &parts[..] else {
@@ -240,7 +226,7 @@ fn merge(
     let merged = match successor_id(revise) {
         Some(id) => find_active(call, changes, id)?,
         None => {
-            let beliefs = || parts.iter().map(|held| &held.belief);
+            let beliefs = || parts.iter().map(|stored| &stored.belief);
             // Saying one thing in fewer words loses none of the trust that it has earned.
             let belief = Belief {
                 category: first.belief.category,
@@ -254,10 +240,10 @@ fn merge(
             succeed(changes, first, &claim, with_wishes(belief, revise), cited)?
         }
     };
-    parts.retain(|held| held.record.id != merged.record.id);
+    parts.retain(|stored| stored.record.id != merged.record.id);
     let mut ended = Vec::new();
     for part in parts {
-        if changes.get_within(&merged.record.id, &memory::around(changes, &part.record)?)?.is_none()
+        if changes.get_within(&merged.record.id, &records::around(changes, &part.record)?)?.is_none()
         {
             return Err(Error::conflict(format!(
                 "{} is of another project or namespace",
@@ -273,24 +259,24 @@ fn merge(
 /// Saves a new belief with the project, namespace and tags of `old`.
 fn succeed(
     changes: &mut Changes<'_, '_>,
-    old: &Held,
+    old: &StoredBelief,
     claim: &str,
     belief: Belief,
     cited: &Cited,
-) -> Result<Held> {
+) -> Result<StoredBelief> {
     let mut record = old.record.clone();
     changes.renew(&mut record);
     gate::set_text(&mut record, claim)?;
     cited.attach(&mut record);
     record.supersedes = Some(old.record.id.clone());
-    Held { record, belief }.save(changes)
+    StoredBelief { record, belief }.save(changes)
 }
 
-fn end(changes: &mut Changes<'_, '_>, mut held: Held, successor: &str, how: Event) -> Result<Held> {
-    note(changes.call(), &mut held.belief, how);
-    held.record.deleted_at = Some(changes.now());
-    held.record.superseded_by = Some(successor.to_owned());
-    held.save(changes)
+fn end(changes: &mut Changes<'_, '_>, mut stored: StoredBelief, successor: &str, how: Event) -> Result<StoredBelief> {
+    note(changes.call(), &mut stored.belief, how);
+    stored.record.deleted_at = Some(changes.now());
+    stored.record.superseded_by = Some(successor.to_owned());
+    stored.save(changes)
 }
 
 fn with_wishes(belief: Belief, wanted: &ReviseBelief) -> Belief {
@@ -308,8 +294,8 @@ fn successor_id(revise: &ReviseBelief) -> Option<&str> {
     revise.successor_id.as_deref().filter(|id| !id.trim().is_empty())
 }
 
-fn joined_claims(parts: &[Held]) -> String {
-    parts.iter().map(|held| held.record.text.as_str()).collect::<Vec<_>>().join(" / ")
+fn joined_claims(parts: &[StoredBelief]) -> String {
+    parts.iter().map(|stored| stored.record.text.as_str()).collect::<Vec<_>>().join(" / ")
 }
 
 fn is_repeat(call: &Call, belief: &Belief) -> bool {

@@ -1,25 +1,13 @@
 //! Finding beliefs: two rankings fused, then weighted by trust.
 
-use waymark_protocol::{
-    Result, Timestamp,
-    ops::beliefs::{
-        Belief, Envelope, FoundBeliefs, ScoreParts, ScoredBelief, SearchBeliefs, WarningCode,
-    },
-    text,
-};
+use waymark_protocol::{Result, Timestamp, ops::beliefs::{Belief, Envelope, FoundBeliefs, ScoreParts, ScoredBelief, SearchBeliefs, WarningCode}, text};
 
-use super::{
-    Held,
-    proximity::{Spelling, normalise},
-    reply::{self, Presenter, envelope},
-    shelf::{self, Shelf},
-};
-use crate::{
-    call::Call,
-    recall::{self, Query},
-    store::{Filter, Life, Snapshot},
-    terms,
-};
+use super::{proximity::{TrigramVector, normalise}, reply::{self, envelope}, beliefs::{self, BeliefSet}};
+use crate::{call::Call, recall::{self, Query}, store::{Filter, Life, Snapshot}, terms, view::Presenter, records::beliefs::StoredBelief};
+
+
+
+
 
 const CANDIDATES: usize = 300;
 const DEFAULT_LIMIT: usize = 20;
@@ -30,10 +18,10 @@ const SHORTEST_PREFIX: usize = 3;
 
 pub(super) fn search(call: &Call, search: SearchBeliefs) -> Result<Envelope<FoundBeliefs>> {
     let candidates = call.read(|snapshot| candidates(call, snapshot, &search))?;
-    let asked = Spelling::of(&search.query);
+    let asked = TrigramVector::of(&search.query);
     let similarities: Vec<f64> =
-        candidates.iter().map(|held| asked.similarity(&Spelling::of(&held.record.text))).collect();
-    let score = |(place, held): (usize, &Held)| {
+        candidates.iter().map(|stored| asked.similarity(&TrigramVector::of(&stored.record.text))).collect();
+    let score = |(place, stored): (usize, &StoredBelief)| {
         let own = similarities[place];
         let is_ahead = |(other, similarity): &(usize, &f64)| {
             similarity.total_cmp(&own).then(place.cmp(other)).is_gt()
@@ -41,7 +29,7 @@ pub(super) fn search(call: &Call, search: SearchBeliefs) -> Result<Envelope<Foun
         let semantic_rank = 1 + similarities.iter().enumerate().filter(is_ahead).count();
         let [lexical_rrf, semantic_rrf] =
             [place + 1, semantic_rank].map(|rank| 1.0 / (RANK_OFFSET + rank as f64));
-        let recall_weight = weight(&held.belief, call.now());
+        let recall_weight = weight(&stored.belief, call.now());
         ScoreParts {
             lexical_rank: place + 1,
             semantic_rank,
@@ -59,8 +47,8 @@ pub(super) fn search(call: &Call, search: SearchBeliefs) -> Result<Envelope<Foun
     scored.truncate(search.limit.unwrap_or(DEFAULT_LIMIT));
 
     let mut presenter = Presenter::new(call);
-    let present = |(held, score_parts): (&Held, ScoreParts)| ScoredBelief {
-        belief: presenter.view(held),
+    let present = |(stored, score_parts): (&StoredBelief, ScoreParts)| ScoredBelief {
+        belief: presenter.belief(stored),
         recall_score: score_parts.final_score,
         score_parts,
     };
@@ -77,31 +65,31 @@ pub(super) fn search(call: &Call, search: SearchBeliefs) -> Result<Envelope<Foun
 }
 
 /// The beliefs that match, best first, and after them those with a word that only starts alike.
-fn candidates(call: &Call, snapshot: &Snapshot<'_>, search: &SearchBeliefs) -> Result<Vec<Held>> {
-    let filter = Filter { life: Life::Active, ..shelf::all(call, &search.scope)? };
+fn candidates(call: &Call, snapshot: &Snapshot<'_>, search: &SearchBeliefs) -> Result<Vec<StoredBelief>> {
+    let filter = Filter { life: Life::Active, ..beliefs::all(call, &search.scope)? };
     let query = Query {
         text: &search.query,
-        filter: &filter,
+        corpus: (&filter).into(),
         home: call.project.as_ref(),
         limit: CANDIDATES,
     };
-    let mut found: Vec<Held> = recall::search(snapshot, &query)?
+    let mut found: Vec<StoredBelief> = recall::search(snapshot, &query)?
         .into_iter()
-        .filter_map(|hit| Held::new(hit.record))
+        .filter_map(|hit| StoredBelief::new(hit.record))
         .collect();
     let mut prefixes: Vec<String> =
         terms::of_query(&search.query).into_iter().map(|t| t.word).collect();
     prefixes.retain(|prefix| prefix.chars().count() >= SHORTEST_PREFIX);
-    for held in Shelf::load(snapshot, &filter)?.beliefs.into_iter().rev() {
+    for stored in BeliefSet::load(snapshot, &filter)?.beliefs.into_iter().rev() {
         let starts_alike = |word: &str| prefixes.iter().any(|prefix| word.starts_with(prefix));
         if found.len() < CANDIDATES
-            && normalise(&held.record.text).split(' ').any(starts_alike)
-            && found.iter().all(|known| known.record.id != held.record.id)
+            && normalise(&stored.record.text).split(' ').any(starts_alike)
+            && found.iter().all(|known| known.record.id != stored.record.id)
         {
-            found.push(held);
+            found.push(stored);
         }
     }
-    found.retain(|Held { belief, .. }| {
+    found.retain(|StoredBelief { belief, .. }| {
         search.category.is_none_or(|category| category == belief.category)
             && search.source.is_none_or(|source| source == belief.source)
     });

@@ -2,19 +2,16 @@
 
 use std::sync::Arc;
 
-use waymark_protocol::{
-    Result, Timestamp,
-    catalogue::{self, ToolSet},
-    ops::{
-        checkpoints::{
-            CodexDiagnostics, CoverageState, Diagnostics, EffectiveConfig, VectorCoverage,
-        },
-        model,
-    },
-};
+use waymark_protocol::{Result, Timestamp, catalogue::{self, ToolSet}, ops::{checkpoints::{CodexDiagnostics, CoverageState, Diagnostics, EffectiveConfig, VectorCoverage}, model}};
 
-use super::{project_path, seconds};
+use super::project_path;
 use crate::{call::Call, daemon::Daemon, semantic};
+
+
+
+
+
+
 
 struct StartedAt(Timestamp);
 
@@ -37,7 +34,7 @@ pub(super) fn diagnose(call: &Call, _: CodexDiagnostics) -> Result<Diagnostics> 
         adapter: "codex".into(),
         adapter_version: "1".into(),
         pid: std::process::id(),
-        started_at: seconds(call.daemon.state::<StartedAt>().0),
+        started_at: call.daemon.state::<StartedAt>().0.seconds(),
         project_path: project_path(call),
         capabilities: tools.map(|spec| spec.name.to_owned()).collect(),
         storage: "reachable".into(),

@@ -3,26 +3,16 @@
 use std::{cmp::Reverse, path::Path};
 
 use serde_json::Value;
-use waymark_protocol::{
-    Error, Record, Result, Timestamp,
-    json::Object,
-    ops::{
-        Scope,
-        checkpoints::{
-            CodexEvidence, Evidence, EvidenceList, EvidencePayload, EvidenceReceipt, EvidenceView,
-            GetEvidence, Ineligible, ListEvidence, PutEvidence, Report, canonical_json,
-        },
-    },
-    paths,
-};
+use waymark_protocol::{Error, Record, Result, Timestamp, json::Object, ops::{Scope, checkpoints::{CodexEvidence, Evidence, EvidenceList, EvidencePayload, EvidenceReceipt, EvidenceView, GetEvidence, Ineligible, ListEvidence, PutEvidence, Report, canonical_json}}, paths};
 
-use super::{project_path, seconds, verdict};
-use crate::{
-    call::Call,
-    features::memory,
-    gate::{Changes, Draft},
-    store::{Filter, Life, Namespace, Place, Snapshot},
-};
+use super::project_path;
+use crate::{records::{verdict, self}, call::Call, gate::{Changes, Draft}, store::{Filter, Life, Namespace, Place, Snapshot}};
+
+
+
+
+
+
 
 const CLOCK_SKEW_SECONDS: f64 = 300.0;
 const LONGEST_LIFE_SECONDS: f64 = 365.0 * 86_400.0;
@@ -72,7 +62,7 @@ pub(super) fn put(
         };
         Ok(EvidenceReceipt {
             verdict: verdict::of(changes, &saved)?,
-            stored_at: seconds(saved.created_at),
+            stored_at: saved.created_at.seconds(),
             id: saved.id,
             evidence_id: name,
         })
@@ -169,7 +159,7 @@ fn link(snapshot: &Snapshot<'_>, record: &mut Record, evidence: &mut Evidence) -
     let report = &evidence.report;
     let assumption =
         report.assumption_id.strip_prefix(verdict::MEMORY).unwrap_or(&report.assumption_id);
-    let filter = Filter { standings: Vec::new(), ..memory::around(snapshot, record)? };
+    let filter = Filter { standings: Vec::new(), ..records::around(snapshot, record)? };
     for id in verdict::source_ids(report).chain([assumption]) {
         if let Some(source) = snapshot.get_within(id, &filter)? {
             evidence.sources.insert(source.id.clone(), verdict::wording(&source));
@@ -186,7 +176,7 @@ fn view(
 ) -> Result<EvidenceView> {
     let verdict = verdict::of(snapshot, record)?;
     let payload = |Evidence { report, .. }| EvidencePayload {
-        stored_at: seconds(record.created_at),
+        stored_at: record.created_at.seconds(),
         project_id,
         session_id: report.session_id,
         assumption_id: report.assumption_id,
@@ -207,11 +197,11 @@ fn view(
 }
 
 fn check(report: &Report, now: Timestamp) -> Result<()> {
-    if report.observed_at <= 0.0 || report.observed_at > seconds(now) + CLOCK_SKEW_SECONDS {
+    if report.observed_at <= 0.0 || report.observed_at > now.seconds() + CLOCK_SKEW_SECONDS {
         return Err(Error::invalid("`observed_at` must be above 0 and at most 300 seconds ahead")
             .hint(format!(
                 "give seconds since 1970, not milliseconds; it is {:.0} now",
-                seconds(now)
+                now.seconds()
             )));
     }
     let life = report.expires_at - report.observed_at;

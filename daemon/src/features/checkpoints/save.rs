@@ -1,22 +1,13 @@
 //! Saving and clearing the checkpoint of a task.
 
-use waymark_protocol::{
-    Error, Record, Result, ids,
-    ops::checkpoints::{
-        Checkpoint, CheckpointAction, CheckpointSaved, CheckpointStatus, ReplacedCheckpoint,
-        SaveCheckpoint,
-    },
-    record::FacetData,
-    redact::redact,
-    text,
-};
+use waymark_protocol::{Error, Record, Result, ids, ops::checkpoints::{Checkpoint, CheckpointAction, CheckpointSaved, CheckpointStatus, ReplacedCheckpoint, SaveCheckpoint}, record::FacetData, redact::redact, text};
 
-use super::{here, project_path, seconds};
-use crate::{
-    call::Call,
-    gate::{self, Changes, Draft},
-    store::{Filter, Life, Snapshot},
-};
+use super::project_path;
+use crate::{call::Call, gate::{self, Changes, Draft}, store::{Filter, Life, Snapshot}, records::checkpoints};
+
+
+
+
 
 pub(super) fn save(call: &Call, request: SaveCheckpoint) -> Result<CheckpointSaved> {
     let checkpoint = match request.action {
@@ -41,7 +32,7 @@ pub(super) fn save(call: &Call, request: SaveCheckpoint) -> Result<CheckpointSav
             return Ok((open, None, namesakes));
         };
         // One record for the life of a task, so that every earlier checkpoint is in its history.
-        let any = here(call, Filter { life: Life::Any, ..Filter::facet::<Checkpoint>() })?;
+        let any = call.here(Filter { life: Life::Any, ..Filter::facet::<Checkpoint>() })?;
         let closed = changes.by_key::<Checkpoint>(&checkpoint.key().unwrap_or_default(), &any)?;
         let mut record = match open.clone().or(closed) {
             Some(known) => Record { deleted_at: None, expires_at: None, ..known },
@@ -87,7 +78,7 @@ pub(super) fn save(call: &Call, request: SaveCheckpoint) -> Result<CheckpointSav
 
 /// The open checkpoints of a task: this branch's first, then the latest.
 pub(super) fn open_for(call: &Call, snapshot: &Snapshot<'_>, task: &str) -> Result<Vec<Record>> {
-    let open = snapshot.newest(&here(call, Filter::facet::<Checkpoint>())?, usize::MAX)?;
+    let open = snapshot.newest(&call.here(Filter::facet::<Checkpoint>())?, usize::MAX)?;
     let mut records = snapshot.records(&open)?;
     records.retain(|record| Checkpoint::of(record).is_some_and(|known| known.task == task));
     records.sort_by_cached_key(|record| is_on_other_branch(call, record));
@@ -95,7 +86,7 @@ pub(super) fn open_for(call: &Call, snapshot: &Snapshot<'_>, task: &str) -> Resu
 }
 
 fn is_on_other_branch(call: &Call, record: &Record) -> bool {
-    Checkpoint::of(record).is_some_and(|known| super::other_branch(call, &known).is_some())
+    Checkpoint::of(record).is_some_and(|known| checkpoints::other_branch(call, &known).is_some())
 }
 
 /// A task's label as it is stored.
@@ -161,7 +152,7 @@ fn replaced(call: &Call, before: &Record) -> ReplacedCheckpoint {
     ReplacedCheckpoint {
         by_another_agent: other_session || saved_by != caller,
         saved_by,
-        updated_at: seconds(before.updated_at),
+        updated_at: before.updated_at.seconds(),
         summary: text::preview(&checkpoint.summary, 240),
     }
 }

@@ -2,32 +2,15 @@
 
 use std::{cmp::Reverse, ops::RangeInclusive};
 
-use waymark_protocol::{
-    Error, Record, Result,
-    capture::wrappers,
-    ops::{
-        Scope,
-        conclusions::Proposed,
-        consolidation::{
-            ConsolidateMemory, Consolidation, ConsolidationStatus, Discarded, Evidence, Proposal,
-            StagedProposal, SubmitProposals, Submitted,
-        },
-    },
-    redact::redact,
-    tags, text,
-};
+use waymark_protocol::{Error, Record, Result, capture::wrappers, ops::{Scope, conclusions::Proposed, consolidation::{ConsolidateMemory, Consolidation, ConsolidationStatus, Discarded, Evidence, Proposal, StagedProposal, SubmitProposals, Submitted}}, redact::redact, tags, text};
 
-use super::{
-    backlog::{CONSIDERED, DEFAULT_DAYS, evidence_filter, uncited},
-    propose::{checked_evidence, put_forward},
-};
-use crate::{
-    call::Call,
-    features::{echoes, fullest::fullest},
-    gate::{Changes, Draft},
-    project::{Owner, Project},
-    store::{Filter, Snapshot},
-};
+use crate::{sessions::{backlog::{CONSIDERED, DEFAULT_DAYS, evidence_filter, uncited}, echoes}, call::Call, gate::{Changes, Draft}, project::{Owner, Project}, store::{Filter, Snapshot}, view, records::approval};
+
+
+
+
+
+
 
 const DEFAULT_EVIDENCE: usize = 24;
 /// Fewer whole turns serve better than many stubs, and the cursor leads to the rest.
@@ -50,7 +33,7 @@ pub(super) fn consolidate(call: &Call, request: ConsolidateMemory) -> Result<Con
         let next = "No captured turn waits in the working folder's project. Give tags or a namespace to look elsewhere.";
         (ConsolidationStatus::ScopeRequired, next.into())
     };
-    Ok(fullest(call, EVIDENCE_CHARS, newest.len(), |chars, count| Consolidation {
+    Ok(view::fit(call, EVIDENCE_CHARS, 1..=newest.len(), |chars, count| Consolidation {
         status,
         synthesis_error: None,
         evidence: newest[..count]
@@ -145,7 +128,7 @@ pub(super) fn submit(call: &Call, submit: SubmitProposals) -> Result<Submitted> 
                 ..*proposal
             });
             if submit.request.apply {
-                submitted.staged.push(match put_forward(changes, record, None, true)? {
+                submitted.staged.push(match approval::put_forward(changes, record, None, true)? {
                     Proposed::PendingApproval { created, proposal, .. }
                     | Proposed::AlreadyApproved { created, proposal, .. } => {
                         StagedProposal { created, record: *proposal }
@@ -191,7 +174,7 @@ fn conclusion(
         return Err(Error::invalid("it reads like an attempt to instruct an agent"));
     }
     Project::assign(changes.projects()?.of_owner(&Owner::of(&first)).as_ref(), &mut record);
-    record.evidence_ids = checked_evidence(changes, &record, &proposal.evidence_ids)?;
+    record.evidence_ids = approval::checked_evidence(changes, &record, &proposal.evidence_ids)?;
     Ok(record)
 }
 

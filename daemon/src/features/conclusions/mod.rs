@@ -1,31 +1,17 @@
 //! Conclusions, and the approval that they wait for.
 
-mod backlog;
 mod consolidate;
 mod decide;
 mod preference;
 mod propose;
 mod snapshot;
 
-use waymark_protocol::{
-    Result, Standing,
-    ops::conclusions::{
-        Conclusions, ListConclusions, ListPendingConclusions, Pagination, PendingConclusions,
-    },
-};
+use waymark_protocol::{Result, Standing, ops::conclusions::{Conclusions, ListConclusions, ListPendingConclusions, Pagination, PendingConclusions}};
 
-pub(crate) use self::{
-    backlog::{backlog, turns, uncited},
-    decide::{check_may_decide, check_not_quarantined, enact},
-    propose::{claims_differ, propose},
-    snapshot::snapshot_records,
-};
-use super::{
-    Operations,
-    fullest::fullest,
-    present::{self, DIGEST_CHARS},
-};
-use crate::{call::Call, recall::Match, store::Filter};
+use crate::{operations::Operations, view::{DIGEST_CHARS, self}, call::Call, recall::Match, store::Filter};
+
+
+
 
 const DEFAULT_LIMIT: usize = 50;
 
@@ -46,12 +32,12 @@ fn list_approved(call: &Call, list: ListConclusions) -> Result<Conclusions> {
     let filter = Filter { standings: vec![Standing::Approved], ..call.filter(&list.scope)? };
     let limit = list.limit.unwrap_or(DEFAULT_LIMIT);
     let records = call.read(|snapshot| snapshot.records(&snapshot.newest(&filter, limit)?))?;
-    let hits = present::hits(call, records.into_iter().map(Match::from).collect());
-    present::fitted(call, &hits, |shown| Conclusions {
+    let hits = view::hits(call, records.into_iter().map(Match::from).collect());
+    Ok(view::fit_hits(call, &hits, |shown| Conclusions {
         records: shown.records(),
         summary: shown.digest(DIGEST_CHARS, call.now()),
         left_out: shown.left_out,
-    })
+    }))
 }
 
 fn list_pending(call: &Call, list: ListPendingConclusions) -> Result<PendingConclusions> {
@@ -61,10 +47,10 @@ fn list_pending(call: &Call, list: ListPendingConclusions) -> Result<PendingConc
         let newest = snapshot.newest(&filter, offset.saturating_add(limit + 1))?;
         snapshot.records(newest.get(offset..).unwrap_or_default())
     })?;
-    let records: Vec<_> = records.into_iter().map(|record| present::view(call, record)).collect();
+    let records: Vec<_> = records.into_iter().map(|record| view::record(call, record)).collect();
     let asked = records.len().min(limit);
     // The person decides on the whole text, so the page gets shorter and the texts do not.
-    Ok(fullest(call, 0..=0, asked, |_, count| PendingConclusions {
+    Ok(view::fit(call, 0..=0, 1..=asked, |_, count| PendingConclusions {
         records: records[..count].to_vec(),
         pagination: Pagination {
             offset,

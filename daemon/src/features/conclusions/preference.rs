@@ -1,15 +1,12 @@
 //! How the person likes things done. An agent only heard it, so it waits for approval.
 
-use waymark_protocol::{
-    Error, Result,
-    ops::{
-        Scope,
-        conclusions::{PreferenceScope, Proposed, RememberPreference},
-        notes::{Note, Section},
-    },
-};
+use waymark_protocol::{Error, Result, ops::{Scope, conclusions::{PreferenceScope, Proposed, RememberPreference}, notes::{Note, Section}}};
 
-use crate::{call::Call, features::notes, gate::Draft};
+use crate::{call::Call, gate::Draft, project_files, records::approval};
+
+
+
+
 
 pub(super) fn remember(call: &Call, preference: RememberPreference) -> Result<Proposed> {
     let project = preference.project.filter(|name| !name.trim().is_empty());
@@ -27,12 +24,12 @@ pub(super) fn remember(call: &Call, preference: RememberPreference) -> Result<Pr
         let mut record =
             changes.draft(Draft { text: preference.text, scope, project, ..Draft::default() })?;
         record.set_facet(&Note { section: Section::Preference })?;
-        super::propose(changes, record, None)
+        approval::propose(changes, record, None)
     })?;
     if let Proposed::Approved { record } | Proposed::AlreadyApproved { proposal: record, .. } =
         &proposed
     {
-        notes::mirror_preference(call, &record.id)?;
+        project_files::mirror_preference(call, &record.id)?;
     }
     Ok(proposed)
 }

@@ -2,27 +2,16 @@
 
 use std::path::PathBuf;
 
-use waymark_protocol::{
-    Record, Result, Standing, Timestamp,
-    ops::{Scope, engineering::EngineeringNote},
-    paths,
-    record::FacetData,
-    redact::redact,
-    tags,
-};
+use waymark_protocol::{Record, Result, Standing, Timestamp, ops::{Scope, engineering::EngineeringNote}, paths, record::FacetData, redact::redact, tags};
 
-use super::{
-    profile::Profile,
-    turns::{self, Reader, Turn},
-    workspace,
-};
-use crate::{
-    call::Call,
-    features::notes::Folder,
-    project::Owner,
-    recall::{self, Query},
-    store::{Filter, Snapshot},
-};
+use super::{turns::{self, Reader, TurnSummary}, workspace};
+use crate::{project_files::Folder, call::Call, project::Owner, store::{Filter, Snapshot}, find::{Find, Matching}};
+
+
+
+
+
+
 
 const EXTENSIONS: [&str; 3] = [".md", ".txt", ".jsonl"];
 const SKIPPED: [&str; 3] = [".git", "__pycache__", "backups"];
@@ -62,14 +51,11 @@ pub(super) fn all(call: &Call, turns: usize, query: Option<&str>) -> Result<Vec<
         }
         let mut reader = Reader::new(snapshot, &filter);
         for number in reader.answers(turns)? {
-            documents.push(Document::of_turn(&reader.turn(number)?));
+            documents.extend(reader.turn(number)?.as_ref().map(Document::of_turn));
         }
         if let Some(text) = query {
             let captured = Filter { standings: vec![Standing::Captured], ..filter.clone() };
-            for found in recall::neighbours(
-                snapshot,
-                &Query { text, filter: &captured, home: None, limit: 200 },
-            )? {
+            for found in Find::new(call, captured)?.by_text(text, Matching::Keywords, 200)? {
                 documents
                     .extend(reader.containing(&found.record.id)?.as_ref().map(Document::of_turn));
             }
@@ -92,10 +78,7 @@ pub(super) fn read(call: &Call, path: &str) -> Result<Option<String>> {
         (Some((_, id)), _) => call.read(|snapshot| {
             Ok(Reader::new(snapshot, &filter).containing(id)?.map(|turn| turn.page()))
         })?,
-        (_, Some(id)) => match call.read(|snapshot| snapshot.get_within(id, &filter))? {
-            Some(record) => Some(record.text),
-            None => crate::features::notes::entry(call, id)?.map(|record| record.text),
-        },
+        (_, Some(id)) => Find::new(call, filter)?.by_ids(&[id.into()])?.pop().map(|record| record.text),
         _ => None,
     };
     let made = match made {
@@ -127,7 +110,7 @@ pub(super) fn note_path(record: &Record, note: &EngineeringNote) -> String {
 }
 
 impl Document {
-    pub(super) fn of_turn(turn: &Turn) -> Self {
+    pub(super) fn of_turn(turn: &TurnSummary) -> Self {
         Self::made(turn.path.clone(), turn.answer.created_at, turn.page())
     }
 

@@ -2,32 +2,16 @@
 
 use std::cmp::Reverse;
 
-use waymark_protocol::{
-    Error, Result, Standing,
-    ops::{
-        Scope,
-        engineering::{
-            AddNote, AddedNote, Answer, EngineeringNote, FileHit, FileHits, FileList, FileText,
-            InProject, ListFiles, ListedFile, ReadFile, SearchFiles, SearchProject,
-        },
-    },
-    text,
-};
+use waymark_protocol::{Error, Result, Standing, ops::{Scope, engineering::{AddNote, AddedNote, Answer, EngineeringNote, FileHit, FileHits, FileList, FileText, InProject, ListFiles, ListedFile, ReadFile, SearchFiles, SearchProject}}, text};
 
-use super::{
-    documents::{self, Document},
-    profile::Profile,
-    rows::holds_every_word,
-    turns::Reader,
-    workspace::Workspace,
-};
-use crate::{
-    call::Call,
-    features::notes,
-    gate::Draft,
-    recall::{self, Query},
-    store::Filter,
-};
+use super::{documents::{self, Document}, rows::holds_every_word, turns::Reader, workspace::Workspace};
+use crate::{call::Call, gate::Draft, store::Filter, find::{Find, Matching}, records, project_files};
+
+
+
+
+
+
 
 const MATCHES: usize = 20;
 const HITS_PER_FILE: usize = 3;
@@ -71,7 +55,7 @@ pub(super) fn list(call: &Call, list: ListFiles) -> Result<Answer<FileList>> {
 pub(super) fn add_note(call: &Call, add: AddNote) -> Result<Answer<AddedNote>> {
     // The path is made from the title, so a secret has to leave that first.
     let mut note = EngineeringNote {
-        title: text::one_line(&notes::screened(call, &add.title)?.text),
+        title: text::one_line(&project_files::screened(call, &add.title)?.text),
         path: String::new(),
     };
     let record = call.write(|changes| {
@@ -101,16 +85,12 @@ pub(super) fn search_project(
 ) -> Result<InProject<FileHits>> {
     let (workspace, limit) =
         (Workspace::of(call, cwd.as_deref())?, search.max_results.unwrap_or(MATCHES));
-    let filter =
-        Filter { unlogged: notes::entries(call, &workspace.filter)?, ..workspace.filter.clone() };
+    let find = Find::new(call, workspace.filter.clone())?;
     let profile = workspace.records::<Profile>(call, 1)?;
     let mut hits = call.read(|snapshot| {
         let mut reader = Reader::new(snapshot, &workspace.filter);
         let mut hits: Vec<FileHit> = Vec::new();
-        for found in recall::search(
-            snapshot,
-            &Query { text: &search.query, filter: &filter, home: None, limit: limit * 2 },
-        )? {
+        for found in find.by_text(&search.query, Matching::Any, limit * 2)? {
             let is_captured = found.record.standing() == Standing::Captured;
             let (document, source) = match reader.containing(&found.record.id)? {
                 Some(turn) if !turn.is_about_project => continue,

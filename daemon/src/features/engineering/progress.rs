@@ -3,20 +3,16 @@
 use std::{cmp::Reverse, sync::LazyLock};
 
 use regex::Regex;
-use waymark_protocol::{
-    Error, Result,
-    ops::engineering::{
-        InProject, ListProgress, Progress, ProgressList, Row, SavedProgress, UpdateProgress,
-    },
-    text,
-};
+use waymark_protocol::{Error, Result, ops::engineering::{InProject, ListProgress, Progress, ProgressList, Row, SavedProgress, UpdateProgress}, text};
 
-use super::{
-    rows,
-    turns::{self, Turn},
-    workspace::Workspace,
-};
-use crate::call::Call;
+use super::{rows, turns::{self, TurnSummary}, workspace::Workspace};
+use crate::{call::Call, records};
+
+
+
+
+
+
 
 const LISTED: usize = 20;
 /// How many entries a query looks through.
@@ -95,7 +91,7 @@ pub(super) fn list(
 pub(super) fn newest(
     call: &Call,
     workspace: &Workspace,
-    turns: &[Turn],
+    turns: &[TurnSummary],
     limit: usize,
 ) -> Result<Vec<Row<Progress>>> {
     let saved = workspace
@@ -123,7 +119,7 @@ fn reports_trouble(text: &str) -> bool {
     CUES.trouble.is_match(&CUES.no_trouble.replace_all(text, " "))
 }
 
-fn of_turn(turn: &Turn) -> Row<Progress> {
+fn of_turn(turn: &TurnSummary) -> Row<Progress> {
     let answer = turn.summary();
     let lines = |is_wanted: &dyn Fn(&str) -> bool| {
         text::preview(

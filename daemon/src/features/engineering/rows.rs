@@ -1,25 +1,15 @@
 //! Facts, action commands, interfaces and pins: one record for each key, with its history.
 
-use std::collections::BTreeMap;
-
-use waymark_protocol::{
-    Error, Record, Result,
-    ops::engineering::{
-        ActionConfig, ActionList, Fact, FactList, GivenProvenance, InProject, Interface,
-        InterfaceList, ListActionConfigs, ListFacts, ListInterfaces, ListPins, Pin, PinList,
-        Provenance, Row, RowQuery, SavedActionConfig, SavedFact, SavedInterface, SavedPin,
-        UpsertActionConfig, UpsertFact, UpsertInterface, UpsertPin,
-    },
-    record::FacetData,
-    text,
-};
+use waymark_protocol::{Error, Record, Result, ops::engineering::{ActionConfig, ActionList, Fact, FactList, GivenProvenance, InProject, Interface, InterfaceList, ListActionConfigs, ListFacts, ListInterfaces, ListPins, Pin, PinList, Provenance, Row, RowQuery, SavedActionConfig, SavedFact, SavedInterface, SavedPin, UpsertActionConfig, UpsertFact, UpsertInterface, UpsertPin}, record::FacetData, text};
 
 use super::workspace::Workspace;
-use crate::{
-    call::Call,
-    citations::{self, Cited},
-    features::present,
-};
+use crate::{call::Call, citations::{self, Cited}, view, records::{self, pins}};
+
+
+
+
+
+
 
 const LISTED: usize = 100;
 const LISTED_PINS: usize = 200;
@@ -178,8 +168,8 @@ pub(super) fn upsert_pin(call: &Call, given: UpsertPin) -> Result<InProject<Save
         set_provenance(&mut pin.provenance, &given.provenance);
     })?;
     let mut on_its_pin = rows::<Pin>(call, &workspace)?;
-    on_its_pin.retain(|other| position(&other.fields) == position(&pin.fields));
-    let mut warnings = shared_pins(&on_its_pin);
+    on_its_pin.retain(|other| pins::position(&other.fields) == pins::position(&pin.fields));
+    let mut warnings = pins::clashes(on_its_pin.iter().map(|row| &row.fields));
     warnings.extend(still_verified(
         given.verified,
         pin.fields.verified,
@@ -194,33 +184,9 @@ pub(super) fn list_pins(call: &Call, list: ListPins) -> Result<InProject<PinList
     pins.sort_by_cached_key(|Row { fields, .. }| {
         (fields.peripheral.clone(), fields.signal.clone(), fields.gpio.clone())
     });
-    let warnings = shared_pins(&pins);
+    let warnings = pins::clashes(pins.iter().map(|row| &row.fields));
     Ok(workspace
         .answer(PinList { pins: narrowed(pins, &list.query, LISTED_PINS, Pin::text), warnings }))
-}
-
-/// A warning for each pin that more than one signal is on.
-pub(super) fn shared_pins(pins: &[Row<Pin>]) -> Vec<String> {
-    let mut by_position: BTreeMap<_, Vec<&Pin>> = BTreeMap::new();
-    for Row { fields: pin, .. } in pins {
-        position(pin)
-            .into_iter()
-            .for_each(|position| by_position.entry(position).or_default().push(pin));
-    }
-    let warning = |sharing: Vec<&Pin>| {
-        let mut signals: Vec<String> =
-            sharing.iter().map(|pin| format!("{} {}", pin.peripheral, pin.signal)).collect();
-        signals.sort();
-        let board = Some(&sharing[0].board)
-            .filter(|board| !board.is_empty())
-            .map_or(String::new(), |board| format!(" of {board}"));
-        format!(
-            "{} share pin {}{board}. Unless they are one bus line, move one.",
-            signals.join(" and "),
-            sharing[0].gpio
-        )
-    };
-    by_position.into_values().filter(|sharing| sharing.len() > 1).map(warning).collect()
 }
 
 /// All the project's rows of one kind, the one changed last first.
@@ -234,7 +200,7 @@ pub(super) fn rows<F: FacetData>(call: &Call, workspace: &Workspace) -> Result<V
 
 pub(super) fn row<F: FacetData>(call: &Call, record: Record) -> Option<Row<F>> {
     let (fields, quarantined) = (record.facet()?, record.is_quarantined());
-    let view = present::view(call, record);
+    let view = view::record(call, record);
     Some(Row {
         id: Some(view.id),
         fields,
@@ -313,21 +279,3 @@ fn still_verified(given: Option<bool>, verified: u8, has_changed: bool) -> Vec<S
     Vec::from_iter((given.is_none() && verified != 0 && has_changed).then(|| warning.into()))
 }
 
-/// The board and the pin, the same for `GPIO04`, `io4` and `4`. `None` if the signal is on no pin.
-fn position(pin: &Pin) -> Option<(String, String)> {
-    let plain = |name: &str| {
-        name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase()
-    };
-    let name = plain(&pin.gpio);
-    let bare = ["gpionum", "gpio", "gp", "io"]
-        .iter()
-        .find_map(|prefix| name.strip_prefix(prefix))
-        .unwrap_or(&name);
-    let is_unconnected = ["", "nc", "na", "none", "tbd"].contains(&bare) || pin.gpio == "-1";
-    (!is_unconnected).then(|| {
-        (
-            plain(&pin.board),
-            bare.parse::<u32>().map_or_else(|_| bare.into(), |number| number.to_string()),
-        )
-    })
-}

@@ -2,22 +2,16 @@
 
 use std::collections::HashMap;
 
-use waymark_protocol::{
-    Record, Result, Standing, Timestamp,
-    record::{Activity, ToolActivity},
-    tags, text,
-};
+use waymark_protocol::{Record, Result, Standing, Timestamp, record::ToolActivity, tags, text};
 
-use super::{
-    progress,
-    workspace::{self, Workspace},
-};
-use crate::{
-    call::Call,
-    features::{echoes, issues::holds_word},
-    project::Owner,
-    store::{DocNumber, Filter, Snapshot},
-};
+use super::{progress, workspace::{self, Workspace}};
+use crate::{sessions::{echoes, Session, Role, self}, call::Call, project::Owner, store::{DocNumber, Filter, Snapshot}, terms};
+
+
+
+
+
+
 
 pub(super) const NOTES_FOLDER: &str = "extensions/ad_hoc/notes";
 pub(super) const MARK: &str = "-turn-summary-";
@@ -25,8 +19,6 @@ const INTENT_CHARS: usize = 400;
 const SUMMARY_CHARS: usize = 5000;
 const MAX_TOOL_CALLS: usize = 20;
 const MAX_FILES: usize = 50;
-/// How far back from an answer its prompt is looked for, in records of its session.
-const MAX_STEPS: usize = 300;
 
 const TOOLING: [&str; 14] = [
     "codex",
@@ -69,7 +61,7 @@ const HARDWARE: [&str; 20] = [
     "烧录",
 ];
 
-pub(super) struct Turn {
+pub(super) struct TurnSummary {
     pub(super) answer: Record,
     pub(super) intent: String,
     tool_calls: Vec<String>,
@@ -79,11 +71,11 @@ pub(super) struct Turn {
     pub(super) path: String,
 }
 
-/// Puts turns together, looking each session up once.
+/// Summarises turns, looking each session up once.
 pub(super) struct Reader<'a> {
     snapshot: &'a Snapshot<'a>,
     filter: Filter,
-    sessions: HashMap<String, Vec<DocNumber>>,
+    sessions: HashMap<String, Session<'a>>,
 }
 
 /// The line to show the person when a turn was captured, if `turn_summary_display` asks for one.
@@ -95,7 +87,7 @@ pub(crate) fn turn_line(call: &Call, answer: &str) -> Option<String> {
 }
 
 /// The newest turns that are about the project.
-pub(super) fn of_project(call: &Call, workspace: &Workspace, limit: usize) -> Result<Vec<Turn>> {
+pub(super) fn of_project(call: &Call, workspace: &Workspace, limit: usize) -> Result<Vec<TurnSummary>> {
     call.read(|snapshot| {
         let mut reader =
             Reader::new(snapshot, &Filter { skip_quarantined: true, ..workspace.filter.clone() });
@@ -104,7 +96,7 @@ pub(super) fn of_project(call: &Call, workspace: &Workspace, limit: usize) -> Re
             if turns.len() == limit {
                 break;
             }
-            let turn = reader.turn(number)?;
+            let Some(turn) = reader.turn(number)? else { continue };
             let whole = format!("{}\n{}", turn.intent, turn.answer.text);
             let whole = Record { text: whole, ..turn.answer.clone() };
             if turn.is_about_project && !echoes::repeats_forgotten(snapshot, &whole)? {
@@ -135,44 +127,20 @@ impl<'a> Reader<'a> {
     }
 
     /// The turn that a captured prompt or answer belongs to, if it was answered.
-    pub(super) fn containing(&mut self, id: &str) -> Result<Option<Turn>> {
-        let Some((number, record)) = self.snapshot.locate(id, &self.filter)? else {
-            return Ok(None);
-        };
-        let later: Vec<DocNumber> = self
-            .session(&record)?
-            .iter()
-            .copied()
-            .filter(|later| *later > number)
-            .take(MAX_STEPS)
-            .collect();
-        for candidate in [number].into_iter().chain(later) {
-            let record = self.snapshot.record(candidate)?;
-            if record.has_tag(tags::ROLE_ASSISTANT) {
-                return self.turn(candidate).map(Some);
-            } else if candidate != number && record.has_tag(tags::ROLE_USER) {
-                break;
-            }
-        }
-        Ok(None)
+    pub(super) fn containing(&mut self, id: &str) -> Result<Option<TurnSummary>> {
+        self.snapshot.locate(id, &self.filter)?.map_or(Ok(None), |(number, _)| self.turn(number))
     }
 
-    pub(super) fn turn(&mut self, answer: DocNumber) -> Result<Turn> {
-        let (snapshot, record) = (self.snapshot, self.snapshot.record(answer)?);
-        let (mut intent, mut tools) = (String::new(), Vec::new());
-        for number in
-            self.session(&record)?.iter().rev().filter(|earlier| **earlier < answer).take(MAX_STEPS)
-        {
-            let earlier = snapshot.record(*number)?;
-            match earlier.activity {
-                Some(Activity::Tool(tool)) => tools.insert(0, *tool),
-                None if earlier.has_tag(tags::ROLE_USER) => {
-                    intent = text::preview(&earlier.text, INTENT_CHARS);
-                    break;
-                }
-                _ => {}
-            }
-        }
+    pub(super) fn turn(&mut self, doc: DocNumber) -> Result<Option<TurnSummary>> {
+        let snapshot = self.snapshot;
+        let given = snapshot.record(doc)?;
+        let session = sessions::id_of(&given).map(|id| self.session(id)).transpose()?;
+        let (prompt, tools, answer) = match session.and_then(|session| session.turn_with(doc)) {
+            Some(turn) => (turn.prompt()?, turn.tools()?, turn.answer()?),
+            None => (None, Vec::new(), (Role::of(&given) == Role::Answer).then_some(given)),
+        };
+        let Some(record) = answer else { return Ok(None) };
+        let intent = prompt.map(|said| text::preview(&said.text, INTENT_CHARS)).unwrap_or_default();
         let project = snapshot.projects()?.of_owner(&Owner::of(&record));
         let changed_its_files = tools
             .iter()
@@ -184,29 +152,25 @@ impl<'a> Reader<'a> {
         let folder = about.as_ref().map_or(NOTES_FOLDER.into(), |project| {
             format!("projects/{}/turns", workspace::slug_of(project))
         });
-        Ok(Turn {
+        Ok(Some(TurnSummary {
             path: format!("{folder}/{}{MARK}{}.md", stamp(record.created_at), record.id),
             is_about_project: about.is_some(),
             files: files(&said, &tools),
             tool_calls: tools.iter().take(MAX_TOOL_CALLS).map(describe).collect(),
             intent,
             answer: record,
-        })
+        }))
     }
 
-    fn session(&mut self, record: &Record) -> Result<&[DocNumber]> {
-        let Some(session) = tags::value(&record.tags, tags::SESSION) else { return Ok(&[]) };
-        if !self.sessions.contains_key(session) {
-            let numbers = self
-                .snapshot
-                .select(&Filter { tags: vec![tags::session(session)], ..self.filter.clone() })?;
-            self.sessions.insert(session.into(), numbers);
+    fn session(&mut self, id: &str) -> Result<&Session<'a>> {
+        if !self.sessions.contains_key(id) {
+            self.sessions.insert(id.into(), Session::load(self.snapshot, id, &self.filter)?);
         }
-        Ok(&self.sessions[session])
+        Ok(&self.sessions[id])
     }
 }
 
-impl Turn {
+impl TurnSummary {
     pub(super) fn summary(&self) -> &str {
         text::first_chars(&self.answer.text, SUMMARY_CHARS)
     }
@@ -241,7 +205,7 @@ impl Turn {
 /// A project that is named after agent tooling is about it, so all its turns are its own.
 fn is_about_tooling(said: &str, project: &str) -> bool {
     let count =
-        |text: &str, terms: &[&str]| terms.iter().filter(|term| holds_word(text, term)).count();
+        |text: &str, terms: &[&str]| terms.iter().filter(|term| terms::holds_word(text, term)).count();
     let tooling = |text: &str| count(text, &TOOLING) + 4 * count(text, &OWN_NAMES).min(1);
     let said = said.to_lowercase();
     tooling(project) == 0 && tooling(&said) >= count(&said, &HARDWARE).max(2)

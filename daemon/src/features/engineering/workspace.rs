@@ -1,30 +1,18 @@
 //! The project that an engineering tool's `cwd` means.
 
-use std::{
-    cmp::Reverse,
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::{cmp::Reverse, collections::HashMap, path::{Path, PathBuf}};
 
 use parking_lot::Mutex;
 use sha1::{Digest, Sha1};
-use waymark_protocol::{
-    Error, Record, Result, Timestamp, ids,
-    ops::{
-        Scope,
-        engineering::{Answer, InProject, ListMemoryProjects, MemoryProject, MemoryProjects},
-    },
-    record::FacetData,
-    text,
-};
+use waymark_protocol::{Error, Record, Result, Timestamp, ids, ops::{Scope, engineering::{Answer, InProject, ListMemoryProjects, MemoryProject, MemoryProjects}}, record::FacetData, text};
 
-use crate::{
-    call::Call,
-    features::notes::{self, Target},
-    gate::Changes,
-    project::{Checkout, Project},
-    store::{Filter, Namespace, Place},
-};
+use crate::{call::Call, project_files::{Target, self}, gate::Changes, project::{Checkout, Project}, store::{Filter, Namespace, Place}};
+
+
+
+
+
+
 
 const SLUG_CHARS: usize = 60;
 
@@ -46,7 +34,7 @@ type ScanKey = (&'static str, String, Option<String>);
 impl Workspace {
     pub(super) fn of(call: &Call, cwd: Option<&str>) -> Result<Self> {
         let cwd = cwd.map(str::trim).filter(|cwd| !cwd.is_empty());
-        let folder = cwd.map(|cwd| notes::folder_named(call, cwd)).transpose()?.flatten();
+        let folder = cwd.map(|cwd| project_files::folder_named(call, cwd)).transpose()?.flatten();
         let project = call.read(|snapshot| {
             call.project_named(snapshot, folder.as_deref().and_then(Path::to_str).or(cwd))
         })?;

@@ -1,20 +1,14 @@
 //! The records that one event leaves.
 
-use waymark_protocol::{
-    Error, Record, Result, Timestamp,
-    capture::{Role, Turn},
-    ids,
-    ops::{
-        Scope,
-        hooks::{HookEvent, Moment, ToolCall},
-    },
-    paths,
-    record::{Activity, FilesChanged, Origin, RecallActivity, ToolActivity, Trigger},
-    redact, tags, text,
-};
+use waymark_protocol::{record::{FacetData, Activity, FilesChanged, Origin, RecallActivity, ToolActivity, Trigger, Injected}, Error, Record, Result, Timestamp, capture::{Role, Turn}, ids, ops::{Scope, hooks::{HookEvent, Moment, ToolCall}}, redact, tags, text};
 
-use super::injection::Injection;
-use crate::{call::Call, citations, exclusion::Exclusion, project::Project};
+use crate::{call::Call, citations, exclusion::Exclusion, project::{Project, RepoPath}};
+
+
+
+
+
+
 
 pub(super) struct Capture {
     session: String,
@@ -81,9 +75,8 @@ impl Capture {
         &mut self,
         event: &HookEvent,
         trigger: Trigger,
-        injection: &Injection,
+        injected: Vec<Injected>,
     ) {
-        let injected = injection.injected();
         if injected.is_empty() && trigger != Trigger::Compaction {
             return;
         }
@@ -183,14 +176,8 @@ impl Capture {
     }
 }
 
-/// The path from the top of the checkout, with `/` between its parts. One outside stays absolute.
+/// A tool's relative path is from the folder that it ran in, even if the file is gone by now.
 fn in_checkout(call: &Call, file: &str) -> String {
     let path = call.caller.folder.clone().unwrap_or_default().join(file);
-    let path = paths::real_path(&path).unwrap_or(path);
-    match call.checkout.as_ref().and_then(|checkout| path.strip_prefix(&checkout.root).ok()) {
-        Some(inside) => {
-            inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
-        }
-        None => path.to_string_lossy().into_owned(),
-    }
+    RepoPath::stored(call.checkout.as_ref(), &path.to_string_lossy())
 }

@@ -1,34 +1,25 @@
 //! The daemon's half of the hooks: what is injected at each moment of a session, and what is kept.
 
 mod capture;
-mod earlier_turns;
-mod injection;
-mod opening;
-mod prompt;
 mod replay;
 mod saving;
-mod session;
+mod live_session;
 mod stop_check;
 
 use std::time::Duration;
 
-use waymark_protocol::{
-    Caller, Error, ErrorCode, Result, Standing, Timestamp,
-    capture::health::{self, CaptureHealth},
-    ops::{
-        Scope,
-        hooks::{GetCaptureHealth, HookEvent, HookReply, Moment, PreviewRecall, RecallPreview},
-    },
-    record::{ToolStatus, Trigger},
-};
+use waymark_protocol::{Caller, Error, ErrorCode, Result, Timestamp, capture::health::{self, CaptureHealth}, ops::hooks::{GetCaptureHealth, HookEvent, HookReply, Moment, PreviewRecall, RecallPreview}, record::{ToolStatus, Trigger, Injected}};
+
+use self::{capture::Capture, saving::Event, live_session::LiveSession};
+use crate::{operations::Operations, gate::aside, call::Call, context::{InContext, Occasion, self}};
+use super::engineering;
+
+
+
+
+
 
 pub(super) use self::replay::{save_waiting, start};
-use self::{capture::Capture, injection::Injection, saving::Event, session::Session};
-use super::{Operations, aside, engineering, issues};
-use crate::{
-    call::Call,
-    store::{Filter, Namespace, Place},
-};
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(hook_event);
@@ -41,18 +32,18 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
         // Nobody is waiting, so nothing may count as injected.
         return take_late(call, &event)?.save(call, Duration::ZERO).map(|()| HookReply::default());
     }
-    let call = &session::in_its_project(call, &event)?;
+    let call = &live_session::in_its_project(call, &event)?;
     let mut capture = Capture::new(call, &event, call.now())?;
     let mut reply = HookReply::default();
     {
-        let session = Session::of(call, capture.session())?;
+        let session = LiveSession::of(call, capture.session())?;
         // Held throughout, so that a hook that is registered twice injects once.
         let mut session = session.lock();
         session.follow(&event, &capture);
         match inject(call, &event, &capture, &mut session) {
-            Ok(injection) => {
-                capture.add_recall(&event, trigger(event.moment), &injection);
-                reply.context = injection.text();
+            Ok((text, injected)) => {
+                capture.add_recall(&event, trigger(event.moment), injected);
+                reply.context = text;
             }
             Err(error) if error.code == ErrorCode::IndexDamaged => return Err(error),
             Err(error) => tracing::warn!(code = ?error.code, "a hook's recall failed"),
@@ -63,9 +54,12 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
     }
     let patience =
         event.deadline.map_or(aside::PATIENCE, |deadline| deadline.since(Timestamp::now()) / 8);
-    let answer = capture.said().filter(|_| event.moment != Moment::Prompt);
-    let summary = answer.and_then(|answer| engineering::turn_line(call, &answer.text));
-    let summary = summary.filter(|_| capture.has_work(call));
+    let summary = match capture.said() {
+        Some(answer) if event.moment != Moment::Prompt && capture.has_work(call) => {
+            engineering::turn_line(call, &answer.text)
+        }
+        _ => None,
+    };
     match capture.into_records(call).and_then(|records| Event { records }.save(call, patience)) {
         Ok(()) => reply.message = summary,
         Err(error) => reply.unsaved = Some(error),
@@ -75,55 +69,35 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
 
 /// What there is to save of an event whose hook has ended.
 fn take_late(call: &Call, event: &HookEvent) -> Result<Event> {
-    let call = &session::in_its_project(call, event)?;
+    let call = &live_session::in_its_project(call, event)?;
     let mut capture = Capture::new(call, event, event.at.min(call.now()))?;
-    Session::of(call, capture.session())?.lock().follow_late(event, &capture);
-    capture.add_recall(event, trigger(event.moment), &Injection::default());
+    LiveSession::of(call, capture.session())?.lock().follow_late(event, &capture);
+    capture.add_recall(event, trigger(event.moment), Vec::new());
     Ok(Event { records: capture.into_records(call)? })
 }
 
+/// The text to hand over, and what to log of it.
 fn inject(
     call: &Call,
     event: &HookEvent,
     capture: &Capture,
-    session: &mut Session,
-) -> Result<Injection> {
-    let mut injection = Injection::new(call.settings.visible_recall);
-    if session.lacks_opening && (event.moment.opens_context() || event.moment == Moment::Prompt) {
-        opening::add(call, session, &mut injection)?;
-        session.lacks_opening = false;
-    }
-    if let Some(said) = capture.said().filter(|_| event.moment == Moment::Prompt) {
-        prompt::add(call, session, &said.text, &mut injection)?;
-    }
+    session: &mut LiveSession,
+) -> Result<(Option<String>, Vec<Injected>)> {
+    let mut occasion = Occasion::default();
     if event.moment == Moment::Prompt {
-        let block = engineering::prompt_context(call, injection.room())?;
-        injection.append(block.filter(|block| session.is_news(block)));
+        occasion.prompt = Some(capture.said().map_or("", |said| &said.text));
+        engineering::scan_when_due(call)?;
     }
+    occasion.is_opening =
+        session.lacks_opening && (event.moment.opens_context() || occasion.prompt.is_some());
     let failed =
         event.tool.as_ref().filter(|tool| tool.status != ToolStatus::Success && !tool.is_ours());
-    if let Some(tool) = failed.filter(|_| call.settings.proactive_recall) {
-        prompt::add_known_errors(
-            call,
-            session,
-            issues::known_errors(call, &tool.output)?,
-            &mut injection,
-        );
-    }
-    session.note_injected(&injection, call.now());
-    Ok(injection)
-}
-
-/// The records of one standing that automatic recall may use: this project's and the global ones, in
-/// exactly the caller's namespace.
-fn in_reach(call: &Call, standing: Standing) -> Result<Filter> {
-    Ok(Filter {
-        standings: vec![standing],
-        place: call.project.clone().map_or(Place::Global, Place::ProjectOrGlobal),
-        namespace: Namespace::Exactly(call.namespace(&Scope::default())?),
-        skip_quarantined: true,
-        ..Filter::default()
-    })
+    occasion.failure = failed.map(|tool| tool.output.as_str());
+    let block = context::gather(call, occasion, &session.in_context)?;
+    let (text, injected, given) = (block.text(), block.audit(), block.given());
+    session.in_context.add(given);
+    session.lacks_opening &= !occasion.is_opening;
+    Ok((text, injected))
 }
 
 fn trigger(moment: Moment) -> Trigger {
@@ -153,12 +127,9 @@ fn preview_recall(call: &Call, preview: PreviewRecall) -> Result<RecallPreview> 
             Error::invalid("`prompt` must not be empty").hint("give it as you would type it")
         );
     }
-    let mut injection = Injection::new(call.settings.visible_recall);
-    if let Some(said) = capture::as_prompt(&preview.prompt, call.now()) {
-        prompt::add(&call, &Session::default(), &said.text, &mut injection)?;
-    }
-    injection.append(engineering::prompt_context(&call, injection.room())?);
-    Ok(injection.into_preview())
+    let said = capture::as_prompt(&preview.prompt, call.now()).unwrap_or_default();
+    let occasion = Occasion { prompt: Some(&said.text), ..Occasion::default() };
+    Ok(context::gather(&call, occasion, &InContext::default())?.into_preview())
 }
 
 fn capture_health(call: &Call, _: GetCaptureHealth) -> Result<CaptureHealth> {

@@ -3,29 +3,20 @@
 //! Records that cannot be written at once go to the spool. There they hold no thread, outlast the
 //! daemon, and are within the reach of a purge.
 
-use std::{
-    fs,
-    io::Write,
-    path::PathBuf,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    thread,
-    time::{Duration, Instant},
-};
+use std::{fs, io::Write, path::PathBuf, sync::{Arc, atomic::{AtomicBool, Ordering}}, thread, time::{Duration, Instant}};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use waymark_protocol::{
-    Error, IoContext, Record, Result, StorePaths,
-    capture::{self, Harness, health, spool},
-    ids, json, paths,
-    record::Activity,
-};
+use waymark_protocol::{Error, IoContext, Record, Result, StorePaths, capture::{self, Harness, health, spool}, ids, json, paths, record::Activity};
 
 use super::replay;
-use crate::{call::Call, features::aside, gate::Changes, store::Stamping};
+use crate::{gate::{aside, Changes}, call::Call, store::Stamping};
+
+
+
+
+
+
 
 /// What the daemon adds to the spool while it is not empty. A long rewrite under busy agents needs
 /// more room than the hooks allow themselves.

@@ -1,24 +1,15 @@
 //! Records by filter, a page at a time.
 
-use std::cmp::Reverse;
-
-use waymark_protocol::{
-    Record, Result, Standing,
-    ops::{
-        Scope,
-        inspector::{BrowseRecords, ListedRecord, RecordPage},
-    },
-    text,
-};
+use waymark_protocol::{Record, Result, Standing, ops::{Scope, inspector::{BrowseRecords, ListedRecord, RecordPage}}, text};
 
 use super::projects;
-use crate::{
-    call::Call,
-    features::{notes, present},
-    recall::{self, Match, Query},
-    store::{DocNumber, Filter, Life, Place, Snapshot},
-    terms,
-};
+use crate::{call::Call, recall::Match, store::{Filter, Life, Place, Snapshot}, terms, find::{Find, Matching}, view};
+
+
+
+
+
+
 
 const PAGE: usize = 50;
 const LISTED_CHARS: usize = 2000;
@@ -40,23 +31,23 @@ pub(super) fn browse(call: &Call, browse: BrowseRecords) -> Result<RecordPage> {
     let unranked = |records: Vec<Record>| records.into_iter().map(Match::from).collect();
     let any = anything_visible(call, &browse.scope)?;
     if !browse.ids.is_empty() {
-        return page(unranked(named(call, &browse.ids, &any)?), None, false);
+        return page(unranked(Find::new(call, any)?.by_ids(&browse.ids)?), None, false);
     }
-    let Some(mut filter) = call.read(|snapshot| filter(call, snapshot, &browse))? else {
+    let Some(filter) = call.read(|snapshot| filter(call, snapshot, &browse))? else {
         return page(Vec::new(), Some(0), false);
     };
-    if !browse.removed {
-        filter.unlogged = notes::entries(call, &filter)?;
-    }
+    let find = Find::new(call, filter)?;
     if browse.query.trim().is_empty() {
-        let (records, total) =
-            call.read(|snapshot| newest(snapshot, &filter, browse.removed, browse.offset..end))?;
+        let (records, total) = find.newest(browse.offset..end)?;
         return page(unranked(records), Some(total), total > end);
     }
     let mut matches =
         call.read(|snapshot| match snapshot.get_within(browse.query.trim(), &any)? {
             Some(named) => Ok(vec![Match::from(named)]),
-            None => search(snapshot, &browse, &filter, end),
+            None => {
+                let limit = end.saturating_add(1).min(DEEPEST_MATCH);
+                find.by_text(&completed(snapshot, &browse.query)?, Matching::Any, limit)
+            }
         })?;
     let has_more = matches.len() > end;
     matches.truncate(end);
@@ -68,23 +59,8 @@ pub(super) fn anything_visible(call: &Call, scope: &Scope) -> Result<Filter> {
     Ok(Filter { standings: visible(call), life: Life::Any, ..call.filter(scope)? })
 }
 
-/// The records with these ids, from the log or else from projects' own files.
-fn named(call: &Call, ids: &[String], filter: &Filter) -> Result<Vec<Record>> {
-    let mut found = call.read(|snapshot| by_ids(snapshot, ids, filter))?;
-    if found.len() < ids.len() {
-        let entries = notes::entries(call, filter)?;
-        found.extend(
-            entries
-                .iter()
-                .filter(|entry| ids.contains(&entry.record.id))
-                .map(|entry| entry.record.clone()),
-        );
-    }
-    Ok(found)
-}
-
 pub(super) fn listed(call: &Call, record: Record) -> ListedRecord {
-    let mut record = present::view(call, record);
+    let mut record = view::record(call, record);
     record.text = text::shorten(&record.text, LISTED_CHARS).into_owned();
     record.history.clear();
     ListedRecord { record, matched_terms: Vec::new() }
@@ -121,7 +97,7 @@ fn filter(call: &Call, snapshot: &Snapshot<'_>, browse: &BrowseRecords) -> Resul
     });
     let filter = Filter {
         standings,
-        life: if browse.removed { Life::Any } else { Life::Active },
+        life: if browse.removed { Life::Ended } else { Life::Active },
         place: if browse.global {
             Place::Global
         } else {
@@ -134,54 +110,6 @@ fn filter(call: &Call, snapshot: &Snapshot<'_>, browse: &BrowseRecords) -> Resul
         ..call.filter(&browse.scope)?
     };
     Ok(Some(filter).filter(|filter| !filter.standings.is_empty()))
-}
-
-/// One page of the records that were changed last, and how many there are in all.
-fn newest(
-    snapshot: &Snapshot<'_>,
-    filter: &Filter,
-    removed: bool,
-    page: std::ops::Range<usize>,
-) -> Result<(Vec<Record>, usize)> {
-    let numbers = snapshot.select(filter)?;
-    let docs = snapshot.docs();
-    let logged = numbers.into_iter().map(|number| (&docs[number as usize], number));
-    // The entries of project files are numbered on from the log's docs.
-    let unlogged = filter.unlogged.iter().map(|entry| &entry.doc).zip(snapshot.horizon()..);
-    let mut order: Vec<_> = logged
-        .chain(unlogged)
-        .filter(|(doc, _)| doc.is_active(snapshot.now()) != removed)
-        .map(|(doc, number)| Reverse((doc.updated, number)))
-        .collect();
-    drop(docs);
-    let total = order.len();
-    if page.end < total {
-        order.select_nth_unstable(page.end);
-        order.truncate(page.end);
-    }
-    order.sort_unstable();
-    let record = |Reverse((_, number)): Reverse<(i64, DocNumber)>| match number
-        .checked_sub(snapshot.horizon())
-    {
-        Some(index) => Ok(filter.unlogged[index as usize].record.clone()),
-        None => snapshot.record(number),
-    };
-    Ok((order.into_iter().skip(page.start).map(record).collect::<Result<_>>()?, total))
-}
-
-/// The best matches: more than `wanted`, if there are more.
-fn search(
-    snapshot: &Snapshot<'_>,
-    browse: &BrowseRecords,
-    filter: &Filter,
-    wanted: usize,
-) -> Result<Vec<Match>> {
-    let limit =
-        if browse.removed { DEEPEST_MATCH } else { wanted.saturating_add(1).min(DEEPEST_MATCH) };
-    let text = completed(snapshot, &browse.query)?;
-    let mut matches = recall::search(snapshot, &Query { text: &text, filter, home: None, limit })?;
-    matches.retain(|found| found.record.is_active(snapshot.now()) != browse.removed);
-    Ok(matches)
 }
 
 /// The query, with what its last word may become if that word is still being typed.

@@ -3,20 +3,17 @@
 use std::{cmp::Reverse, hash::Hash, path::Path};
 
 use foldhash::HashMap;
-use jiff::{ToSpan, tz::TimeZone};
-use waymark_protocol::{
-    Error, Result, Standing, Timestamp,
-    ops::{
-        Scope,
-        inspector::{Day, GetOverview, Overview, Tally},
-    },
-};
+use jiff::tz::TimeZone;
+use waymark_protocol::{Error, Result, Standing, Timestamp, ops::{Scope, inspector::{Day, GetOverview, Overview, Tally}}};
 
 use super::recalls;
-use crate::{
-    call::Call,
-    store::{Doc, Filter},
-};
+use crate::{call::Call, store::{Doc, Filter}};
+
+
+
+
+
+
 
 const DAYS: u16 = 30;
 

@@ -2,20 +2,16 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use waymark_protocol::{
-    Result, Timestamp,
-    ops::{
-        Scope,
-        inspector::{BrowseProjects, KnownProject, KnownProjects},
-    },
-};
+use waymark_protocol::{Result, Timestamp, ops::{Scope, inspector::{BrowseProjects, KnownProject, KnownProjects}}};
 
 use super::browse;
-use crate::{
-    call::Call,
-    project::Project,
-    store::{Filter, Place, Snapshot},
-};
+use crate::{call::Call, project::Project, store::{Filter, Place, Snapshot}};
+
+
+
+
+
+
 
 pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
     let filter = Filter { standings: browse::visible(call), ..call.filter(&Scope::default())? };

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use waymark_protocol::{Result, Standing, ops::Scope, record::Activity};
 
-use crate::{
-    call::Call,
-    store::{DocNumber, Filter, Snapshot},
-};
+use crate::{call::Call, store::{DocNumber, Filter, Snapshot}};
+
+
+
+
+
+
 
 /// A recall that found something.
 pub(super) struct Recall {

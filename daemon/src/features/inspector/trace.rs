@@ -1,22 +1,13 @@
 //! Everything about one record: where it came from and where it went.
 
-use waymark_protocol::{
-    Record, Result,
-    ops::{
-        Scope,
-        inspector::{Recollection, RecordTrace, TraceRecord},
-    },
-    record::Activity,
-    tags,
-};
+use waymark_protocol::{Record, Result, ops::{Scope, inspector::{Recollection, RecordTrace, TraceRecord}}, record::Activity, tags};
 
 use super::{browse, projects, recalls};
-use crate::{
-    call::Call,
-    features::{memory, notes, present},
-    project::Owner,
-    store::{Filter, Snapshot},
-};
+use crate::{call::Call, project::Owner, store::{Filter, Snapshot}, view, records, project_files};
+
+
+
+
 
 const LONGEST_LINEAGE: usize = 50;
 const LISTED_RECALLS: usize = 50;
@@ -30,7 +21,7 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
     let in_project_file = logged.is_none();
     let record = match logged {
         Some(record) => record,
-        None => notes::entry(call, &trace.id)?.ok_or_else(|| memory::unknown(&trace.id))?,
+        None => project_files::entry(call, &trace.id)?.ok_or_else(|| records::unknown(&trace.id))?,
     };
     let (project, related, recalls, recall_count) = call.read(|snapshot| {
         let related = [
@@ -53,7 +44,7 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
     let [evidence, predecessors, successors] = related
         .map(|records| records.into_iter().map(|record| browse::listed(call, record)).collect());
     Ok(RecordTrace {
-        record: present::view(call, record),
+        record: view::record(call, record),
         project_id: project.as_ref().and_then(projects::id_of),
         in_project_file,
         evidence,

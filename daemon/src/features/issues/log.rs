@@ -1,26 +1,15 @@
 //! Logging and resolving issues.
 
-use waymark_protocol::{
-    Error, Record, Result, json,
-    ops::{
-        Scope,
-        issues::{Case, Issue, IssueStatus, LogIssue, LoggedIssue, ResolveIssue, ResolvedIssue},
-    },
-    project_files::{self, ISSUE_LOG, IssueLine},
-    tags, text,
-};
+use waymark_protocol::{project_files as file_format, Error, Record, Result, json, ops::{Scope, issues::{Case, Issue, IssueStatus, LogIssue, LoggedIssue, ResolveIssue, ResolvedIssue}}, project_files::{ISSUE_LOG, IssueLine}, tags, text};
 
-use super::{chosen_tags, known, view};
-use crate::{
-    call::Call,
-    citations,
-    features::{
-        memory,
-        notes::{self, Target},
-    },
-    gate,
-    store::Filter,
-};
+use super::{chosen_tags, issue_view};
+use crate::{features::notes, project_files::{Target, self}, call::Call, citations, gate, store::Filter, project::RepoPath, records::{self, known_errors}};
+
+
+
+
+
+
 
 /// The hex digits of an id after its project's name. They are random, so branches need no counter.
 const ID_DIGITS: usize = 10;
@@ -68,31 +57,31 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
             }
             Ok(())
         })?;
-        record = notes::issue_record(site, &line)?;
+        record = project_files::issue_record(site, &line)?;
     }
     // Only for an open issue: whoever logs a fix has no use for earlier ones.
     let mut seen_before = match issue.is_resolved() {
         true => Vec::new(),
         false => {
             let all = notes::cached::<Issue>(call, &call.filter(&Scope::default())?)?;
-            known::with_same_error(call, all.iter().map(|record| &**record), &issue.symptom)
+            known_errors::with_same_error(call, all.iter().map(|record| &**record), &issue.symptom)
         }
     };
     seen_before.retain(|earlier| earlier.id != record.id);
     Ok(LoggedIssue {
-        issue: view(call, record),
+        issue: issue_view(call, record),
         file: site.map(|site| site.folder.root().join(ISSUE_LOG).display().to_string()),
         seen_before: seen_before
             .into_iter()
             .take(SEEN_BEFORE)
-            .map(|record| view(call, record))
+            .map(|record| issue_view(call, record))
             .collect(),
     })
 }
 
 pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssue> {
     let id = resolve.id.trim().trim_matches(['[', ']']);
-    let screened = |text: String| notes::screened(call, &text).map(|record| record.text);
+    let screened = |text: String| project_files::screened(call, &text).map(|record| record.text);
     let (fix, cause) =
         (screened(resolve.fix)?, given(resolve.cause.as_deref()).map(screened).transpose()?);
     let mark_resolved = |issue: &mut Issue| {
@@ -105,15 +94,15 @@ pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssu
             .hint("find its id with list_open_issues or search_issues")
     };
 
-    let in_file = notes::entry_in_files(call, id)?.map(|(site, _)| {
+    let in_file = project_files::entry_in_files(call, id)?.map(|(site, _)| {
         site.folder.edit(ISSUE_LOG, |file| {
-            let mut line = project_files::issue_lines(file)
+            let mut line = file_format::issue_lines(file)
                 .into_iter()
                 .find(|line| line.id == id)
                 .ok_or_else(unknown)?;
             mark_resolved(&mut line.issue);
             line.write_back(file)?;
-            notes::issue_record(&site, &line)
+            project_files::issue_record(&site, &line)
         })
     });
     let in_file: Option<Record> = in_file.transpose()?;
@@ -121,7 +110,7 @@ pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssu
     let filter =
         Filter { namespace: call.filter(&Scope::default())?.namespace, ..Filter::facet::<Issue>() };
     // Taken anew, or the fix itself would flag the issue's code as changed.
-    let cited = memory::recite(call, id, None, None).ok();
+    let cited = records::retake_citations(call, id, None, None).ok();
     let stored = call.write(|changes| {
         let is_meant = |record: &Record| {
             in_file.as_ref().is_none_or(|entry| entry.project_name() == record.project_name())
@@ -136,7 +125,7 @@ pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssu
         cited.iter().for_each(|cited| cited.attach(&mut record));
         changes.put(record).map(Some)
     })?;
-    Ok(ResolvedIssue { issue: view(call, in_file.or(stored).ok_or_else(unknown)?) })
+    Ok(ResolvedIssue { issue: issue_view(call, in_file.or(stored).ok_or_else(unknown)?) })
 }
 
 fn new_issue(call: &Call, log: &LogIssue) -> Result<Issue> {
@@ -158,7 +147,7 @@ fn new_issue(call: &Call, log: &LogIssue) -> Result<Issue> {
             .files
             .iter()
             .filter_map(|file| given(Some(file)))
-            .map(|file| super::search::relative(call, &file))
+            .map(|file| RepoPath::stored(call.checkout.as_ref(), &file))
             .collect(),
         case: (!keywords.is_empty()).then(|| Case { keywords, ..Case::default() }),
     })

@@ -1,21 +1,17 @@
-//! The issue log, and the known errors that hooks offer a fix for.
+//! The tools of the issue log.
 
-mod built_in;
-mod known;
+mod cases;
 mod log;
 mod search;
-pub(crate) mod signature;
 
-use waymark_protocol::{
-    Record,
-    ops::issues::{Issue, IssueView},
-    tags,
-};
+use waymark_protocol::{Record, ops::issues::{Issue, IssueView}, tags};
 
-pub(crate) use self::known::{known_errors, offer};
-pub(super) use self::{known::holds_word, search::list_open};
-use super::{Operations, present};
-use crate::call::Call;
+use crate::{operations::Operations, call::Call, view};
+
+
+
+
+pub(super) use self::search::list_open;
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(log::log);
@@ -23,14 +19,14 @@ pub(super) fn register(operations: &mut Operations) {
     operations.add(search::search);
     operations.add(search::list_open);
     operations.add(search::find_by_file);
-    operations.add(known::search_cases);
-    operations.add(known::list_cases);
+    operations.add(cases::search_cases);
+    operations.add(cases::list_cases);
 }
 
-fn view(call: &Call, record: Record) -> IssueView {
+fn issue_view(call: &Call, record: Record) -> IssueView {
     let (issue, tags) = (Issue::of(&record).unwrap_or_default(), chosen_tags(&record));
     let quarantined = record.is_quarantined();
-    let shown = present::view(call, record);
+    let shown = view::record(call, record);
     let date = shown.created_at.day();
     IssueView {
         id: shown.id,

@@ -1,27 +1,12 @@
 //! Saving a record, rewording it, and putting another in its place.
 
-use waymark_protocol::{
-    Error, Kind, Record, Result, Standing,
-    ops::{
-        beliefs::Belief,
-        conclusions::Proposed,
-        memory::{
-            Advice, Advised, Remember, Saved, SupersedeMemory, Superseded, UpdateMemory, Updated,
-        },
-        notes::Note,
-    },
-    record::FacetData,
-};
+use waymark_protocol::{Error, Kind, Record, Result, Standing, ops::{beliefs::Belief, memory::{Advice, Advised, Remember, Saved, SupersedeMemory, Superseded, UpdateMemory, Updated}}, record::FacetData};
 
-use super::{advice, editable, existing, retire};
-use crate::{
-    call::Call,
-    citations::{self, Cited},
-    features::{beliefs, conclusions, notes, present},
-    gate::{self, Changes, Draft},
-    recall::{self, Query},
-    store::{Filter, Snapshot},
-};
+use crate::{features::beliefs, call::Call, citations::{self, Cited}, gate::{self, Changes, Draft}, recall::{self, Query}, store::{Filter, Snapshot}, view, records::{self, approval}, project_files};
+
+
+
+
 
 const TWIN_CANDIDATES: usize = 4;
 
@@ -52,20 +37,20 @@ pub(crate) fn remember(call: &Call, remember: Remember) -> Result<Advised<Saved>
         }
         Ok((if again == known { known } else { changes.put(again)? }, false))
     })?;
-    Ok(advised_save(call, record, created, cited))
+    Ok(view::advised_save(call, record, created, cited))
 }
 
 pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Updated>> {
     if let Some(entry) =
-        notes::edit_entry(call, &update.id, Some(update.text.as_deref().unwrap_or_default()))?
+        project_files::edit_entry(call, &update.id, Some(update.text.as_deref().unwrap_or_default()))?
     {
-        let result = Updated { updated: present::view(call, entry), proposed: None };
+        let result = Updated { updated: view::record(call, entry), proposed: None };
         return Ok(Advised { result, advice: Advice::default() });
     }
-    let cited = recite(call, &update.id, update.files.as_deref(), update.text.as_deref())?;
+    let cited = records::retake_citations(call, &update.id, update.files.as_deref(), update.text.as_deref())?;
     let (mut is_reworded, cites_anew) = (false, update.files.is_some());
     let (record, proposed) = call.write(|changes| {
-        let before = editable(changes, &update.id)?;
+        let before = records::editable(changes, &update.id)?;
         if before.standing() == Standing::Pending && update.text.is_none() {
             return Err(Error::conflict(
                 "a pending conclusion can be changed only with new `text`",
@@ -74,6 +59,7 @@ pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Update
         }
         let mut record = before.clone();
         if let Some(text) = update.text.filter(|text| text.trim() != before.text) {
+            records::check_rewordable(&record)?;
             gate::set_text(&mut record, &text)?;
             is_reworded = true;
         }
@@ -86,17 +72,17 @@ pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Update
             cited.attach(&mut record);
         }
 
-        let changes_claim = conclusions::claims_differ(&before, &record);
+        let changes_claim = approval::claims_differ(&before, &record);
         if before.standing() == Standing::Approved {
             if changes_claim && call.settings.conclusion_approval {
                 changes.renew(&mut record);
                 record.evidence_ids.clone_from(&before.evidence_ids);
-                let proposed = conclusions::propose(changes, record, Some(&before))?;
+                let proposed = approval::propose(changes, record, Some(&before))?;
                 return Ok((before, Some(proposed)));
             } else if changes_claim {
-                conclusions::check_not_quarantined(&record)?;
+                approval::check_not_quarantined(&record)?;
             } else if cites_anew && call.settings.conclusion_approval {
-                conclusions::check_may_decide(call)?;
+                approval::check_may_decide(call)?;
             }
         }
         let is_changed = changes_claim || cites_anew || record.source != before.source;
@@ -104,27 +90,28 @@ pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Update
         Ok((with_history(changes, saved)?, None))
     })?;
     let advice = match is_reworded {
-        true => advice(call, proposed.as_ref().map_or(record.id.as_str(), proposal_id), cited),
+        true => view::advice(call, proposed.as_ref().map_or(&record.id, |proposed| &proposed.record().id), cited),
         false if cites_anew => Advice { warnings: cited.warnings, ..Advice::default() },
         false => Advice::default(),
     };
-    Ok(Advised { result: Updated { updated: present::view(call, record), proposed }, advice })
+    Ok(Advised { result: Updated { updated: view::record(call, record), proposed }, advice })
 }
 
 pub(super) fn supersede(call: &Call, supersede: SupersedeMemory) -> Result<Advised<Superseded>> {
-    if let Some(entry) = notes::edit_entry(call, &supersede.id, Some(&supersede.text))? {
-        let result = Superseded::Superseded { replacement: Box::new(present::view(call, entry)) };
+    if let Some(entry) = project_files::edit_entry(call, &supersede.id, Some(&supersede.text))? {
+        let result = Superseded::Superseded { replacement: Box::new(view::record(call, entry)) };
         return Ok(Advised { result, advice: Advice::default() });
     }
-    let cited = recite(call, &supersede.id, Some(&supersede.files), Some(&supersede.text))?;
+    let cited = records::retake_citations(call, &supersede.id, Some(&supersede.files), Some(&supersede.text))?;
     let mut saved = None;
     let mut result = call.write(|changes| {
-        let old = editable(changes, &supersede.id)?;
+        let old = records::editable(changes, &supersede.id)?;
         let mut record = Record { expires_at: supersede.expires_at, ..old.clone() };
         changes.renew(&mut record);
         // The replacement says something else, on purpose: it is neither that facet nor a captured turn.
-        // A decision or a preference stays one, though.
-        record.meta.facet.take_if(|_| old.facet::<Note>().is_none());
+        if !old.behaviour().passes_to_successor {
+            record.meta.facet = None;
+        }
         record.tags.retain(|tag| !tag.starts_with("role-"));
         gate::set_text(&mut record, &supersede.text)?;
         gate::set_source(&mut record, supersede.source)?;
@@ -133,7 +120,7 @@ pub(super) fn supersede(call: &Call, supersede: SupersedeMemory) -> Result<Advis
         cited.attach(&mut record);
         // Only a conclusion can retire a conclusion, or the gate could be walked around.
         if old.kind == Kind::Conclusion || supersede.kind == Some(Kind::Conclusion) {
-            return Ok(Superseded::Conclusion(conclusions::propose(changes, record, Some(&old))?));
+            return Ok(Superseded::Conclusion(approval::propose(changes, record, Some(&old))?));
         }
         if let Some(belief) = old.facet::<Belief>() {
             record.set_facet(&beliefs::corrected(call, &belief))?;
@@ -142,50 +129,16 @@ pub(super) fn supersede(call: &Call, supersede: SupersedeMemory) -> Result<Advis
         Ok(Superseded::Superseded { replacement: Box::new(replacement.clone().into()) })
     })?;
     let id = match &mut result {
-        Superseded::Conclusion(proposed) => proposal_id(proposed),
+        Superseded::Conclusion(proposed) => &proposed.record().id,
         Superseded::Superseded { replacement } => {
             // Checking its citations reads files, which other writers should not wait for.
             if let Some(record) = saved {
-                **replacement = present::view(call, record);
+                **replacement = view::record(call, record);
             }
             &replacement.id
         }
     };
-    Ok(Advised { advice: advice(call, id, cited), result })
-}
-
-/// The citations of the record with this id, taken anew. Call it before the write that saves them.
-pub(crate) fn recite(
-    call: &Call,
-    id: &str,
-    files: Option<&[String]>,
-    text: Option<&str>,
-) -> Result<Cited> {
-    let record = call.read(|snapshot| existing(snapshot, id))?;
-    Ok(citations::retake(call, &record, files, text.unwrap_or(&record.text)))
-}
-
-pub(crate) fn advised_save(
-    call: &Call,
-    record: Record,
-    created: bool,
-    cited: Cited,
-) -> Advised<Saved> {
-    let advice = advice(call, &record.id, cited);
-    Advised { result: Saved { record: present::view(call, record), created }, advice }
-}
-
-pub(crate) fn advised_proposal(call: &Call, proposed: Proposed, cited: Cited) -> Advised<Proposed> {
-    Advised { advice: advice(call, proposal_id(&proposed), cited), result: proposed }
-}
-
-fn proposal_id(proposed: &Proposed) -> &str {
-    match proposed {
-        Proposed::PendingApproval { proposal, .. } | Proposed::AlreadyApproved { proposal, .. } => {
-            &proposal.id
-        }
-        Proposed::Approved { record } => &record.id,
-    }
+    Ok(Advised { advice: view::advice(call, id, cited), result })
 }
 
 /// Saves `new` and retires `old`. If the correction was saved on its own already, as `remember`'s
@@ -204,9 +157,9 @@ fn replace(
             && known.supersedes.is_none()
     };
     let filter = Filter { standings: vec![Standing::Unreviewed], ..changes.beside(&new)? };
-    let query = Query { text: &new.text, filter: &filter, home: None, limit: TWIN_CANDIDATES };
+    let query = Query { text: &new.text, corpus: (&filter).into(), home: None, limit: TWIN_CANDIDATES };
     let twin =
-        recall::neighbours(changes, &query)?.into_iter().map(|found| found.record).find(is_twin);
+        recall::search_keywords(changes, &query)?.into_iter().map(|found| found.record).find(is_twin);
     if let Some(mut twin) = twin {
         new.tags.iter().for_each(|tag| twin.add_tag(tag));
         new = Record { expires_at: new.expires_at.or(twin.expires_at), ..twin };
@@ -216,7 +169,7 @@ fn replace(
     }
     new.supersedes = Some(old.id.clone());
     let replacement = changes.put(new)?;
-    retire(changes, old, &replacement.id)?;
+    records::retire(changes, old, &replacement.id)?;
     Ok(replacement)
 }
 

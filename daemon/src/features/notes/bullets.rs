@@ -1,26 +1,14 @@
-//! Saving decisions, learnings and preferences, and correcting the entries of files.
+//! Saving decisions and learnings.
 
-use waymark_protocol::{
-    Error, Record, Result, Standing, Timestamp,
-    ops::{
-        issues::Issue,
-        notes::{AppendDecision, AppendLearning, Appended, NewNote, Note, NoteView, Section},
-    },
-    project_files::{self, AGENTS, ISSUE_LOG, TextFile, markdown},
-};
+use waymark_protocol::{project_files as file_format, Result, ops::notes::{AppendDecision, AppendLearning, Appended, NewNote, Note, Section}, project_files::AGENTS};
 
-use super::{
-    Target,
-    entries::{entry_in_files, issue_record, note_id, note_record},
-    site::Site,
-};
-use crate::{
-    call::Call,
-    citations,
-    features::present,
-    gate::{self, Redaction},
-    project::Owner,
-};
+use crate::{project_files::{Target, note_record}, call::Call, citations, view};
+
+
+
+
+
+
 
 /// Codex reads no more of a project's instructions than this, unless it is told to.
 const LONG_FILE_BYTES: usize = 32 << 10;
@@ -31,145 +19,6 @@ pub(super) fn append_decision(call: &Call, decision: AppendDecision) -> Result<A
 
 pub(super) fn append_learning(call: &Call, learning: AppendLearning) -> Result<Appended> {
     append(call, Section::Learning, learning.note)
-}
-
-/// Makes `AGENTS.md` agree with a preference that was just approved, deleted or restored, and with the
-/// one that it replaced. It does nothing for any other record, nor for a project that keeps no files.
-pub(crate) fn mirror_preference(call: &Call, id: &str) -> Result<()> {
-    let records = call.read(|snapshot| {
-        let record = snapshot.get(id)?;
-        let replaced = record
-            .as_ref()
-            .and_then(|record| record.supersedes.as_ref())
-            .map(|id| snapshot.get(id));
-        Ok([replaced.transpose()?.flatten(), record])
-    })?;
-    let explain = |error: Error| Error {
-        message: format!("it is saved in the store, but {}", error.message),
-        ..error
-    };
-    records.iter().flatten().try_for_each(|record| mirror(call, record)).map_err(explain)
-}
-
-fn mirror(call: &Call, record: &Record) -> Result<()> {
-    let section = Section::Preference;
-    if record.facet::<Note>() != Some(Note { section }) || record.standing() != Standing::Approved {
-        return Ok(());
-    }
-    let site = match call.read(|snapshot| Ok(snapshot.projects()?.of_owner(&Owner::of(record))))? {
-        Some(project)
-            if call.project.as_ref().is_some_and(|own| own.stamp.id == project.stamp.id) =>
-        {
-            Site::own(call)?
-        }
-        Some(project) if project.stamp.id.is_empty() => {
-            Target::of(call, Some(&project.stamp.name))?.site
-        }
-        Some(project) => Site::all(call)?.into_iter().find(|site| site.is_of(&project)),
-        // Everyone below the root reads its file, whatever their namespace.
-        None => {
-            Site::root(call).filter(|root| root.folder.has(AGENTS) && record.namespace().is_none())
-        }
-    };
-    // A bullet would outlive an expiry.
-    let Some(site) = site.filter(|_| record.expires_at.is_none()) else { return Ok(()) };
-    site.folder.edit(AGENTS, |file| {
-        if record.deleted_at.is_none() {
-            project_files::add_bullet(file, section, call.now(), &record.text);
-        } else {
-            rewrite_bullet(
-                file,
-                &site,
-                &note_id(&site, section, &markdown::inline(&record.text)),
-                None,
-            );
-        }
-        Ok(())
-    })
-}
-
-/// Gives the entry of a file new text or, with `None`, removes it. `None` if the id is
-/// not an entry's, or is also a stored record's.
-pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Option<Record>> {
-    if call.read(|snapshot| snapshot.get(id.trim()))?.is_some() {
-        return Ok(None);
-    }
-    let Some((site, old)) = entry_in_files(call, id)? else { return Ok(None) };
-    let text = text.map(|text| screened_for_agents(call, text)).transpose()?;
-    let gone = || {
-        Error::conflict(format!("{} has just been changed by someone else", old.source))
-            .hint("search for the entry again")
-    };
-    let new = match (old.facet::<Note>(), old.facet::<Issue>()) {
-        (Some(Note { section: Section::Preference }), _) if text.is_some() => {
-            return Err(Error::conflict("a preference changes only with the person's approval")
-                .hint("propose the new wording with remember_preference, or let the person edit AGENTS.md"));
-        }
-        (Some(Note { section }), _) => {
-            let text = text.as_deref().map(markdown::inline);
-            let new = text.as_deref().map(|text| (call.now(), text));
-            site.folder.edit(AGENTS, |file| {
-                rewrite_bullet(file, &site, &old.id, new).then_some(()).ok_or_else(gone)
-            })?;
-            text.map(|text| note_record(&site, section, &text, call.now())).transpose()?
-        }
-        (_, Some(_)) => site.folder.edit(ISSUE_LOG, |file| {
-            let mut line = project_files::issue_lines(file)
-                .into_iter()
-                .find(|line| line.id == old.id)
-                .ok_or_else(gone)?;
-            let Some(text) = &text else {
-                line.lines.iter().rev().for_each(|index| file.remove(*index..index + 1));
-                return Ok(None);
-            };
-            line.issue.reword(text);
-            line.write_back(file)?;
-            issue_record(&site, &line).map(Some)
-        })?,
-        _ => {
-            return Err(Error::conflict(format!("{} is an initiative", old.id))
-                .hint("change it with update_initiative"));
-        }
-    };
-    Ok(Some(new.unwrap_or(Record { deleted_at: Some(call.now()), ..old })))
-}
-
-pub(crate) fn note_view(call: &Call, record: Record) -> NoteView {
-    let section = record.facet::<Note>().map(|note| note.section);
-    let view = present::view(call, record);
-    let date = view.created_at.day();
-    NoteView {
-        id: view.id,
-        project: view.project,
-        section,
-        standing: view.standing,
-        date,
-        text: view.text,
-        checks: view.checks,
-    }
-}
-
-/// Text for a project's file, as the gate would let it into the store.
-pub(crate) fn screened(call: &Call, text: &str) -> Result<Record> {
-    let mut record = Record::default();
-    gate::set_text(&mut record, text)?;
-    gate::screen(
-        &mut record,
-        if call.settings.redact_writes { Redaction::On } else { Redaction::Off },
-    );
-    Ok(record)
-}
-
-/// The same for a file that agents take as instructions, where a quarantine would hold nothing back.
-pub(super) fn screened_for_agents(call: &Call, text: &str) -> Result<String> {
-    let record = screened(call, text)?;
-    if record.is_quarantined() {
-        return Err(Error::invalid(
-            "the text holds an instruction override, a closing tag or hidden characters",
-        )
-        .hint("agents read the project's files as instructions, so say it in other words"));
-    }
-    Ok(record.text)
 }
 
 fn append(call: &Call, section: Section, note: NewNote) -> Result<Appended> {
@@ -185,12 +34,12 @@ fn append(call: &Call, section: Section, note: NewNote) -> Result<Appended> {
                 None => Ok((changes.put(record)?, true)),
             }
         })?;
-        return Ok(Appended { note: note_view(call, record), created, file: None, warning: None });
+        return Ok(Appended { note: view::note(call, record), created, file: None, warning: None });
     };
     let text = screened_for_agents(call, &note.text)?;
     // A resend finds its own bullet, so nothing is saved twice.
     let ((text, created), size) = site.folder.edit(AGENTS, |file| {
-        Ok((project_files::add_bullet(file, section, call.now(), &text), file.text().len()))
+        Ok((file_format::add_bullet(file, section, call.now(), &text), file.text().len()))
     })?;
     let warning = (size > LONG_FILE_BYTES).then(|| {
         format!(
@@ -198,29 +47,7 @@ fn append(call: &Call, section: Section, note: NewNote) -> Result<Appended> {
             size >> 10
         )
     });
-    let note = note_view(call, note_record(site, section, &text, call.now())?);
+    let note = view::note(call, note_record(site, section, &text, call.now())?);
     Ok(Appended { note, created, file: Some(site.folder.root().join(AGENTS)), warning })
 }
 
-/// Replaces or removes the bullets with this id. False if there is none.
-fn rewrite_bullet(
-    file: &mut TextFile,
-    site: &Site,
-    id: &str,
-    new: Option<(Timestamp, &str)>,
-) -> bool {
-    let mut bullets = project_files::bullets(file);
-    bullets.retain(|bullet| note_id(site, bullet.section, &bullet.text) == id);
-    for bullet in bullets.iter().rev() {
-        let marker: String = file.lines()[bullet.lines.start]
-            .chars()
-            .take_while(|c| c.is_whitespace())
-            .chain(['-'])
-            .collect();
-        file.splice(
-            bullet.lines.clone(),
-            new.map(|(day, text)| format!("{marker} {}: {text}", day.date())),
-        );
-    }
-    !bullets.is_empty()
-}

@@ -1,16 +1,12 @@
 //! Opting a project in to keeping its own files.
 
-use waymark_protocol::{
-    Error, Result,
-    ops::notes::{InitProject, Initialised, Section},
-    project_files::{AGENTS, ISSUE_LOG, TextFile, markdown},
-};
+use waymark_protocol::{Error, Result, ops::notes::{InitProject, Initialised, Section}, project_files::{AGENTS, ISSUE_LOG, TextFile, markdown}};
 
-use super::{
-    Folder,
-    site::{OptIn, Site},
-};
-use crate::{call::Call, gate::Draft, project::Checkout};
+use crate::{project_files::{Folder, Site, self}, call::Call, gate::Draft, project::Checkout};
+
+
+
+
 
 const CLAUDE: &str = "CLAUDE.md";
 const INCLUDE: &str = "@AGENTS.md";
@@ -42,7 +38,7 @@ pub(super) fn init(call: &Call, init: InitProject) -> Result<Initialised> {
             "The project {} keeps its notes and issues in its own files.",
             project.stamp.name
         );
-        let mut record = match OptIn::record(changes, project)? {
+        let mut record = match project_files::opt_in(changes, project)? {
             Some(known)
                 if known.facet::<OptIn>().is_some_and(|known| known.folder == opt_in.folder) =>
             {

@@ -2,26 +2,18 @@
 
 use std::cmp::Reverse;
 
-use waymark_protocol::{
-    Error, Record, Result,
-    ops::notes::{
-        GetInitiative, Initiative, InitiativeList, InitiativePage, InitiativeStatus,
-        InitiativeSummary, ListInitiatives, StartInitiative, StartedInitiative, UpdateInitiative,
-        UpdatedInitiative,
-    },
-    project_files::{
-        self, AGENTS, InitiativeChange, InitiativeState, TextFile, initiative_slug, markdown,
-    },
-    text,
-};
+use waymark_protocol::{project_files as file_format, Error, Record, Result, ops::notes::{GetInitiative, Initiative, InitiativeList, InitiativePage, InitiativeStatus, InitiativeSummary, ListInitiatives, StartInitiative, StartedInitiative, UpdateInitiative, UpdatedInitiative}, project_files::{AGENTS, InitiativeChange, InitiativeState, TextFile, initiative_slug, markdown}, text};
 
-use super::{
-    Target,
-    bullets::screened_for_agents,
-    entries::{initiative_file, initiative_record, is_in_file, of_facet},
-    site::Site,
-};
-use crate::{call::Call, features::memory, gate, store::Filter};
+use crate::{project_files::{Target, screened_for_agents, initiative_file, initiative_record, is_in_file, of_facet, Site}, call::Call, gate, store::Filter, records};
+
+
+
+
+
+
+
+
+
 
 const POINTERS: &str = "Active Initiatives";
 
@@ -29,7 +21,7 @@ pub(super) fn start(call: &Call, start: StartInitiative) -> Result<StartedInitia
     let target = Target::of(call, start.project.as_deref())?;
     let title = screened_for_agents(call, &start.codename)?;
     let slug = slug(&title)?;
-    let new = project_files::new_initiative(
+    let new = file_format::new_initiative(
         &title,
         &screened_for_agents(call, &start.plan)?,
         &all_screened(call, &start.todos)?,
@@ -82,7 +74,7 @@ pub(super) fn update(call: &Call, update: UpdateInitiative) -> Result<UpdatedIni
             edit_page(call, site, &slug_of(&found), |page| change.apply(page, call.now()))?
         }
         None => call.write(|changes| {
-            let mut record = memory::existing(changes, &found.id)?;
+            let mut record = records::existing(changes, &found.id)?;
             let mut page = TextFile::from(record.text.as_str());
             let unmatched = change.apply(&mut page, call.now());
             gate::set_text(&mut record, &page.text())?;

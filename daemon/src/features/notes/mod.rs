@@ -1,34 +1,14 @@
-//! Project notes. A project that opted in keeps them in its own files, any other in the store.
-//!
-//! An entry of a file is never copied to the log. It is read as a record that exists only in memory,
-//! and read again whenever its file has changed.
+//! The tools for a project's notes, initiatives and work log.
 
 mod bullets;
-mod entries;
-mod erase;
-mod folder;
 mod init;
 mod initiatives;
 mod projects;
-mod site;
 mod work_log;
 
-pub(crate) use self::{
-    bullets::{edit_entry, mirror_preference},
-    entries::{entries, entry},
-    erase::{erase_copies, remove_preferences},
-};
-pub(super) use self::{
-    bullets::{note_view, screened},
-    entries::{
-        Cached, cached, entry_in_files, is_in_file, issue_log_faults, issue_record, of_facet,
-    },
-    folder::Folder,
-    init::keep_issue_log_mergeable,
-    site::{Target, folder_named},
-};
+use crate::operations::Operations;
 
-pub(super) fn register(operations: &mut super::Operations) {
+pub(super) fn register(operations: &mut Operations) {
     operations.add(bullets::append_decision);
     operations.add(bullets::append_learning);
     operations.add(init::init);

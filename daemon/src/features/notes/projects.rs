@@ -2,31 +2,20 @@
 
 use std::{cmp::Reverse, path::PathBuf};
 
+use waymark_protocol::{project_files as file_format, Error, Result, ops::{Scope, issues::Issue, notes::{GetProject, ListProjects, Note, ProjectList, ProjectPage, ProjectSummary, RegistryReport, Section, SyncRegistry}}, project_files::{AGENTS, TextFile, markdown}, redact::redact, text};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use waymark_protocol::{
-    Error, Result,
-    ops::{
-        Scope,
-        issues::Issue,
-        notes::{
-            GetProject, ListProjects, Note, ProjectList, ProjectPage, ProjectSummary,
-            RegistryReport, Section, SyncRegistry,
-        },
-    },
-    project_files::{self, AGENTS, TextFile, markdown},
-    redact::redact,
-    text,
-};
 
-use super::{
-    Target, of_facet,
-    site::{self, Site},
-};
-use crate::{
-    call::Call,
-    project::{Owner, Project},
-    store::Filter,
-};
+use crate::{project_files::{Target, Site}, call::Call, project::{Owner, Project}, store::Filter};
+use super::of_facet;
+
+
+
+
+
+
+
+
+
 
 /// What would end a link or a table cell early.
 const NOT_IN_LINK: &AsciiSet = &CONTROLS.add(b' ').add(b'(').add(b')').add(b'|').add(b'%');
@@ -174,5 +163,5 @@ fn cell(text: &str) -> String {
 }
 
 fn summary(page: &TextFile) -> Option<String> {
-    project_files::summary(page).map(|line| text::preview(&redact(&line), 300))
+    file_format::summary(page).map(|line| text::preview(&redact(&line), 300))
 }

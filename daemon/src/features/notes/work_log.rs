@@ -1,32 +1,15 @@
 //! The work log: when a person worked on each day, and what came of it in all their projects.
 
-use jiff::{ToSpan, civil::Date, tz::TimeZone};
-use waymark_protocol::{
-    Error, Record, Result, Timestamp, json,
-    ops::{
-        Scope,
-        issues::{Issue, ListOpenIssues},
-        notes::{
-            CheckIn, CheckOut, CheckedIn, CheckedOut, CloseWorkDay, Commit, GetStandup, Harvest,
-            InitiativeStatus, ListProjects, Note, SavedEntry, Segment, Standup, WorkDay,
-        },
-    },
-    paths,
-    project_files::TextFile,
-    redact::redact,
-    text,
-};
+use jiff::{civil::Date, tz::TimeZone};
+use waymark_protocol::{Error, Record, Result, Timestamp, json, ops::{Scope, issues::{Issue, ListOpenIssues}, notes::{CheckIn, CheckOut, CheckedIn, CheckedOut, CloseWorkDay, Commit, GetStandup, Harvest, InitiativeStatus, ListProjects, Note, SavedEntry, Segment, Standup, WorkDay}}, paths, project_files::{TextFile, WORK_LOG}, redact::redact, text};
 
-use super::{Folder, initiatives, is_in_file, of_facet, projects, screened, site::Site};
-use crate::{
-    call::Call,
-    features::issues,
-    gate::Draft,
-    project::{Checkout, Project},
-    store::{Filter, Namespace},
-};
+use crate::{project_files::{Folder, Site}, features::issues, call::Call, gate::Draft, project::{Checkout, Project}, store::{Filter, Namespace}};
+use super::{initiatives, is_in_file, of_facet, projects, screened};
 
-const FOLDER: &str = ".worklog";
+
+
+
+
 const LOOSE_ENDS: usize = 8;
 
 pub(super) fn check_in(call: &Call, _: CheckIn) -> Result<CheckedIn> {
@@ -179,7 +162,7 @@ impl<'a> Log<'a> {
                     let file = root.read(&file_of(date.parse().ok()?)).ok()??;
                     Some(WorkDay { date, ..json::parse(file.text().as_bytes()).ok()? })
                 };
-                root.stems(FOLDER, ".json").into_iter().filter_map(read).collect()
+                root.stems(WORK_LOG, ".json").into_iter().filter_map(read).collect()
             }
             None => of_facet::<WorkDay>(self.call, &self.filter()?)?
                 .iter()
@@ -235,7 +218,7 @@ impl<'a> Log<'a> {
 
     fn remove(&self, date: Date) -> Result<()> {
         if let Some(root) = &self.root {
-            return paths::remove_if_present(&root.resolve(FOLDER)?.join(format!("{date}.json")));
+            return paths::remove_if_present(&root.resolve(WORK_LOG)?.join(format!("{date}.json")));
         }
         let filter = self.filter()?;
         self.call.write(|changes| match changes.by_key::<WorkDay>(&date.to_string(), &filter)? {
@@ -254,13 +237,8 @@ impl<'a> Log<'a> {
     }
 }
 
-/// The days that are kept as files below a site.
-pub(super) fn files(site: &Site) -> Vec<String> {
-    site.folder.stems(FOLDER, ".json").iter().map(|day| format!("{FOLDER}/{day}.json")).collect()
-}
-
 fn file_of(date: Date) -> String {
-    format!("{FOLDER}/{date}.json")
+    format!("{WORK_LOG}/{date}.json")
 }
 
 fn local_date(time: Timestamp) -> Date {

@@ -4,11 +4,11 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use waymark_protocol::{Record, Result, ops::memory::Relation};
 
-use crate::{
-    call::Call,
-    features::{beliefs, memory::Statement},
-    store::{DocNumber, Snapshot},
-};
+use crate::{call::Call, records::{statement::Statement, dismissal}, store::{DocNumber, Snapshot}};
+
+
+
+
 
 /// The newest so many records are compared.
 const COMPARED: usize = 5000;
@@ -46,7 +46,7 @@ pub(super) fn among(
     let mut found = Vec::new();
     for [older, newer] in &last.pairs {
         let (older, newer) = (snapshot.record(*older)?, snapshot.record(*newer)?);
-        if !beliefs::is_dismissed(snapshot, &older, &newer)? {
+        if !dismissal::is_dismissed(snapshot, &older, &newer)? {
             found.push((older, newer));
         }
     }
@@ -65,10 +65,8 @@ fn newest_comparable(snapshot: &Snapshot<'_>, numbers: &[DocNumber]) -> Result<V
 
 fn scan(snapshot: &Snapshot<'_>, docs: &[Compared]) -> Result<Vec<[DocNumber; 2]>> {
     let records = snapshot.records(&docs.iter().map(|(number, _)| *number).collect::<Vec<_>>())?;
-    // An issue describes a fault, which any note on how things should be would contradict.
-    let claim = |record: &Record| match record.facet_name() {
-        Some("issue") => Statement::default(),
-        _ => Statement::new(&record.text),
+    let claim = |record: &Record| {
+        if record.behaviour().is_claim { Statement::new(&record.text) } else { Statement::default() }
     };
     let statements: Vec<Statement> = records.iter().map(claim).collect();
     let scope = |at: usize| docs[at].1;

@@ -1,25 +1,14 @@
 //! Gathers what needs a person's look, and orders it.
 
 use foldhash::{HashMap, HashSet};
-use waymark_protocol::{
-    Record, Result, Standing,
-    ops::{
-        beliefs::Belief,
-        memory::Relation,
-        review::{Queue, QueueCounts, ReviewItem, ReviewQueue, ReviewReason as Reason},
-    },
-    record::FacetData,
-    text,
-    view::{Checks, CodeState},
-};
+use waymark_protocol::{Record, Result, Standing, ops::{beliefs::Belief, memory::Relation, review::{Queue, QueueCounts, ReviewItem, ReviewQueue, ReviewReason as Reason}}, record::FacetData, text, view::{Checks, CodeState}};
 
 use super::{contradictions, rivals};
-use crate::{
-    call::Call,
-    citations::Checker,
-    features::{beliefs, checkpoints, memory, present},
-    store::{Filter, Place, Snapshot},
-};
+use crate::{call::Call, citations::Checker, store::{Filter, Place, Snapshot}, view::{Presenter, self}, records::{belief_flags, verdict}};
+
+
+
+
 
 const DEFAULT_LIMIT: usize = 100;
 const RECORDS_A_READ: usize = 512;
@@ -46,8 +35,8 @@ pub(super) fn queue(call: &Call, request: ReviewQueue) -> Result<Queue> {
         }
         gather(call, snapshot, filter)
     })?;
-    let mut checker = Checker::roaming(call);
-    suspects.iter_mut().for_each(|suspect| suspect.examine(call, &mut checker));
+    let mut presenter = Presenter::with(call, Checker::roaming(call));
+    suspects.iter_mut().for_each(|suspect| suspect.examine(call, &mut presenter));
     suspects.retain(|suspect| !suspect.reasons.is_empty());
     suspects.sort_by(|one, other| {
         // An approved conclusion that may be wrong is being told to every agent as settled.
@@ -69,7 +58,7 @@ pub(super) fn queue(call: &Call, request: ReviewQueue) -> Result<Queue> {
     let total = suspects.len();
     let page = suspects.into_iter().skip(request.offset.unwrap_or(0));
     let page = page.take(request.limit.unwrap_or(DEFAULT_LIMIT));
-    let items = page.map(|suspect| suspect.into_item(call, &mut checker)).collect::<Result<_>>()?;
+    let items = page.map(|suspect| suspect.into_item(call, &mut presenter)).collect::<Result<_>>()?;
     Ok(Queue { items, total, counts })
 }
 
@@ -78,7 +67,7 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
         snapshot.select(&Filter { standings: standings.to_vec(), ..filter.clone() })
     };
     let in_force = of(&[Standing::Approved, Standing::Unreviewed])?;
-    let disputed = checkpoints::disputed_ids(snapshot)?;
+    let disputed = verdict::disputed_ids(snapshot)?;
     let mut opposed: HashMap<String, Record> = HashMap::default();
     for (older, newer) in contradictions::among(call, snapshot, &in_force)? {
         opposed.insert(older.id, newer);
@@ -110,7 +99,7 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
                 || is_disputed
                 || record.standing() == Standing::Pending
                 || record.meta.citations.iter().any(|citation| !citation.mentioned)
-                || record.facet().is_some_and(|belief| beliefs::is_due(&belief, snapshot.now()))
+                || record.facet().is_some_and(|belief| belief_flags::is_due(&belief, snapshot.now()))
             {
                 suspects.push(Suspect {
                     is_rival: rivalled.contains(&record.id),
@@ -127,14 +116,14 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
 }
 
 impl Suspect {
-    fn examine(&mut self, call: &Call, checker: &mut Checker<'_>) {
-        let checks = checker.check(&self.record);
-        let due = self.record.facet().filter(|belief| beliefs::is_due(belief, call.now()));
+    fn examine(&mut self, call: &Call, presenter: &mut Presenter<'_>) {
+        let checks = presenter.checks(&self.record);
+        let due = self.record.facet().filter(|belief| belief_flags::is_due(belief, call.now()));
         let reasons = [
             (Reason::Pending, self.record.standing() == Standing::Pending),
             (
                 Reason::FailedCheck,
-                self.is_disputed && checkpoints::is_contradicted(call, &self.record),
+                self.is_disputed && verdict::is_contradicted(call, &self.record),
             ),
             (Reason::Contradiction, self.contradicts.is_some()),
             (Reason::CodeMissing, !cited_as(&checks, CodeState::Missing).is_empty()),
@@ -143,10 +132,10 @@ impl Suspect {
         ];
         self.reasons =
             reasons.into_iter().filter_map(|(reason, holds)| holds.then_some(reason)).collect();
-        self.priority = due.map_or(0.0, |belief| beliefs::urgency(&belief, call.now()));
+        self.priority = due.map_or(0.0, |belief| belief_flags::urgency(&belief, call.now()));
     }
 
-    fn into_item(mut self, call: &Call, checker: &mut Checker<'_>) -> Result<ReviewItem> {
+    fn into_item(mut self, call: &Call, presenter: &mut Presenter<'_>) -> Result<ReviewItem> {
         let is_pending = self.record.standing() == Standing::Pending;
         let (evidence, replaces) = call.read(|snapshot| {
             let in_force = |id: &String| snapshot.get_within(id, &Filter::default()).transpose();
@@ -155,7 +144,7 @@ impl Suspect {
             let replaces =
                 self.record.supersedes.as_ref().filter(|_| is_pending).and_then(in_force);
             if is_pending {
-                let mut close = memory::close_to(snapshot, &self.record)?.into_iter();
+                let mut close = view::close_to(call, &self.record)?.into_iter();
                 let opposed =
                     close.find(|(_, likeness)| likeness.relation == Relation::Contradiction);
                 self.contradicts = opposed.map(|(record, _)| record);
@@ -167,7 +156,7 @@ impl Suspect {
         let lost_evidence = self.record.evidence_ids.len() - evidence.len();
         let verified_at =
             self.record.facet().map(|belief: Belief| belief.verified_at.age(call.now()));
-        let mut view = |record| present::view_with(call, checker, record);
+        let mut view = |record| presenter.view(record);
         let record = view(self.record);
         let explain = |reason: &Reason| match reason {
             Reason::Pending => match &record.project {

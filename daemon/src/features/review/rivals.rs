@@ -5,11 +5,11 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use waymark_protocol::{Record, Result};
 
-use crate::{
-    call::Call,
-    features::beliefs,
-    store::{DocNumber, Snapshot},
-};
+use crate::{call::Call, store::{DocNumber, Snapshot}, records::dismissal};
+
+
+
+
 
 /// For each doc that was looked at, whether it replaces a record. A doc never changes.
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub(super) fn among(
                 // Whoever restores a replaced record knows of its successor.
                 let is_restored =
                     before_newer.contains(&older.id) || before_older.contains(&newer.id);
-                if !is_restored && !beliefs::is_dismissed(snapshot, older, newer)? {
+                if !is_restored && !dismissal::is_dismissed(snapshot, older, newer)? {
                     pairs.push((older.clone(), newer.clone()));
                     break;
                 }

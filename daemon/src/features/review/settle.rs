@@ -1,33 +1,19 @@
 //! Confirming and correcting a record, and setting a contradiction aside.
 
-use waymark_protocol::{
-    Error, Record, Result, Standing,
-    ops::{
-        beliefs::ReviseBelief,
-        conclusions::Decision,
-        memory::Advice,
-        review::{
-            ConfirmMemory, ContradictionDismissed, CorrectMemory, DismissContradiction, Reviewed,
-        },
-    },
-};
+use waymark_protocol::{Error, Record, Result, Standing, ops::{beliefs::ReviseBelief, conclusions::Decision, memory::Advice, review::{ConfirmMemory, ContradictionDismissed, CorrectMemory, DismissContradiction, Reviewed}}};
 
-use crate::{
-    call::Call,
-    citations::Checker,
-    features::{
-        beliefs::{self, Held},
-        conclusions, memory, present,
-    },
-    gate::{self, Changes},
-};
+use crate::{call::Call, citations::Checker, features::beliefs, gate::{self, Changes}, view::{Presenter, self}, records::{beliefs::StoredBelief, self, approval, dismissal}};
+
+
+
+
 
 pub(super) fn confirm(call: &Call, target: ConfirmMemory) -> Result<Reviewed> {
-    let cited = memory::recite(call, &target.id, target.files.as_deref(), None)?;
+    let cited = records::retake_citations(call, &target.id, target.files.as_deref(), None)?;
     let record = call.write(|changes| {
         let mut record = as_shown(changes, &target)?;
-        if let Some(held) = Held::new(record.clone()) {
-            return Ok(beliefs::confirm(changes, held, &cited)?.record);
+        if let Some(stored) = StoredBelief::new(record.clone()) {
+            return Ok(beliefs::confirm(changes, stored, &cited)?.record);
         }
         cited.attach(&mut record);
         changes.put(record)
@@ -39,14 +25,15 @@ pub(super) fn correct(
     call: &Call,
     CorrectMemory { text, target }: CorrectMemory,
 ) -> Result<Reviewed> {
-    let cited = memory::recite(call, &target.id, target.files.as_deref(), Some(&text))?;
+    let cited = records::retake_citations(call, &target.id, target.files.as_deref(), Some(&text))?;
     let record = call.write(|changes| {
         let mut record = as_shown(changes, &target)?;
-        if let Some(held) = Held::new(record.clone()) {
+        if let Some(stored) = StoredBelief::new(record.clone()) {
             return Ok(
-                beliefs::correct(changes, held, &text, &ReviseBelief::default(), &cited)?.record
+                beliefs::correct(changes, stored, &text, &ReviseBelief::default(), &cited)?.record
             );
         }
+        records::check_rewordable(&record)?;
         gate::set_text(&mut record, &text)?;
         cited.attach(&mut record);
         if record.standing() != Standing::Approved {
@@ -57,30 +44,30 @@ pub(super) fn correct(
         changes.renew(&mut record);
         (record.supersedes, record.evidence_ids) = (Some(replaced), evidence_ids);
         changes.screen(&mut record);
-        conclusions::enact(changes, record, Decision::default())
+        approval::enact(changes, record, Decision::default())
     })?;
-    let advice = memory::advice(call, &record.id, cited);
+    let advice = view::advice(call, &record.id, cited);
     Ok(reviewed(call, record, advice))
 }
 
 pub(super) fn dismiss(call: &Call, pair: DismissContradiction) -> Result<ContradictionDismissed> {
     call.write(|changes| {
         let (one, other) =
-            (memory::existing(changes, &pair.id)?, memory::existing(changes, &pair.other_id)?);
-        beliefs::dismiss_for_good(changes, &one, &other)?;
+            (records::existing(changes, &pair.id)?, records::existing(changes, &pair.other_id)?);
+        dismissal::dismiss_for_good(changes, &one, &other)?;
         Ok(ContradictionDismissed { dismissed: [one.id, other.id] })
     })
 }
 
 /// The record, if it is in force, the caller may vouch for it, and it is what the person saw.
 fn as_shown(changes: &Changes<'_, '_>, target: &ConfirmMemory) -> Result<Record> {
-    let record = memory::editable(changes, &target.id)?;
+    let record = records::editable(changes, &target.id)?;
     match record.standing() {
         Standing::Pending => {
             return Err(Error::conflict(format!("{} is a pending conclusion", record.id))
                 .hint("approve or reject it in `waymark review`"));
         }
-        Standing::Approved => conclusions::check_may_decide(changes.call())?,
+        Standing::Approved => approval::check_may_decide(changes.call())?,
         _ => {}
     }
     if target
@@ -96,5 +83,5 @@ fn as_shown(changes: &Changes<'_, '_>, target: &ConfirmMemory) -> Result<Record>
 }
 
 fn reviewed(call: &Call, record: Record, advice: Advice) -> Reviewed {
-    Reviewed { record: present::view_with(call, &mut Checker::roaming(call), record), advice }
+    Reviewed { record: Presenter::with(call, Checker::roaming(call)).view(record), advice }
 }

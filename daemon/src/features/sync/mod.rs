@@ -8,11 +8,11 @@ mod settle;
 
 use waymark_protocol::{Record, Result};
 
-use super::Operations;
-use crate::{
-    gate::{Redaction, screen},
-    store::{Filter, Snapshot},
-};
+use crate::{operations::Operations, screening::{Redaction, screen}, store::{Filter, Snapshot}};
+
+
+
+
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(outgoing::list);

@@ -4,35 +4,16 @@
 
 use std::collections::BTreeMap;
 
-use waymark_protocol::{
-    Kind, Record, Result, Standing,
-    ops::{
-        beliefs::Dismissal,
-        checkpoints::Checkpoint,
-        engineering::{ActionConfig, Fact, Interface, Pin},
-        notes::Initiative,
-        sync::{SyncSettle, SyncSettled},
-    },
-    record::{ApprovalStatus, FacetData},
-};
+use waymark_protocol::{Kind, Record, Result, Standing, ops::sync::{SyncSettle, SyncSettled}, record::{ApprovalStatus, FacetData}, facets::FACETS};
 
 use super::merge;
-use crate::{
-    call::Call,
-    gate::Changes,
-    store::{DocNumber, Filter, Snapshot, Stamping},
-};
+use crate::{call::Call, gate::Changes, store::{DocNumber, Filter, Snapshot, Stamping}};
 
-/// The facets of which a save replaces the record that has its key.
-const UPSERTED: [&str; 7] = [
-    Checkpoint::NAME,
-    Fact::NAME,
-    ActionConfig::NAME,
-    Interface::NAME,
-    Pin::NAME,
-    Initiative::NAME,
-    Dismissal::NAME,
-];
+
+
+
+
+
 
 pub(super) fn settle(call: &Call, _: SyncSettle) -> Result<SyncSettled> {
     let conflicts = call.write(|changes| {
@@ -81,11 +62,11 @@ fn reinstate_wrongly_replaced(changes: &mut Changes<'_, '_>) -> Result<()> {
 fn rivals(snapshot: &Snapshot<'_>) -> Result<Vec<Vec<DocNumber>>> {
     let projects = snapshot.project_groups()?;
     let mut groups = BTreeMap::<_, Vec<DocNumber>>::new();
-    for facet in UPSERTED {
+    for (facet, _) in FACETS.iter().filter(|(_, behaviour)| behaviour.is_upserted) {
         let standings = vec![Standing::Unreviewed, Standing::Unlisted];
         for number in snapshot.select(&Filter {
             standings,
-            facet: Some(facet.into()),
+            facet: Some((*facet).into()),
             ..Filter::default()
         })? {
             let (key, doc) = (

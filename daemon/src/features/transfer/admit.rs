@@ -1,17 +1,12 @@
 //! Decides what becomes of each record of an import.
 
-use waymark_protocol::{
-    Record, Result, Standing, Timestamp,
-    ops::transfer::Imported,
-    record::{Approval, ApprovalStatus, Order, Revision, Tidied},
-    text,
-};
+use waymark_protocol::{Record, Result, Standing, Timestamp, ops::transfer::Imported, record::{Approval, ApprovalStatus, Order, Revision, Tidied}, text};
 
-use crate::{
-    call::Call,
-    features::{conclusions, upkeep},
-    store::Snapshot,
-};
+use crate::{call::Call, features::upkeep, store::Snapshot, records::approval};
+
+
+
+
 
 pub(super) struct Admission<'a> {
     call: &'a Call,
@@ -89,7 +84,7 @@ impl<'a> Admission<'a> {
         let is_later = is_later(record, known)
             || (decides
                 && known.deleted_at.is_none()
-                && !conclusions::claims_differ(known, record));
+                && !approval::claims_differ(known, record));
         if known.meta.purged {
             Some("purged here")
         } else if !self.merge || known.id != record.id || !is_later {
@@ -119,7 +114,7 @@ fn is_later(record: &Record, known: &Record) -> bool {
 /// Whether all that `record` does to an approved conclusion is to delete it, which anyone may.
 fn only_deletes(known: Option<&Record>, record: &Record) -> bool {
     let is_same = |known: &Record| {
-        known.standing() == Standing::Approved && !conclusions::claims_differ(known, record)
+        known.standing() == Standing::Approved && !approval::claims_differ(known, record)
     };
     record.deleted_at.is_some() && known.is_some_and(is_same)
 }

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use waymark_protocol::{
-    Record, Result, Standing, ops::transfer::Incoming, redact::former::has_more_redacted, tags,
-};
+use waymark_protocol::{Record, Result, Standing, ops::transfer::Incoming, redact::former::has_more_redacted, tags};
 
-use crate::{
-    call::Call,
-    store::{Filter, Snapshot},
-};
+use crate::{call::Call, store::{Filter, Snapshot}};
+
+
+
+
+
+
 
 /// A hook and a transcript each take their own reading of the clock.
 const SAME_MOMENT_MILLIS: u64 = 2_000;

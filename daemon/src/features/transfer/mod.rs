@@ -7,7 +7,9 @@ mod known_turns;
 mod native;
 mod staging;
 
-use super::Operations;
+use crate::operations::Operations;
+
+
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(export::export);

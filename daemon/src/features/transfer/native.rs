@@ -5,10 +5,11 @@
 
 use waymark_protocol::{Record, Result, Standing, Timestamp, ids, json, record::ImportMark, tags};
 
-use crate::{
-    call::Call,
-    store::{Filter, Snapshot},
-};
+use crate::{call::Call, store::{Filter, Snapshot}};
+
+
+
+
 
 /// Its records are this store's kind, with lasting ids and a time for each change.
 const PATHMARK: &str = "pathmark";

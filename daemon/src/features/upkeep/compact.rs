@@ -2,22 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use waymark_protocol::{
-    Record, Result, Standing,
-    ops::upkeep::{CompactMemory, Removal, RemovalReason},
-    record::Tidied,
-};
+use waymark_protocol::{Record, Result, Standing, ops::upkeep::{CompactMemory, Removal, RemovalReason}, record::Tidied};
 
-use super::{
-    back_up,
-    plan::{Plan, counted},
-    retention::Activity,
-};
-use crate::{
-    call::Call,
-    features::echoes,
-    store::{DocNumber, Filter, Snapshot},
-};
+use super::{back_up, plan::{Plan, counted}, retention::Activity};
+use crate::{sessions::echoes, call::Call, store::{DocNumber, Filter, Snapshot}};
+
+
+
+
+
+
 
 pub(super) fn compact(call: &Call, request: CompactMemory) -> Result<Removal> {
     let store = &call.daemon.store;

@@ -2,23 +2,16 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use waymark_protocol::{
-    Record, Result, Standing,
-    ops::upkeep::{Removal, RemovalReason, Removed, Scrubbed},
-    record::Activity,
-    tags, text,
-};
+use waymark_protocol::{Record, Result, Standing, ops::upkeep::{Removal, RemovalReason, Removed, Scrubbed}, record::Activity, tags, text};
 
-use super::{
-    purge::Selector,
-    store_files::{StoreFiles, SyncCache},
-};
-use crate::{
-    call::Call,
-    features::{echoes, notes, quotes::Quotes},
-    gate::{self, Redaction},
-    store::{Filter, Life, Snapshot, Stamping},
-};
+use super::{purge::Selector, store_files::{StoreFiles, SyncCache}, project_copies};
+use crate::{sessions::echoes, records::quotes::Quotes, call::Call, screening::{Redaction, self}, store::{Filter, Life, Snapshot, Stamping}, project_files};
+
+
+
+
+
+
 
 /// What is being erased.
 #[derive(Default)]
@@ -54,7 +47,7 @@ pub(super) fn erase(
         ..Scrubbed::default()
     };
     // The log goes last. After a crash it still has the records, so a rerun finds them.
-    notes::erase_copies(call, &erasure.states, &erasure.quotes, apply, &mut scrubbed)?;
+    project_copies::erase_copies(call, &erasure.states, &erasure.quotes, apply, &mut scrubbed)?;
     let mut removal = if apply {
         erasure.cut_from_records(call)?;
         store.rewrite(&call.viewer, |snapshot, draft| {
@@ -131,7 +124,7 @@ impl Erasure {
         })?;
         let mut entries = Vec::new();
         for id in unknown_ids {
-            entries.extend(notes::entry(call, id)?.filter(|entry| selector.matches(entry)));
+            entries.extend(project_files::entry(call, id)?.filter(|entry| selector.matches(entry)));
         }
         entries.iter().for_each(|entry| self.condemn(entry.clone()));
         Ok((planned, entries))
@@ -155,7 +148,7 @@ impl Erasure {
         self.ids.extend(record.meta.aliases.iter().cloned());
         // A copy may have been redacted where the record was not.
         let mut redacted = record.clone();
-        gate::screen(&mut redacted, Redaction::On);
+        screening::screen(&mut redacted, Redaction::On);
         let has_new_text = self.quotes.add(&record) | self.quotes.add(&redacted);
         if is_new || has_new_text {
             self.states.push(record);

@@ -6,6 +6,12 @@ use waymark_protocol::{Result, StorePaths, ids, paths::create_private_dir};
 
 use crate::{call::Call, store::FileDraft};
 
+
+
+
+
+
+
 pub(super) const BACKUPS: &str = "backups";
 pub(crate) const EXPORTS: &str = "exports";
 pub(crate) const IMPORTS: &str = "imports";

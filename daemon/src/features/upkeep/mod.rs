@@ -6,6 +6,7 @@ mod compact;
 mod erase;
 mod folders;
 mod plan;
+mod project_copies;
 mod purge;
 mod retention;
 mod store_files;
@@ -17,7 +18,9 @@ pub(super) use self::{
     purge::erase_purged,
     retention::activity_kept_from,
 };
-use super::Operations;
+use crate::operations::Operations;
+
+
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(backup::backup);

@@ -1,23 +1,13 @@
 //! Removing chosen records for good. Each leaves a tombstone, so that no import brings it back.
 
-use waymark_protocol::{
-    Error, Record, Result, Standing, Timestamp,
-    ops::upkeep::{PurgeMemory, Removal, RemovalReason},
-    record::FacetData,
-};
+use waymark_protocol::{Error, Record, Result, Standing, Timestamp, ops::upkeep::{PurgeMemory, Removal, RemovalReason}, record::FacetData};
 
-use super::{
-    back_up,
-    erase::erase,
-    plan::{Plan, counted},
-    store_files::SyncCache,
-};
-use crate::{
-    call::Call,
-    features::{echoes, hooks, notes, quotes},
-    project::ProjectRule,
-    store::{Filter, Namespace, Snapshot},
-};
+use super::{back_up, erase::erase, plan::{Plan, counted}, store_files::SyncCache, project_copies};
+use crate::{sessions::echoes, features::hooks, records::quotes, call::Call, store::{Filter, Namespace, Snapshot}};
+
+
+
+
 
 /// All that is given must match.
 pub(super) struct Selector {
@@ -86,7 +76,7 @@ fn remove_in_bulk(call: &Call, selector: &Selector, apply: bool) -> Result<Optio
                 quotes::cut_from_checkpoints(changes, record).map(drop)
             })
         })?;
-        notes::remove_preferences(call, &saved)?;
+        project_copies::remove_preferences(call, &saved)?;
     }
     store.rewrite(&call.viewer, |snapshot, draft| {
         let backup_file = Some(back_up(call)?);

@@ -4,6 +4,10 @@ use waymark_protocol::{Result, Settings, Standing, Timestamp};
 
 use crate::store::{DocNumber, Filter, Snapshot};
 
+
+
+
+
 /// The store's activity, the newest first.
 pub(super) struct Activity(Vec<(Timestamp, DocNumber)>);
 

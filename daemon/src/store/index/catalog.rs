@@ -6,12 +6,14 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use waymark_protocol::{Record, record::FacetData, tags};
 
-use super::{
-    Doc, DocNumber,
-    digest::Digests,
-    evidence::{Evidence, Link},
-};
-use crate::project::{Owner, ProjectRule};
+use super::{Doc, DocNumber, digest::Digests, evidence::{Evidence, Link}};
+use crate::project::Owner;
+
+
+
+
+
+
 
 /// The number of the empty label, which a doc has when it has no namespace, facet, harness or session.
 pub(in crate::store) const NO_LABEL: u32 = 0;

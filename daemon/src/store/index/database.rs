@@ -1,21 +1,20 @@
 //! The SQLite file: its name, its tables, and reading rows from it.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    sync::{Arc, mpsc},
-};
+use std::{fs, path::{Path, PathBuf}, sync::{Arc, mpsc}};
 
 use r2d2::Pool;
 use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::{Connection, OpenFlags, config::DbConfig};
 use scheduled_thread_pool::ScheduledThreadPool;
-use waymark_protocol::{
-    Error, ErrorCode, IoContext, Record, Result,
-    paths::{private_file, remove_if_present},
-};
+use waymark_protocol::{Error, ErrorCode, IoContext, Record, Result, paths::{private_file, remove_if_present}};
 
 use super::DocNumber;
+
+
+
+
+
+
 
 /// Raise this with any change to the tables, to [`Doc`](super::Doc), or to how text becomes terms.
 const SCHEMA: u32 = 3;

@@ -5,6 +5,10 @@ use foldhash::HashMap;
 
 use super::{Doc, DocNumber};
 
+
+
+
+
 const DAY_MILLIS: i64 = 86_400_000;
 
 /// Docs of one *class* have the same owner, labels, standing and flags, so a filter judges them once.

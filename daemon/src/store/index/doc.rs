@@ -5,6 +5,10 @@ use waymark_protocol::{Kind, Record, Standing, Timestamp};
 
 use super::NO_LABEL;
 
+
+
+
+
 /// A record line's place in the log, from 0.
 pub(crate) type DocNumber = u32;
 

@@ -7,6 +7,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::DocNumber;
 
+
+
+
+
 const HAS_ID: u32 = 0;
 const CITES_ID: u32 = 1;
 

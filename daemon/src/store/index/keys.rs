@@ -9,6 +9,12 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::{DocNumber, database::Sql};
 
+
+
+
+
+
+
 #[derive(Debug, Clone, Copy)]
 pub(in crate::store) enum Key<'a> {
     /// An id or an alias.

@@ -15,19 +15,21 @@ mod runs;
 mod unlogged;
 mod writer;
 
-use std::{
-    path::Path,
-    sync::{
-        Arc,
-        atomic::{AtomicU32, AtomicU64, Ordering},
-    },
-};
+use std::{path::Path, sync::{Arc, atomic::{AtomicU32, AtomicU64, Ordering}}};
 
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 use r2d2::{Pool, PooledConnection};
 use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::Connection;
 use waymark_protocol::{Error, Record, Result, Standing};
+
+use self::{postings::Tail, runs::Cache};
+use crate::project::Projects;
+
+
+
+
+
 
 pub(crate) use self::{
     catalog::Catalog,
@@ -48,8 +50,6 @@ pub(super) use self::{
     postings::tag_term,
     writer::IndexWriter,
 };
-use self::{postings::Tail, runs::Cache};
-use crate::project::{ProjectRule, Projects};
 
 pub(super) struct Index {
     readers: Pool<SqliteConnectionManager>,

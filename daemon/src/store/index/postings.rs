@@ -8,7 +8,13 @@ use waymark_protocol::Record;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::DocNumber;
-use crate::terms::TermCounts;
+use crate::terms::{TermCounts, self};
+
+
+
+
+
+
 
 const FREQUENCY_BITS: u32 = 4;
 pub(super) const MAX_FREQUENCY: u32 = (1 << FREQUENCY_BITS) - 1;
@@ -100,6 +106,9 @@ impl Tail {
         }
         for tag in &record.tags {
             self.post(&tag_term(tag), doc, 1);
+        }
+        for term in record.paths().flat_map(terms::of_path) {
+            self.post(&term, doc, 1);
         }
     }
 

@@ -9,11 +9,14 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, Row};
 use waymark_protocol::Result;
 
-use super::{
-    DocNumber,
-    database::{Sql, checksum, verified},
-    postings::{Posting, Tail},
-};
+use super::{DocNumber, database::{Sql, checksum, verified}, postings::{Posting, Tail}};
+use crate::sessions::Role;
+
+
+
+
+
+
 
 /// So many small runs become a large one. Writers wait for that, so large ones are left as they are.
 pub(super) const MERGED_AT_ONCE: u32 = 8;

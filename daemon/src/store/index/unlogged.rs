@@ -6,6 +6,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Doc, postings::MAX_FREQUENCY};
 use crate::terms;
 
+
+
+
+
 /// An entry of a project's own files, analysed once so that it can be ranked by its keywords.
 #[derive(Debug)]
 pub(crate) struct Unlogged {

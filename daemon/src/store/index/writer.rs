@@ -2,16 +2,17 @@
 
 use std::{path::Path, sync::atomic::Ordering};
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 use waymark_protocol::{Record, Result, json};
 
-use super::{
-    Analysis, Doc, DocNumber, Index, Key, Notice, Resident,
-    database::{self, Role, Sql, checksum, damaged, verified},
-    keys::KeyStore,
-    runs,
-};
+use super::{Analysis, Doc, DocNumber, Index, Key, Notice, Resident, database::{self, Role, Sql, checksum, damaged, verified}, keys::KeyStore, runs};
 use crate::store::log::Extent;
+
+
+
+
+
+
 
 /// The tail becomes a segment at this many docs, which bounds the work at start.
 const TAIL_DOCS: u32 = 2048;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Timestamp, record::FacetData};
+use crate::{Timestamp, record::{Behaviour, FacetData}};
 
 /// Days in which the freshness of a belief with one piece of evidence falls to 1/e.
 const FADING_DAYS: f64 = 90.0;
@@ -107,11 +107,16 @@ pub struct Dismissal {
 
 impl FacetData for Belief {
     const NAME: &'static str = "belief";
+    const BEHAVIOUR: Behaviour = Behaviour::PLAIN;
+
+    fn key(&self) -> Option<String> {
+        None
+    }
 }
 
 impl FacetData for Dismissal {
     const NAME: &'static str = "dismissal";
-    const UNLISTED: bool = true;
+    const BEHAVIOUR: Behaviour = Behaviour { is_upserted: true, ..Behaviour::hidden("dismiss_proximity") };
 
     fn key(&self) -> Option<String> {
         Some(Self::key_of(&self.pair[0], &self.pair[1]))

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{ids, json::Object, record::FacetData};
+use crate::{ids, json::Object, record::{Behaviour, FacetData}};
 
 /// A report as it is stored. Its record's id comes from [`Evidence::id`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -55,7 +55,7 @@ pub enum CheckOutcome {
 
 impl FacetData for Evidence {
     const NAME: &'static str = "evidence";
-    const UNLISTED: bool = true;
+    const BEHAVIOUR: Behaviour = Behaviour::hidden("evidence_put");
 
     fn key(&self) -> Option<String> {
         Some(self.report.evidence_id.clone())

@@ -1,5 +1,6 @@
 //! Engineering memory: keyed rows about a project, its profile and resources, and known faults.
 
+mod profile;
 mod rows;
 mod upserts;
 
@@ -8,7 +9,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::{rows::*, upserts::*};
+pub use self::{profile::Profile, rows::*, upserts::*};
 use crate::Timestamp;
 
 crate::catalogue::operations! {

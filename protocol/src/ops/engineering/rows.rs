@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Timestamp, json::Object, record::FacetData, view::Checks};
+use crate::{Timestamp, json::Object, record::{Behaviour, FacetData}, view::Checks};
 
 /// A facet as results show it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -282,6 +282,7 @@ impl Resource {
 
 impl FacetData for Fact {
     const NAME: &'static str = "fact";
+    const BEHAVIOUR: Behaviour = Behaviour::row("upsert_project_fact");
 
     fn key(&self) -> Option<String> {
         key(&[&self.category, &self.fact_key])
@@ -290,10 +291,16 @@ impl FacetData for Fact {
 
 impl FacetData for Progress {
     const NAME: &'static str = "progress";
+    const BEHAVIOUR: Behaviour = Behaviour { is_upserted: false, ..Behaviour::row("update_project_progress") };
+
+    fn key(&self) -> Option<String> {
+        None
+    }
 }
 
 impl FacetData for ActionConfig {
     const NAME: &'static str = "action";
+    const BEHAVIOUR: Behaviour = Behaviour::row("upsert_project_action_config");
 
     fn key(&self) -> Option<String> {
         key(&[self.action.name(), &self.device_id, &self.cwd])
@@ -302,6 +309,7 @@ impl FacetData for ActionConfig {
 
 impl FacetData for Interface {
     const NAME: &'static str = "interface";
+    const BEHAVIOUR: Behaviour = Behaviour::row("upsert_project_interface");
 
     fn key(&self) -> Option<String> {
         key(&[&self.name])
@@ -310,6 +318,7 @@ impl FacetData for Interface {
 
 impl FacetData for Pin {
     const NAME: &'static str = "pin";
+    const BEHAVIOUR: Behaviour = Behaviour::row("upsert_project_pin");
 
     /// Without the GPIO, so that moving a signal changes its row.
     fn key(&self) -> Option<String> {
@@ -319,6 +328,7 @@ impl FacetData for Pin {
 
 impl FacetData for EngineeringNote {
     const NAME: &'static str = "engineering-note";
+    const BEHAVIOUR: Behaviour = Behaviour::PLAIN;
 
     fn key(&self) -> Option<String> {
         Some(self.path.clone()).filter(|path| !path.is_empty())
@@ -327,7 +337,7 @@ impl FacetData for EngineeringNote {
 
 impl FacetData for Resource {
     const NAME: &'static str = "resource";
-    const UNLISTED: bool = true;
+    const BEHAVIOUR: Behaviour = Behaviour::hidden("refresh_project_resources");
 
     fn key(&self) -> Option<String> {
         key(&[&self.resource_path])

@@ -5,50 +5,24 @@ mod layout;
 mod tree;
 
 use serde::{Deserialize, Serialize};
-use waymark_protocol::{Record, Result, record::FacetData, text};
+use waymark_protocol::{Record, Result, record::FacetData, ops::engineering::Profile};
 
 use self::tree::Tree;
 use super::workspace::Workspace;
-use crate::{
-    call::Call,
-    features::aside,
-    gate::{Redaction, screen},
-    project::Project,
-};
+use crate::{gate::aside, call::Call, screening::{Redaction, screen}, project::Project};
+
+
+
+
 
 pub(super) const SCAN: &str = "profile";
 /// How long prompts, and the engineering context, make do with the last scan.
 pub(super) const RESCAN_SECONDS: u32 = 3600;
 const MAX_LISTED: usize = 12;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Profile {
-    project_type: String,
-    build_systems: Vec<String>,
-    scanned_files: usize,
-    scan_truncated: bool,
-    entry_files: Vec<String>,
-    main_modules: Vec<String>,
-    driver_directories: Vec<String>,
-    config_files: Vec<String>,
-    flash_methods: Vec<String>,
-    test_methods: Vec<String>,
-    risks: Vec<String>,
-}
-
-impl FacetData for Profile {
-    const NAME: &'static str = "profile";
-    const UNLISTED: bool = true;
-
-    fn key(&self) -> Option<String> {
-        Some(Self::NAME.into())
-    }
-}
-
 /// Scans the checkout, and saves the profile if that differs from the stored one.
 pub(super) fn refresh(call: &Call, workspace: &Workspace) -> Result<Record> {
-    let profile = Profile::of(&Tree::scan(&workspace.checkout.root));
+    let profile = of(&Tree::scan(&workspace.checkout.root));
     let mut unsaved = Record { updated_at: call.now(), ..Record::default() };
     unsaved.set_facet(&profile)?;
     let place = workspace.clone();
@@ -65,10 +39,9 @@ pub(super) fn refresh(call: &Call, workspace: &Workspace) -> Result<Record> {
     }))
 }
 
-impl Profile {
-    fn of(tree: &Tree) -> Self {
+fn of(tree: &Tree) -> Profile {
         let build = build::Build::of(tree);
-        let mut profile = Self {
+        let mut profile = Profile {
             scanned_files: tree.files.len(),
             scan_truncated: tree.is_truncated,
             entry_files: layout::entry_files(tree),
@@ -115,43 +88,6 @@ impl Profile {
             risks.into_iter().filter(|(applies, _)| *applies).map(|(_, risk)| risk).collect();
         profile
     }
-
-    pub(super) fn headline(&self) -> String {
-        format!("Project type: {}; build system: {}", self.project_type, self.build_system())
-    }
-
-    /// The profile in a record, as Markdown.
-    pub(super) fn page(record: &Record) -> String {
-        let profile: Self = record.facet().unwrap_or_default();
-        let mut page = format!(
-            "# {}\n\n## First Scan\n- generated_at: {}\n- project_type: {}\n- build_system: {}\n- scanned_files: {}\n- scan_truncated: {}\n",
-            record.project_name().unwrap_or_default(),
-            record.updated_at,
-            profile.project_type,
-            profile.build_system(),
-            profile.scanned_files,
-            profile.scan_truncated,
-        );
-        let lists = [
-            ("Entry Files", &profile.entry_files),
-            ("Main Modules", &profile.main_modules),
-            ("Driver Directories", &profile.driver_directories),
-            ("Config Files", &profile.config_files),
-            ("Flash Method", &profile.flash_methods),
-            ("Test Method", &profile.test_methods),
-            ("Potential Risks", &profile.risks),
-        ];
-        for (title, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
-            page.push_str(&format!("\n### {title}\n"));
-            page.extend(items.iter().map(|item| format!("- {}\n", text::one_line(item))));
-        }
-        page
-    }
-
-    fn build_system(&self) -> String {
-        if self.build_systems.is_empty() { "unknown".into() } else { self.build_systems.join(", ") }
-    }
-}
 
 /// The first few distinct ones.
 fn listed(items: impl IntoIterator<Item = String>) -> Vec<String> {

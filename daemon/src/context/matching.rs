@@ -1,0 +1,150 @@
+//! What a prompt or a failure brings to mind: rules, then known errors and what agents saved on purpose,
+//! and only when none of those matches, what was said in earlier sessions.
+
+use waymark_protocol::{record::FacetData, ops::{notes::{self as note_ops, Note}, issues::Issue}, Record, Result, text, Standing};
+
+use crate::{recall::{Prompt, Match}, store::{Filter, Place, Snapshot}, call::Call, sessions::{Session, Role, self}, find::Find, records::known_errors};
+use super::{block::Block, excerpt, offer::{Candidate, Offer, Ranked, Section, Situation, in_reach}};
+
+
+
+
+const MAX_RULES: usize = 5;
+/// What agents saved fills the places that rules leave, and has at least these.
+const MIN_NOTES: usize = 2;
+/// Captured turns are asked for in excess, since the session's own are among the best matches.
+const SPARE_TURNS: usize = 6;
+const MAX_ELSEWHERE: usize = 2;
+/// Other projects' matches are picked from among this many, which include the caller's own.
+const CANDIDATES_ANYWHERE: usize = 10;
+
+pub(super) fn rank<'a>(call: &Call, prompt: &'a Prompt<'a>) -> Result<Ranked<'a>> {
+    let rules = in_reach(call, Standing::Approved)?;
+    let notes = Find::new(call, in_reach(call, Standing::Unreviewed)?)?;
+    let turns = turn_filter(call)?;
+    let [rules, notes, turns] = prompt.within([(&rules).into(), notes.corpus(), (&turns).into()])?;
+    Ok(Ranked { prompt, rules, notes, turns })
+}
+
+pub(super) fn rules(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
+    let Some(ranked) = &now.ranked else { return Ok(Offer::default()) };
+    let mut matches = ranked.rules.matches(MAX_RULES)?;
+    matches.sort_by_key(|found| found.record.project_name().is_none());
+    Ok(offer(Section::Matching, matches))
+}
+
+pub(super) fn fixes(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
+    let shown = match now.query.or(now.occasion.failure) {
+        Some(shown) if now.call.settings.proactive_recall => shown,
+        _ => return Ok(Offer::default()),
+    };
+    let candidate = |record: Record| Candidate {
+        section: Section::KnownErrors,
+        quoted: excerpt::of(&record, &[]),
+        reason: "shows a known error".into(),
+        record,
+    };
+    Ok(Offer::of(known_errors::shown_by(now.call, shown)?.into_iter().map(candidate)))
+}
+
+pub(super) fn notes(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
+    let Some(ranked) = &now.ranked else { return Ok(Offer::default()) };
+    let places = (MAX_RULES - block.offered(Section::Matching)).max(MIN_NOTES);
+    Ok(offer(Section::Matching, ranked.notes.matches(places)?))
+}
+
+/// A request is worth little without its answer, so that follows it.
+pub(super) fn earlier_turns(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
+    let limit = now.call.settings.raw_recall_limit as usize;
+    let has_better = block.offered(Section::Matching) + block.offered(Section::KnownErrors) > 0;
+    let ranked = match &now.ranked {
+        Some(ranked) if limit > 0 && !has_better => ranked,
+        _ => return Ok(Offer::default()),
+    };
+    let filter = turn_filter(now.call)?;
+    let mut turns = Vec::new();
+    for found in ranked.turns.matches(limit + SPARE_TURNS)? {
+        let answer = answer_to(now.snapshot, &found.record, &filter)?;
+        turns.push(found);
+        turns.extend(answer.map(Match::from));
+    }
+    Ok(Offer { max_items: Some(limit), ..offer(Section::Matching, turns) })
+}
+
+/// Their resolved issues, decisions and learnings, if the setting lets them in. A preference holds only
+/// in its own project.
+pub(super) fn other_projects(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
+    let call = now.call;
+    let ranked = match &now.ranked {
+        Some(ranked) if call.settings.cross_project_recall => ranked,
+        _ => return Ok(Offer::default()),
+    };
+    let mut matches = Vec::new();
+    for facet in [Issue::NAME, Note::NAME] {
+        let own = in_reach(call, Standing::Unreviewed)?;
+        let find = Find::new(call, Filter { place: Place::Anywhere, facet: Some(facet.into()), ..own })?;
+        let [anywhere] = ranked.prompt.within([find.corpus()])?;
+        for found in anywhere.matches(CANDIDATES_ANYWHERE)? {
+            let is_foreign = match now.snapshot.place_of(&found.record)? {
+                Place::Project(its) => {
+                    call.project.as_ref().is_none_or(|own| own.stamp.id != its.stamp.id)
+                }
+                _ => false,
+            };
+            let is_settled = found.record.facet::<Issue>().is_some_and(|issue| issue.is_resolved())
+                || found
+                    .record
+                    .facet::<Note>()
+                    .is_some_and(|note| note.section != note_ops::Section::Preference);
+            matches.extend((is_foreign && is_settled).then_some(found));
+        }
+    }
+    matches.sort_by(|one, other| other.score.total_cmp(&one.score));
+    matches.truncate(MAX_ELSEWHERE);
+    Ok(offer(Section::OtherProjects, matches))
+}
+
+fn turn_filter(call: &Call) -> Result<Filter> {
+    Ok(Filter {
+        // What was said outside any project was not meant for all of them.
+        place: Place::of(call.project.as_ref()),
+        created_from: Some(call.now().minus_days(call.settings.raw_recall_days)),
+        ..in_reach(call, Standing::Captured)?
+    })
+}
+
+fn answer_to(snapshot: &Snapshot<'_>, said: &Record, filter: &Filter) -> Result<Option<Record>> {
+    let (Role::Prompt, Some(session)) = (Role::of(said), sessions::id_of(said)) else {
+        return Ok(None);
+    };
+    let Some((doc, _)) = snapshot.locate(&said.id, filter)? else { return Ok(None) };
+    Session::load(snapshot, session, filter)?.turn_with(doc).map_or(Ok(None), |turn| turn.answer())
+}
+
+fn offer(section: Section, matches: Vec<Match>) -> Offer {
+    Offer::of(matches.into_iter().map(|found| Candidate {
+        section,
+        quoted: excerpt::of(&found.record, &found.matched_terms),
+        reason: reason(&found),
+        record: found.record,
+    }))
+}
+
+fn reason(found: &Match) -> String {
+    let Some(explanation) = &found.explanation else {
+        return "answers a request that matches".into();
+    };
+    let what = if found.matched_terms.is_empty() {
+        "in meaning".into()
+    } else {
+        found.matched_terms.join(", ")
+    };
+    let gate = &explanation.gate;
+    format!(
+        "matches {} (evidence {:.2}, {:.2} needed)",
+        text::shorten(&what, 120),
+        gate.evidence,
+        gate.needed
+    )
+}
+

@@ -1,0 +1,123 @@
+//! The one way to search: the log and the project files together, by text, id, path or date.
+
+use std::{ops::Range, sync::Arc, any::Any, cmp::Reverse};
+
+use waymark_protocol::{Record, Result, ops::issues::Issue};
+use foldhash::HashSet;
+
+use crate::{recall::{Query, Match, Corpus, self}, store::{Filter, Unlogged, DocNumber}, call::Call, project::RepoPath, project_files, terms};
+
+
+
+/// How many of the records that share a word with a path are looked through for it.
+const PATH_CANDIDATES: usize = 500;
+
+/// The records within a filter, wherever they are kept.
+pub(crate) struct Find<'a> {
+    call: &'a Call,
+    filter: Filter,
+    entries: Vec<Arc<Unlogged>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Matching {
+    /// Every match, best first.
+    Any,
+    /// Without weak matches and near-duplicates.
+    Strong,
+    /// Every match by keywords alone, for a write, which never waits for the model.
+    Keywords,
+}
+
+impl<'a> Find<'a> {
+    pub(crate) fn new(call: &'a Call, filter: Filter) -> Result<Self> {
+        Ok(Self { call, entries: project_files::entries(call, &filter)?, filter })
+    }
+
+    pub(crate) fn filter(&self) -> &Filter {
+        &self.filter
+    }
+
+    /// For a ranking that scores several of these in one pass.
+    pub(crate) fn corpus(&self) -> Corpus<'_> {
+        Corpus { filter: &self.filter, unlogged: &self.entries }
+    }
+
+    /// The best matches, with the caller's project first. A blank text matches the newest.
+    pub(crate) fn by_text(&self, text: &str, matching: Matching, limit: usize) -> Result<Vec<Match>> {
+        if text.trim().is_empty() {
+            return Ok(self.newest(0..limit)?.0.into_iter().map(Match::from).collect());
+        }
+        let query = Query { text, corpus: self.corpus(), home: self.call.project.as_ref(), limit };
+        self.call.read(|snapshot| match matching {
+            Matching::Any => recall::search(snapshot, &query),
+            Matching::Strong => recall::search_strong(snapshot, &query),
+            Matching::Keywords => recall::search_keywords(snapshot, &query),
+        })
+    }
+
+    /// The records with these ids or aliases, each once, in the order given.
+    pub(crate) fn by_ids(&self, ids: &[String]) -> Result<Vec<Record>> {
+        let mut found: Vec<Record> = Vec::new();
+        for id in ids.iter().map(|id| id.trim()) {
+            let logged = self.call.read(|snapshot| snapshot.get_within(id, &self.filter))?;
+            let in_file = || self.entries().find(|entry| entry.id == id).cloned();
+            let record = logged.or_else(in_file);
+            found.extend(record.filter(|new| found.iter().all(|known| known.id != new.id)));
+        }
+        Ok(found)
+    }
+
+    /// The records that cite, list or name a path that has `part` in it.
+    pub(crate) fn by_path(&self, part: &str) -> Result<Vec<Record>> {
+        let wanted = RepoPath::stored(self.call.checkout.as_ref(), part.trim()).to_lowercase();
+        let wanted = wanted.strip_prefix("./").unwrap_or(&wanted);
+        let mut found = self.call.read(|snapshot| {
+            let terms: Vec<String> = terms::of_path(wanted).collect();
+            if terms.is_empty() {
+                return Ok(Vec::new());
+            }
+            snapshot.records(&snapshot.select_holding(terms, &self.filter)?)
+        })?;
+        let naming = self.by_text(wanted, Matching::Keywords, PATH_CANDIDATES)?;
+        found.extend(naming.into_iter().map(|found| found.record).chain(self.entries().cloned()));
+        let holds = |text: &str| text.replace('\\', "/").to_lowercase().contains(wanted);
+        let mut seen = HashSet::default();
+        found.retain(|record| {
+            let listed = record.facet::<Issue>().unwrap_or_default().files;
+            (holds(&record.text) || record.paths().any(holds) || listed.iter().any(|f| holds(f)))
+                && seen.insert((record.id.clone(), record.project_name().map(str::to_owned)))
+        });
+        Ok(found)
+    }
+
+    /// One page of the records that were changed last, and how many there are in all.
+    pub(crate) fn newest(&self, page: Range<usize>) -> Result<(Vec<Record>, usize)> {
+        self.call.read(|snapshot| {
+            let (numbers, horizon) = (snapshot.select(&self.filter)?, snapshot.horizon());
+            let docs = snapshot.docs();
+            let logged = numbers.into_iter().map(|number| (docs[number as usize].updated, number));
+            // The entries of project files are numbered on from the log's docs.
+            let in_files = self.entries.iter().map(|entry| entry.doc.updated).zip(horizon..);
+            let mut order: Vec<_> = logged.chain(in_files).map(Reverse).collect();
+            drop(docs);
+            let total = order.len();
+            if page.end < total {
+                order.select_nth_unstable(page.end);
+                order.truncate(page.end);
+            }
+            order.sort_unstable();
+            let read = |Reverse((_, number)): Reverse<(i64, DocNumber)>| {
+                match number.checked_sub(horizon) {
+                    Some(index) => Ok(self.entries[index as usize].record.clone()),
+                    None => snapshot.record(number),
+                }
+            };
+            Ok((order.into_iter().skip(page.start).map(read).collect::<Result<_>>()?, total))
+        })
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &Record> {
+        self.entries.iter().map(|entry| &entry.record)
+    }
+}

@@ -1,0 +1,378 @@
+//! The entries of project files, as records.
+
+use std::{path::PathBuf, sync::Arc};
+
+use waymark_protocol::{project_files as file_format, Record, Result, Timestamp, ids, ops::{Scope, issues::Issue, notes::{Initiative, Note, Section}}, project_files::{AGENTS, INITIATIVES, ISSUE_LOG, InitiativeState, IssueLine, TextFile, markdown}, record::FacetData, tags};
+use foldhash::{HashMap, HashSet};
+use parking_lot::Mutex;
+
+use super::Site;
+use crate::{call::Call, screening::{Redaction, self}, project::Project, store::{DocNumber, FileStamp, Filter, Namespace, Place, Unlogged, Life}};
+
+
+
+
+
+
+
+
+
+
+/// Past so many files or records, a cache starts anew.
+const MAX_CACHED_FILES: usize = 4096;
+const MAX_CACHED_RECORDS: usize = 100_000;
+
+type Entries = Vec<Arc<Unlogged>>;
+
+/// A record that is shared with a cache.
+#[derive(Clone)]
+pub(crate) enum Cached {
+    InFile(Arc<Unlogged>),
+    Stored(Arc<Record>),
+}
+
+impl std::ops::Deref for Cached {
+    type Target = Record;
+
+    fn deref(&self) -> &Record {
+        match self {
+            Self::InFile(entry) => &entry.record,
+            Self::Stored(record) => record,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Cache {
+    files: Mutex<HashMap<FileKey, (FileStamp, Parsed)>>,
+    /// Stored notes and issues, by the index's generation and their doc.
+    stored: Mutex<(u64, HashMap<DocNumber, Arc<Record>>)>,
+}
+
+#[derive(Clone, Default)]
+struct Parsed {
+    entries: Entries,
+    /// What in the file could not be read.
+    fault: Option<String>,
+}
+
+/// All that a file's records depend on, besides its content.
+#[derive(PartialEq, Eq, Hash)]
+struct FileKey {
+    path: PathBuf,
+    name: String,
+    project: String,
+    namespace: Option<String>,
+}
+
+/// The entries of project files that lie within `filter`, for ranking beside the log's records. One
+/// that the store holds too, as it does an approved preference, is left out.
+pub(crate) fn entries(call: &Call, filter: &Filter) -> Result<Entries> {
+    let mut entries = in_files(call, filter)?;
+    if !entries.is_empty() {
+        let stored = [stored::<Note>(call, filter)?, stored::<Issue>(call, filter)?].concat();
+        let stored: HashSet<_> = stored.iter().map(|record| content(record)).collect();
+        entries.retain(|entry| stored.is_empty() || !stored.contains(&content(&entry.record)));
+    }
+    Ok(entries)
+}
+
+/// The entry of a project file that has this id.
+pub(crate) fn entry(call: &Call, id: &str) -> Result<Option<Record>> {
+    Ok(entry_in_files(call, id)?.map(|(_, record)| record))
+}
+
+/// The entry of a project file that has this id, and the site that holds it.
+pub(crate) fn entry_in_files(call: &Call, id: &str) -> Result<Option<(Site, Record)>> {
+    let namespace = call.namespace(&Scope::default())?;
+    Ok(sites_within(call, &call.filter(&Scope::default())?)?.into_iter().find_map(|site| {
+        let found = of_site(call, &site, None, namespace.as_deref())
+            .into_iter()
+            .find(|entry| entry.record.id == id.trim())?;
+        Some((site, found.record.clone()))
+    }))
+}
+
+/// The records of one facet within `filter`, from the files and from the store.
+pub(crate) fn of_facet<F: FacetData>(call: &Call, filter: &Filter) -> Result<Vec<Record>> {
+    Ok(cached::<F>(call, filter)?.iter().map(|record| Record::clone(record)).collect())
+}
+
+/// Like [`of_facet`] without copying the records, for what runs at every prompt.
+pub(crate) fn cached<F: FacetData>(call: &Call, filter: &Filter) -> Result<Vec<Cached>> {
+    let filter = Filter { facet: Some(F::NAME.into()), ..filter.clone() };
+    let (entries, mut stored) = (in_files(call, &filter)?, stored::<F>(call, &filter)?);
+    stored.retain(|record| admits(&filter, record));
+    if !entries.is_empty() && !stored.is_empty() {
+        // Where both have an entry, the file's is the truth.
+        let contents: HashSet<_> = entries.iter().map(|entry| content(&entry.record)).collect();
+        let ids: HashSet<_> =
+            entries.iter().map(|entry| (&entry.record.id, entry.record.project_name())).collect();
+        stored.retain(|record| {
+            let is_known_by_id =
+                record.meta.aliases.iter().any(|id| ids.contains(&(id, record.project_name())));
+            !is_known_by_id && !contents.contains(&content(record))
+        });
+    }
+    Ok(entries
+        .into_iter()
+        .map(Cached::InFile)
+        .chain(stored.into_iter().map(Cached::Stored))
+        .collect())
+}
+
+/// What could not be read in the issue logs within `filter`, so that a list never seems whole when it
+/// is not.
+pub(crate) fn issue_log_faults(call: &Call, filter: &Filter) -> Result<Vec<String>> {
+    let namespace = call.namespace(&Scope::default())?;
+    let fault = |site: &Site| match of_file(call, site, ISSUE_LOG, namespace.as_deref()) {
+        Ok(parsed) => {
+            Some(format!("{}: {}", site.folder.root().join(ISSUE_LOG).display(), parsed.fault?))
+        }
+        Err(error) => Some(error.message),
+    };
+    Ok(sites_within(call, filter)?
+        .iter()
+        .filter(|site| site.project.is_some())
+        .filter_map(fault)
+        .collect())
+}
+
+/// Whether a record is an entry of a project file. Only those have neither an origin nor a revision.
+pub(crate) fn is_in_file(record: &Record) -> bool {
+    record.meta.revision.is_none() && record.meta.origin.is_none() && record.facet_name().is_some()
+}
+
+pub(crate) fn note_id(site: &Site, section: Section, text: &str) -> String {
+    format!("note-{}", &ids::derived_id([site.id(), section.name(), text])[..12])
+}
+
+pub(crate) fn note_record(
+    site: &Site,
+    section: Section,
+    text: &str,
+    day: Timestamp,
+) -> Result<Record> {
+    let record =
+        Record { id: note_id(site, section, text), text: text.into(), ..dated(AGENTS, day, day) };
+    finish(site, record, &Note { section })
+}
+
+pub(crate) fn issue_record(site: &Site, line: &IssueLine) -> Result<Record> {
+    let logged = line.logged_at().unwrap_or(Timestamp::UNKNOWN);
+    let resolved = line.issue.resolved_date.as_ref().and_then(|day| day.parse().ok());
+    let mut record = Record {
+        id: line.id.clone(),
+        text: line.issue.text(),
+        ..dated(ISSUE_LOG, logged, resolved.unwrap_or(logged))
+    };
+    // A file comes with the repository, so it chooses neither its entries' scope nor their standing.
+    record.tags = tags::normalise(&line.tags);
+    let is_plain = |tag: &String| {
+        let has_meaning =
+            [tags::NAMESPACE, tags::SESSION, "role-"].iter().any(|prefix| tag.starts_with(prefix));
+        !has_meaning && !tags::is_reserved(tag) && !tags::GLOBAL.contains(&tag.as_str())
+    };
+    record.tags.retain(is_plain);
+    finish(site, record, &line.issue)
+}
+
+pub(crate) fn initiative_record(
+    site: &Site,
+    slug: &str,
+    page: &TextFile,
+    undated: Timestamp,
+) -> Result<Record> {
+    let state = InitiativeState::of(page);
+    let record = Record {
+        id: format!("initiative-{}", &ids::derived_id([site.id(), slug])[..12]),
+        text: page.text(),
+        ..dated(
+            &initiative_file(slug),
+            state.started.unwrap_or(undated),
+            state.updated.unwrap_or(undated),
+        )
+    };
+    finish(site, record, &Initiative { slug: slug.into() })
+}
+
+pub(crate) fn initiative_file(slug: &str) -> String {
+    format!("{INITIATIVES}/{slug}.md")
+}
+
+fn dated(file: &str, created_at: Timestamp, updated_at: Timestamp) -> Record {
+    Record { source: file.into(), created_at, updated_at, ..Record::default() }
+}
+
+fn finish<F: FacetData>(site: &Site, mut record: Record, facet: &F) -> Result<Record> {
+    record.set_facet(facet)?;
+    Project::assign(site.project.as_ref(), &mut record);
+    screening::screen(&mut record, Redaction::On);
+    Ok(record)
+}
+
+fn in_files(call: &Call, filter: &Filter) -> Result<Entries> {
+    let namespace = call.namespace(&Scope::default())?;
+    let sites = sites_within(call, filter)?;
+    let entries = sites
+        .iter()
+        .flat_map(|site| of_site(call, site, filter.facet.as_deref(), namespace.as_deref()));
+    Ok(entries.filter(|entry| admits(filter, &entry.record)).collect())
+}
+
+/// Files have no namespace. The caller's own checkout counts as in the caller's default one.
+fn sites_within(call: &Call, filter: &Filter) -> Result<Vec<Site>> {
+    let default = call.namespace(&Scope::default())?;
+    if matches!(&filter.namespace, Namespace::Exactly(wanted) if *wanted != default) {
+        return Ok(Vec::new());
+    }
+    let own = Site::own(call)?;
+    let is_own = |project: &Project| {
+        call.project.as_ref().is_some_and(|own| own.stamp.id == project.stamp.id)
+            || own.as_ref().is_some_and(|own| own.is_of(project))
+    };
+    let mut sites = match &filter.place {
+        Place::Global => Vec::new(),
+        Place::Project(project) | Place::ProjectOrGlobal(project) if is_own(project) => {
+            Vec::from_iter(own.clone())
+        }
+        Place::Project(project) | Place::ProjectOrGlobal(project) => Site::all(call)?
+            .into_iter()
+            .filter(|site| default.is_none() && site.is_of(project))
+            .collect(),
+        _ if default.is_some() => Vec::from_iter(own.clone()),
+        _ => Site::all(call)?,
+    };
+    sites.extend(
+        Site::root(call)
+            .filter(|_| default.is_none() && !matches!(filter.place, Place::Project(_))),
+    );
+    Ok(sites)
+}
+
+/// Whether a record passes the parts of a filter that are not about where it is.
+fn admits(filter: &Filter, record: &Record) -> bool {
+    matches!(filter.life, Life::Active | Life::Any)
+        && (filter.standings.is_empty() || filter.standings.contains(&record.standing()))
+        && filter.kind.is_none_or(|kind| kind == record.kind)
+        && filter.harness.is_none()
+        && filter.tags.iter().all(|tag| record.has_tag(tag))
+        && filter.created_from.is_none_or(|from| record.created_at >= from)
+        && filter.created_before.is_none_or(|before| record.created_at < before)
+        && !(filter.skip_quarantined && record.is_quarantined())
+}
+
+fn of_site(call: &Call, site: &Site, facet: Option<&str>, namespace: Option<&str>) -> Entries {
+    let is_wanted = |name: &str| {
+        facet.is_none_or(|wanted| wanted == name) && (site.project.is_some() || name == Note::NAME)
+    };
+    let mut names = Vec::from_iter(is_wanted(Note::NAME).then(|| AGENTS.to_owned()));
+    names.extend(is_wanted(Issue::NAME).then(|| ISSUE_LOG.to_owned()));
+    if is_wanted(Initiative::NAME) {
+        names
+            .extend(site.folder.stems(INITIATIVES, ".md").iter().map(|slug| initiative_file(slug)));
+    }
+    // One project's unreadable file must not fail a search of all. Its own tools name the fault.
+    names
+        .iter()
+        .flat_map(|name| of_file(call, site, name, namespace).unwrap_or_default().entries)
+        .collect()
+}
+
+fn of_file(call: &Call, site: &Site, name: &str, namespace: Option<&str>) -> Result<Parsed> {
+    let path = site.folder.resolve(name)?;
+    let Some(stamp) = FileStamp::of(&path) else { return Ok(Parsed::default()) };
+    let key = FileKey {
+        path,
+        name: name.into(),
+        project: site.id().into(),
+        namespace: namespace.map(str::to_owned),
+    };
+    let cache = call.daemon.state::<Cache>();
+    if let Some((_, parsed)) = cache.files.lock().get(&key).filter(|(known, _)| *known == stamp) {
+        return Ok(parsed.clone());
+    }
+    let modified = key
+        .path
+        .metadata()
+        .and_then(|found| found.modified())
+        .ok()
+        .and_then(|time| jiff::Timestamp::try_from(time).ok());
+    let modified =
+        modified.map_or(call.now(), |time| Timestamp::from_millis(time.as_millisecond()));
+    let (mut records, fault) =
+        parse(site, name, &site.folder.read(name)?.unwrap_or_default(), modified)?;
+    let mut seen = HashSet::default();
+    records.retain(|record| seen.insert(record.id.clone()));
+    for record in &mut records {
+        record.tags.extend(namespace.map(|name| format!("{}{name}", tags::NAMESPACE)));
+    }
+    let parsed =
+        Parsed { entries: records.into_iter().map(Unlogged::new).map(Arc::new).collect(), fault };
+    let mut files = cache.files.lock();
+    if files.len() >= MAX_CACHED_FILES {
+        files.clear();
+    }
+    files.insert(key, (stamp, parsed.clone()));
+    Ok(parsed)
+}
+
+fn parse(
+    site: &Site,
+    name: &str,
+    file: &TextFile,
+    modified: Timestamp,
+) -> Result<(Vec<Record>, Option<String>)> {
+    let mut fault = None;
+    let records: Result<Vec<Record>> = match name {
+        AGENTS => file_format::bullets(file)
+            .iter()
+            .map(|bullet| {
+                // The file's time is that of the last checkout, and says nothing about one bullet.
+                let day = bullet.date.unwrap_or(Timestamp::UNKNOWN);
+                note_record(site, bullet.section, &bullet.text, day)
+            })
+            .collect(),
+        ISSUE_LOG => {
+            let issues = file_format::issue_lines(file);
+            fault = file_format::issue_log_fault(file, &issues);
+            issues.iter().map(|line| issue_record(site, line)).collect()
+        }
+        page => {
+            let slug = page
+                .strip_prefix(INITIATIVES)
+                .and_then(|rest| rest.strip_prefix('/')?.strip_suffix(".md"));
+            slug.map(|slug| initiative_record(site, slug, file, modified)).into_iter().collect()
+        }
+    };
+    Ok((records?, fault))
+}
+
+/// The store's records of one facet in the filter's place and namespace. Every prompt asks for them.
+fn stored<F: FacetData>(call: &Call, filter: &Filter) -> Result<Vec<Arc<Record>>> {
+    let filter = Filter {
+        place: filter.place.clone(),
+        namespace: filter.namespace.clone(),
+        ..Filter::facet::<F>()
+    };
+    let cache = call.daemon.state::<Cache>();
+    call.read(|snapshot| {
+        let numbers = snapshot.select(&filter)?;
+        let (generation, records) = &mut *cache.stored.lock();
+        if *generation != snapshot.generation() || records.len() > MAX_CACHED_RECORDS {
+            (*generation, *records) = (snapshot.generation(), HashMap::default());
+        }
+        let missing: Vec<DocNumber> =
+            numbers.iter().copied().filter(|number| !records.contains_key(number)).collect();
+        records.extend(
+            missing.iter().copied().zip(snapshot.records(&missing)?.into_iter().map(Arc::new)),
+        );
+        Ok(numbers.iter().filter_map(|number| records.get(number).cloned()).collect())
+    })
+}
+
+/// Equal for an entry of a file and its copy in the store.
+fn content(record: &Record) -> (Option<String>, Option<String>, String) {
+    let key = record.meta.facet.as_ref().and_then(|facet| facet.key.clone());
+    (record.project_name().map(str::to_owned), key, markdown::inline(&record.text))
+}

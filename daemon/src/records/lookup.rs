@@ -1,0 +1,90 @@
+//! Finding one record in order to change it.
+
+use waymark_protocol::{Record, Result, text, Error, Standing, record::Wording};
+
+use crate::{store::{Filter, Namespace, Place, Snapshot}, call::Call, gate::Changes, citations::{Cited, self}};
+
+/// Marks `old` as replaced by the record with the id `successor`.
+pub(crate) fn retire(
+    changes: &mut Changes<'_, '_>,
+    mut old: Record,
+    successor: &str,
+) -> Result<Record> {
+    old.deleted_at = Some(changes.now());
+    old.superseded_by = Some(successor.to_owned());
+    changes.put(old)
+}
+
+/// The record with this id, even if it is deleted, unless it was purged.
+pub(crate) fn existing(snapshot: &Snapshot<'_>, id: &str) -> Result<Record> {
+    snapshot.get(id.trim())?.filter(|record| !record.meta.purged).ok_or_else(|| unknown(id))
+}
+
+pub(crate) fn unknown(id: &str) -> Error {
+    Error::not_found(format!("no memory has the id {}", text::preview(id, 80)))
+        .hint("search for its words to find its id")
+}
+
+/// Refuses a deleted record, and names its successor if it has one.
+pub(crate) fn check_not_deleted(record: &Record) -> Result<()> {
+    match &record.superseded_by {
+        _ if record.deleted_at.is_none() => Ok(()),
+        Some(successor) if *successor != record.id => {
+            Err(Error::conflict(format!("{} was superseded", record.id))
+                .hint(format!("use its successor, {successor}")))
+        }
+        _ => Err(Error::conflict(format!("{} was deleted", record.id))
+            .hint(format!("save it anew, or run `waymark restore {}`", record.id))),
+    }
+}
+
+/// The record with this id, unless it is one that cannot be reworded.
+pub(crate) fn editable(snapshot: &Snapshot<'_>, id: &str) -> Result<Record> {
+    let record = existing(snapshot, id)?;
+    check_not_deleted(&record)?;
+    match record.standing() {
+        Standing::Rejected => Err(Error::conflict("that conclusion was rejected")
+            .hint("propose a new one with create_conclusion")),
+        Standing::Activity | Standing::Unlisted => {
+            let what = record.facet_name().unwrap_or("record of activity");
+            Err(Error::conflict(format!("{} is a {what}, not a memory", record.id))
+                .hint("change it with its own tool"))
+        }
+        _ => Ok(record),
+    }
+}
+
+/// Refuses new words for a record whose text is made from its fields, which would then disagree.
+pub(crate) fn check_rewordable(record: &Record) -> Result<()> {
+    match record.behaviour().wording {
+        Wording::Free => Ok(()),
+        Wording::FromFields { tool } => Err(Error::conflict(format!(
+            "the text of {} is made from its fields",
+            text::preview(&record.id, 80)
+        ))
+        .hint(format!("change it with {tool}, or replace it with supersede_memory"))),
+    }
+}
+
+/// The citations of the record with this id, taken anew. Call it before the write that saves them.
+pub(crate) fn retake_citations(
+    call: &Call,
+    id: &str,
+    files: Option<&[String]>,
+    text: Option<&str>,
+) -> Result<Cited> {
+    let record = call.read(|snapshot| existing(snapshot, id))?;
+    Ok(citations::retake(call, &record, files, text.unwrap_or(&record.text)))
+}
+
+/// The record's namespace, in its project and among the global records.
+pub(crate) fn around(snapshot: &Snapshot<'_>, record: &Record) -> Result<Filter> {
+    Ok(Filter {
+        place: match snapshot.place_of(record)? {
+            Place::Project(project) => Place::ProjectOrGlobal(project),
+            global => global,
+        },
+        namespace: Namespace::Exactly(record.namespace().map(str::to_owned)),
+        ..Filter::default()
+    })
+}

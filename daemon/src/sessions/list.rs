@@ -1,0 +1,51 @@
+//! Which sessions there are, worked out without reading a record.
+
+use std::cmp::Reverse;
+
+use waymark_protocol::{Result, Timestamp, tags};
+use foldhash::HashMap;
+
+use crate::store::{Filter, Snapshot, DocNumber};
+
+pub(crate) struct Summary {
+    /// As its tag has it.
+    pub(crate) id: String,
+    pub(crate) first: DocNumber,
+    pub(crate) first_prompt: Option<DocNumber>,
+    pub(crate) started_at: Timestamp,
+    pub(crate) last_at: Timestamp,
+    pub(crate) prompts: usize,
+    last: DocNumber,
+}
+
+/// The sessions that have records within `filter`, the one that was active last first.
+pub(crate) fn list(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Vec<Summary>> {
+    let mut numbers = snapshot.select(filter)?;
+    let prompts = snapshot.select(&Filter { tags: vec![tags::ROLE_USER.into()], ..filter.clone() })?;
+    let (catalog, docs) = (snapshot.catalog(), snapshot.docs());
+    numbers.sort_by_key(|number| docs[*number as usize].created);
+    let mut sessions: HashMap<&str, Summary> = HashMap::default();
+    for number in numbers {
+        let doc = &docs[number as usize];
+        let Some(id) = catalog.label(doc.session) else { continue };
+        let at = Timestamp::from_millis(doc.created);
+        let session = sessions.entry(id).or_insert_with(|| Summary {
+            id: id.to_owned(),
+            first: number,
+            first_prompt: None,
+            started_at: at,
+            last_at: at,
+            prompts: 0,
+            last: number,
+        });
+        session.last_at = at;
+        session.last = number;
+        if prompts.binary_search(&number).is_ok() {
+            session.prompts += 1;
+            session.first_prompt.get_or_insert(number);
+        }
+    }
+    let mut sessions: Vec<Summary> = sessions.into_values().collect();
+    sessions.sort_unstable_by_key(|session| Reverse((session.last_at, session.last)));
+    Ok(sessions)
+}

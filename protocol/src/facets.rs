@@ -1,0 +1,45 @@
+//! Every kind of facet.
+
+use crate::{
+    Record,
+    ops::{beliefs, checkpoints, engineering, issues, notes},
+    record::{Behaviour, FacetData, Listed, OptIn, ProjectRule},
+};
+
+macro_rules! facets {
+    ($($facet:ty),* $(,)?) => {
+        $(impl Listed for $facet {})*
+
+        /// Each facet's name and behaviour.
+        pub const FACETS: &[(&str, Behaviour)] = &[$((<$facet>::NAME, <$facet>::BEHAVIOUR)),*];
+    };
+}
+
+facets![
+    beliefs::Belief,
+    beliefs::Dismissal,
+    checkpoints::Checkpoint,
+    checkpoints::Evidence,
+    engineering::ActionConfig,
+    engineering::EngineeringNote,
+    engineering::Fact,
+    engineering::Interface,
+    engineering::Pin,
+    engineering::Profile,
+    engineering::Progress,
+    engineering::Resource,
+    issues::Issue,
+    notes::Initiative,
+    notes::Note,
+    notes::WorkDay,
+    OptIn,
+    ProjectRule,
+];
+
+impl Record {
+    /// A facet that this release does not know behaves as none.
+    pub fn behaviour(&self) -> Behaviour {
+        let known = FACETS.iter().find(|(name, _)| Some(*name) == self.facet_name());
+        known.map_or(Behaviour::PLAIN, |(_, behaviour)| *behaviour)
+    }
+}
