@@ -22,7 +22,7 @@ tree=$work/$name
 share=$tree/share
 mkdir -p "$tree/bin" "$share"/{doc/waymark,man/man1,bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
 cp "$PROGRAMS"/{waymark,waymarkd,waymark-shim} "$tree/bin"
-cp -R README.md LICENSE protocol/redact/src/vendors/LICENSE-gitleaks docs systemd launchd "$share/doc/waymark"
+cp -R README.md LICENSE client-shim/redact/src/vendors/LICENSE-gitleaks docs systemd launchd "$share/doc/waymark"
 "$tree/bin/waymark" completions bash >"$share/bash-completion/completions/waymark"
 "$tree/bin/waymark" completions zsh >"$share/zsh/site-functions/_waymark"
 "$tree/bin/waymark" completions fish >"$share/fish/vendor_completions.d/waymark.fish"

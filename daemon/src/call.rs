@@ -2,15 +2,15 @@
 
 use std::{cell::Cell, path::Path, sync::Arc};
 
-use waymark_protocol::{Caller, Channel, Error, Result, Settings, Timestamp, ids, ops::Scope, record::Origin, tags};
+use waymark_engine::{
+    project::{Checkout, Project},
+    store::{Filter, Namespace, Place, Sessions, Snapshot, Viewer},
+};
+use waymark_protocol::{
+    Caller, Channel, Error, Result, Settings, Timestamp, ids, ops::Scope, record::Origin, tags,
+};
 
-use crate::{daemon::Daemon, project::{Checkout, Project}, store::{Filter, Namespace, Place, Sessions, Snapshot, Viewer}, screening};
-
-
-
-
-
-
+use crate::{daemon::Daemon, screening};
 
 #[derive(Clone)]
 pub(crate) struct Call {
@@ -37,8 +37,10 @@ impl Call {
             Some(problem) => return Err(problem),
             None => {}
         }
-        let mut viewer =
-            Viewer { screen: screening::for_reading(&settings), ..Viewer::unbound(daemon.clock.now()) };
+        let mut viewer = Viewer {
+            screen: screening::for_reading(&settings),
+            ..Viewer::unbound(daemon.clock.now())
+        };
         let checkout = caller.folder.as_deref().and_then(Checkout::find);
         let project = daemon.store.read(&viewer, |snapshot| {
             checkout

@@ -4,10 +4,6 @@ use std::{env, fs, path::PathBuf};
 
 use waymark_protocol::Timestamp;
 
-
-
-
-
 /// Names a file that holds the time. While the file exists, the daemon believes it.
 pub(crate) const CLOCK_VARIABLE: &str = "WAYMARK_TEST_CLOCK";
 

@@ -3,15 +3,8 @@
 use std::{path::PathBuf, sync::Arc};
 
 use parking_lot::Mutex;
+use waymark_engine::store::FileStamp;
 use waymark_protocol::{Error, Settings};
-
-use crate::store::FileStamp;
-
-
-
-
-
-
 
 pub(crate) struct Config {
     file: PathBuf,

@@ -2,18 +2,19 @@
 
 mod writers;
 
-use std::{any::{Any, TypeId}, collections::HashMap, sync::Arc, time::{Duration, Instant}};
+use std::{
+    any::{Any, TypeId},
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use parking_lot::Mutex;
 use tokio::{runtime::Handle, sync::watch};
+use waymark_engine::store::Store;
 
 use self::writers::Writers;
-use crate::{clock::Clock, config::Config, store::Store};
-
-
-
-
-
+use crate::{clock::Clock, config::Config};
 
 pub(crate) use self::writers::{WRITING_THREADS, blocking};
 

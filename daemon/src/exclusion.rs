@@ -1,17 +1,20 @@
 //! The one test of which folders are left out of capture, for hooks and for every import. When it
 //! cannot tell, it leaves out.
 
-use std::{cell::OnceCell, fs, path::{Path, PathBuf}};
+use std::{
+    cell::OnceCell,
+    fs,
+    path::{Path, PathBuf},
+};
 
-use waymark_protocol::{Error, Result, capture::{ExcludedFolders, SessionNotes}, tags};
+use waymark_capture::SessionNotes;
+use waymark_engine::{
+    git::Repository,
+    project::{Checkout, Projects},
+};
+use waymark_protocol::{Error, Result, settings::ExcludedFolders, tags};
 
-use crate::{call::Call, git::Repository, project::{Checkout, Projects}};
-
-
-
-
-
-
+use crate::call::Call;
 
 /// How far below the start of an entry its repositories are looked for.
 const SEARCH_DEPTH: usize = 3;

@@ -1,13 +1,17 @@
 //! The one way to search: the log and the project files together, by text, id, path or date.
 
-use std::{ops::Range, sync::Arc, any::Any, cmp::Reverse};
+use std::{cmp::Reverse, ops::Range, sync::Arc};
 
-use waymark_protocol::{Record, Result, ops::issues::Issue};
 use foldhash::HashSet;
+use waymark_engine::{
+    project::RepoPath,
+    recall::{self, Corpus, Match, Query},
+    store::{DocNumber, Filter, Unlogged},
+    terms,
+};
+use waymark_protocol::{Record, Result, ops::issues::Issue};
 
-use crate::{recall::{Query, Match, Corpus, self}, store::{Filter, Unlogged, DocNumber}, call::Call, project::RepoPath, project_files, terms};
-
-
+use crate::{call::Call, project_files};
 
 /// How many of the records that share a word with a path are looked through for it.
 const PATH_CANDIDATES: usize = 500;
@@ -34,17 +38,18 @@ impl<'a> Find<'a> {
         Ok(Self { call, entries: project_files::entries(call, &filter)?, filter })
     }
 
-    pub(crate) fn filter(&self) -> &Filter {
-        &self.filter
-    }
-
     /// For a ranking that scores several of these in one pass.
     pub(crate) fn corpus(&self) -> Corpus<'_> {
         Corpus { filter: &self.filter, unlogged: &self.entries }
     }
 
     /// The best matches, with the caller's project first. A blank text matches the newest.
-    pub(crate) fn by_text(&self, text: &str, matching: Matching, limit: usize) -> Result<Vec<Match>> {
+    pub(crate) fn by_text(
+        &self,
+        text: &str,
+        matching: Matching,
+        limit: usize,
+    ) -> Result<Vec<Match>> {
         if text.trim().is_empty() {
             return Ok(self.newest(0..limit)?.0.into_iter().map(Match::from).collect());
         }
@@ -107,11 +112,11 @@ impl<'a> Find<'a> {
                 order.truncate(page.end);
             }
             order.sort_unstable();
-            let read = |Reverse((_, number)): Reverse<(i64, DocNumber)>| {
-                match number.checked_sub(horizon) {
-                    Some(index) => Ok(self.entries[index as usize].record.clone()),
-                    None => snapshot.record(number),
-                }
+            let read = |Reverse((_, number)): Reverse<(i64, DocNumber)>| match number
+                .checked_sub(horizon)
+            {
+                Some(index) => Ok(self.entries[index as usize].record.clone()),
+                None => snapshot.record(number),
             };
             Ok((order.into_iter().skip(page.start).map(read).collect::<Result<_>>()?, total))
         })

@@ -2,15 +2,22 @@
 
 use std::{fs, sync::Arc, time::Duration};
 
-use waymark_protocol::{ErrorCode, Record, Result, StorePaths, Timestamp, ops::memory::Relation, text};
+use waymark_engine::{
+    recall::period,
+    store::{Filter, Lock, Stamping, Store, Viewer},
+    terms,
+};
+use waymark_protocol::{
+    ErrorCode, Record, Result, StorePaths, Timestamp, ops::memory::Relation, text,
+};
 
-use crate::{citations, records::{signature::{Sighting, Signature}, statement::Statement}, recall::period, store::{Filter, Lock, Stamping, Store, Viewer}, terms};
-
-
-
-
-
-
+use crate::{
+    citations,
+    records::{
+        signature::{Sighting, Signature},
+        statement::Statement,
+    },
+};
 
 /// A store opens on any log but one of a later format. It takes a write, and has the same records
 /// after a restart and after a rebuild.

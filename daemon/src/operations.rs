@@ -1,17 +1,22 @@
 //! Joins each operation in the catalogue to the function that answers it.
 
-use std::{collections::HashMap, sync::{Arc, OnceLock}};
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
 
 use axum::body::Bytes;
-use waymark_protocol::{Caller, Error, ErrorCode, Operation, Result, catalogue::{self, Arguments, Effect, Spec}, ids, json, ops::hooks::HookEvent};
+use waymark_protocol::{
+    Caller, Error, ErrorCode, Operation, Result,
+    catalogue::{self, Arguments, Effect, Spec},
+    ids, json,
+    ops::hooks::HookEvent,
+};
 
-use crate::{call::Call, daemon::{Daemon, blocking}};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    daemon::{Daemon, blocking},
+};
 
 type Handler = Box<dyn Fn(&Call, &[u8]) -> Result<String> + Send + Sync>;
 
@@ -72,7 +77,9 @@ fn dispatch(daemon: &Arc<Daemon>, spec: &Spec, request: &Request) -> Result<Stri
         .hint(format!("ask the person to run `waymark call {}`", spec.name)));
     }
     let operations = daemon.state::<OnceLock<Operations>>();
-    let handler = operations.get().and_then(|operations| operations.0.get(spec.name))
+    let handler = operations
+        .get()
+        .and_then(|operations| operations.0.get(spec.name))
         .ok_or_else(|| Error::internal("the operation has no handler"))?;
     // With the arguments in it, an id that is used again for something else is not taken for a resend.
     let key = match request.id.as_deref() {

@@ -1,15 +1,11 @@
 //! What must hold for the parsers that `waymark-protocol` makes public.
 
-use waymark_protocol::{
-    Record, Timestamp, json,
-    ops::notes::Section,
-    project_files::{
-        InitiativeChange, InitiativeState, TextFile, add_bullet, bullets, issue_lines, markdown,
-        new_initiative,
-    },
-    redact::redact,
-    text,
+use waymark_project_files::{
+    InitiativeChange, InitiativeState, TextFile, add_bullet, bullets, issue_lines, markdown,
+    new_initiative,
 };
+use waymark_protocol::{Record, Timestamp, json, ops::notes::Section, text};
+use waymark_redact::redact;
 
 /// A line that is read can be written, and is then the same record and revision.
 pub(crate) fn log_line(bytes: &[u8]) {

@@ -35,7 +35,6 @@ pub struct Caller {
 /// The way a request came in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Channel {
     Mcp,
     Hook,

@@ -4,19 +4,20 @@
 //! of the daemon. Nothing here knows about SQLite or serves a request.
 
 pub mod caller;
-pub mod capture;
 pub mod catalogue;
 pub mod control;
 mod error;
 pub mod facets;
 pub mod fit;
+mod harness;
+pub mod health;
 pub mod ids;
 pub mod json;
 pub mod limits;
 pub mod mcp;
+pub mod model;
 pub mod ops;
 pub mod paths;
-pub mod project_files;
 pub mod record;
 pub mod settings;
 pub mod tags;
@@ -27,12 +28,12 @@ pub mod view;
 pub use caller::{Caller, Channel};
 pub use catalogue::Operation;
 pub use error::{Error, ErrorCode, IoContext, Result};
+pub use harness::Harness;
 pub use paths::StorePaths;
 pub use record::{Kind, Record, Standing};
 pub use settings::Settings;
 pub use time::Timestamp;
 pub use view::RecordView;
-pub use waymark_redact as redact;
 
 /// The release that this program belongs to.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

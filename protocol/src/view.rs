@@ -98,7 +98,6 @@ pub struct CheckedCitation {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Flag {
     /// A belief whose freshness is below 0.4.
     Stale,
@@ -114,9 +113,6 @@ pub enum Flag {
     Gap,
     /// A check that was reported with `evidence_put` contradicts the record.
     Contradicted,
-    /// A flag from a later release.
-    #[serde(other)]
-    Other,
 }
 
 impl CodeState {
@@ -140,7 +136,6 @@ impl Flag {
             Self::LowTrust => "low_trust",
             Self::Gap => "gap",
             Self::Contradicted => "contradicted",
-            Self::Other => "flagged",
         }
     }
 }

@@ -173,7 +173,7 @@ fn with_model(
     costs: &mut Costs,
 ) -> Result<()> {
     let waymark = &Waymark::new(bench, &work.documents)?;
-    waymark_daemon::fill_with_synthetic_vectors(&waymark.paths)?;
+    waymark_engine::semantic::fill_with_synthetic_vectors(&waymark.paths)?;
     waymark.embed_all(model)?;
     let starts = cold_starts(waymark, work, SLOW_SAMPLES, || Ok(()))?;
     costs.time("daemon start to first answer, with the model", &starts, "", Limit::fixed(300.0));

@@ -9,7 +9,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use waymark_protocol::{Timestamp, capture::spool, ids};
+use waymark_capture::spool;
+use waymark_protocol::{Timestamp, ids};
 
 use crate::{
     Bench,

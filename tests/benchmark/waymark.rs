@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use waymark_protocol::{StorePaths, control::DaemonStatus, ops::model, tags};
+use waymark_protocol::{StorePaths, control::DaemonStatus, model, tags};
 
 use crate::{
     Bench,

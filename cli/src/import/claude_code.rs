@@ -9,7 +9,8 @@ use std::{
 
 use regex::Regex;
 use serde::Deserialize;
-use waymark_protocol::{Result, Timestamp, json, project_files::TextFile};
+use waymark_project_files::TextFile;
+use waymark_protocol::{Result, Timestamp, json};
 
 use super::{
     Source,

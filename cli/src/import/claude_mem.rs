@@ -2,10 +2,8 @@
 
 use std::{collections::HashMap, path::Path};
 
-use waymark_protocol::{
-    Result, Timestamp,
-    capture::{Harness, Role, Turn, Turns},
-};
+use waymark_capture::{Role, Turn, Turns};
+use waymark_protocol::{Harness, Result, Timestamp};
 
 use super::{
     Source,

@@ -5,7 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use waymark_protocol::{Result, Timestamp, project_files::TextFile};
+use waymark_project_files::TextFile;
+use waymark_protocol::{Result, Timestamp};
 
 use super::{
     Source,

@@ -6,14 +6,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use waymark_capture::{Role, Turn, Turns};
+use waymark_project_files::{TextFile, markdown};
 use waymark_protocol::{
-    Error, Result, Timestamp,
-    capture::{Harness, Role, Turn, Turns},
+    Error, Harness, Result, Timestamp,
     ops::{
         engineering::{ActionConfig, EngineeringNote, Fact, Interface, Pin, Progress},
         issues::{Case, Issue, IssueStatus},
     },
-    project_files::{TextFile, markdown},
     record::FacetData,
 };
 

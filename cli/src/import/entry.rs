@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use waymark_protocol::{
     Channel, Record, Result, Timestamp, ids, limits,
     record::{FacetData, Origin},
-    redact::redact,
     tags, text,
 };
+use waymark_redact::redact;
 
 use super::Source;
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use waymark_protocol::{Record, Timestamp, capture::Turn, json, text};
+use waymark_capture::Turn;
+use waymark_protocol::{Record, Timestamp, json, text};
 
 use super::{markdown, transcripts};
 use crate::transfer::{Item, JsonItems};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use waymark_protocol::project_files::markdown::{heading, item, prose};
+use waymark_project_files::markdown::{heading, item, prose};
 
 /// A list item or a paragraph, with the headings above it.
 #[derive(Debug, Default, PartialEq)]

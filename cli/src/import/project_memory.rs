@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use waymark_project_files::{
+    AGENTS, INITIATIVES, ISSUE_LOG, InitiativeState, IssueLine, TextFile, markdown,
+};
 use waymark_protocol::{
     Error, Result, Timestamp, json,
     ops::notes::{Initiative, Note, WorkDay},
-    project_files::{
-        self, AGENTS, INITIATIVES, ISSUE_LOG, InitiativeState, IssueLine, TextFile, markdown,
-    },
 };
 
 use super::{
@@ -89,7 +89,7 @@ impl Project {
                 && markdown::item(line).is_none()
                 && markdown::heading(line).is_none()
         };
-        for bullet in project_files::bullets(page) {
+        for bullet in waymark_project_files::bullets(page) {
             // The server writes the further lines of a note without indenting them.
             let rest = lines[bullet.lines.end..]
                 .iter()
@@ -110,7 +110,7 @@ impl Project {
     fn read_issues(&self, file: &Path, page: &TextFile, sink: &mut Sink<'_, '_>) -> Result<()> {
         let mut unread = page.lines();
         let at_line = |index: usize| format!("{}, line {}", file.display(), index + 1);
-        for line in project_files::issue_lines(page) {
+        for line in waymark_project_files::issue_lines(page) {
             line.lines.iter().for_each(|index| unread[*index] = "");
             sink.add_or_skip(
                 self.issue(&line, files::modified(file)).map(|entry| vec![entry]),

@@ -3,12 +3,9 @@
 use std::{fs, path::Path};
 
 use indicatif::ProgressBar;
-use waymark_protocol::{
-    Error, IoContext, Result,
-    capture::{OptOuts, Turn, Turns},
-    ops::transfer::Incoming,
-    project_files::TextFile,
-};
+use waymark_capture::{OptOuts, Turn, Turns};
+use waymark_project_files::TextFile;
+use waymark_protocol::{Error, IoContext, Result, ops::transfer::Incoming};
 
 use super::{Source, entry::Entry, fields::Fields};
 use crate::{

@@ -21,9 +21,7 @@ mod target;
 mod wiring;
 
 use serde_json::Value;
-use waymark_protocol::{
-    Result, Settings, catalogue::ToolSelection, ops::model, settings::Overrides,
-};
+use waymark_protocol::{Result, Settings, catalogue::ToolSelection, model, settings::Overrides};
 
 use self::{
     harness::Harness,

@@ -4,10 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use waymark_protocol::{
-    Result, Timestamp,
-    capture::{self, health::Failure},
-    control::DaemonStatus,
-    ops::{admin::DoctorMemory, model},
+    Result, Timestamp, control::DaemonStatus, health::Failure, model, ops::admin::DoctorMemory,
     text::counted,
 };
 use waymark_shim::{Manager, Service};
@@ -63,7 +60,7 @@ pub(super) fn run(context: &Context) -> Result<()> {
     }
 
     let (launch, present) = (Launch::new(store, &stored_tools(context))?, Harness::present()?);
-    let captures = capture::health::read(store);
+    let captures = waymark_capture::health::read(store);
     let mut harnesses = Vec::new();
     for &harness in &present {
         let Health { registered, hooks_installed, problems: its_problems, .. } =

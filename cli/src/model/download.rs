@@ -5,7 +5,7 @@ use std::{env, io::Read, time::Duration};
 use indicatif::{ProgressBar, ProgressStyle};
 use waymark_protocol::{
     Error, Result,
-    ops::model::{ModelFile, REPOSITORY},
+    model::{ModelFile, REPOSITORY},
 };
 
 /// Short, because `waymark install` waits for this when the machine is offline.

@@ -11,7 +11,7 @@ use std::{
 use serde::Serialize;
 use waymark_protocol::{
     Error, IoContext, Result, StorePaths,
-    ops::model::{self, FILES, ModelFile, REPOSITORY, TOKENIZER},
+    model::{self, FILES, ModelFile, REPOSITORY, TOKENIZER},
     paths, text,
 };
 

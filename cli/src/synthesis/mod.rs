@@ -7,7 +7,7 @@ pub(crate) mod process;
 
 use std::time::Duration;
 
-use waymark_protocol::{Error, Result, Settings, redact, settings::Provider, text};
+use waymark_protocol::{Error, Result, Settings, settings::Provider, text};
 
 use crate::{context::Context, transfer::spinner};
 
@@ -22,7 +22,7 @@ pub(crate) fn complete(context: &Context, settings: &Settings, prompt: &str) -> 
         time: Duration::from_millis(settings.chat_timeout_ms.into()),
         setting: "chat_timeout_ms",
     };
-    let prompt = redact::redact(prompt);
+    let prompt = waymark_redact::redact(prompt);
     let reply = match settings.synthesis_provider {
         Provider::Client => Err(missing("synthesis_provider")),
         Provider::Command => match &settings.chat_command {
@@ -72,9 +72,9 @@ pub(crate) fn without_secrets(mut error: Error, settings: &Settings) -> Error {
     secrets.extend([&settings.openai_api_key, &settings.export_key].into_iter().flatten().cloned());
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     for secret in secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET) {
-        error.message = error.message.replace(secret, redact::PLACEHOLDER);
+        error.message = error.message.replace(secret, waymark_redact::PLACEHOLDER);
     }
-    error.message = text::preview(&redact::redact(&error.message), MESSAGE_CHARS);
+    error.message = text::preview(&waymark_redact::redact(&error.message), MESSAGE_CHARS);
     error
 }
 

@@ -9,9 +9,8 @@ use std::{
 };
 
 use tokio::process::{Child, Command};
-use waymark_protocol::{
-    Error, IoContext, Result, capture::SILENCE_VARIABLE, settings::Setting, text,
-};
+use waymark_capture::SILENCE_VARIABLE;
+use waymark_protocol::{Error, IoContext, Result, settings::Setting, text};
 
 use super::Limit;
 use crate::context::Context;

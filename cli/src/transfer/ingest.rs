@@ -3,12 +3,8 @@
 use std::{io::Read, path::Path};
 
 use serde::Deserialize;
-use waymark_protocol::{
-    Error, Result, Timestamp,
-    capture::{OptOuts, Role, Turn, Turns},
-    ids,
-    ops::transfer::Incoming,
-};
+use waymark_capture::{OptOuts, Role, Turn, Turns};
+use waymark_protocol::{Error, Result, Timestamp, ids, ops::transfer::Incoming};
 
 use super::{Import, JsonItems, import::UNREADABLE, items::Item};
 use crate::{

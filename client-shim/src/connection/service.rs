@@ -27,7 +27,6 @@ pub struct Service {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Manager {
     Systemd,
     Launchd,

@@ -3,9 +3,10 @@
 use std::pin::pin;
 
 use tokio::time::timeout_at;
+use waymark_capture::spool::Spooled;
 use waymark_protocol::{
     Caller, Error, ErrorCode, Settings, StorePaths,
-    capture::{health::FailureKind, spool::Spooled},
+    health::FailureKind,
     ops::hooks::{HookEvent, HookReply},
     paths,
 };

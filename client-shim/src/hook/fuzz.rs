@@ -1,10 +1,7 @@
 //! What must hold for any input to a hook.
 
-use waymark_protocol::{
-    Caller, Settings, Timestamp,
-    capture::{Harness, spool::Spooled},
-    json, limits,
-};
+use waymark_capture::spool::Spooled;
+use waymark_protocol::{Caller, Harness, Settings, Timestamp, json, limits};
 
 use super::{input, payload::Payload};
 

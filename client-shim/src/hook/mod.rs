@@ -21,12 +21,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use waymark_capture::{SessionNotes, health};
 use waymark_protocol::{
-    Caller, Channel, Error, Result, StorePaths, Timestamp,
-    capture::{
-        self, Harness, SessionNotes,
-        health::{self, FailureKind},
-    },
+    Caller, Channel, Error, Harness, Result, StorePaths, Timestamp,
+    health::FailureKind,
     ops::hooks::{HookReply, Moment},
 };
 
@@ -116,7 +114,7 @@ fn answer(
     caller.harness = Some(harness.name().to_owned());
     caller.folder = payload.folder().or(caller.folder);
     caller.session = Some(session);
-    if event.moment == Moment::Prompt && capture::asks_for_no_capture(&event.text) {
+    if event.moment == Moment::Prompt && waymark_capture::asks_for_no_capture(&event.text) {
         notes.opt_out()?;
     }
     let permission = permission::ask(store, harness, payload, &caller, &notes);

@@ -1,11 +1,9 @@
 //! Tells the person, when a session starts, that capture has been failing or is paused.
 
+use waymark_capture::health;
 use waymark_protocol::{
-    Error, StorePaths, Timestamp,
-    capture::{
-        Harness,
-        health::{self, Failure, FailureKind},
-    },
+    Error, Harness, StorePaths, Timestamp,
+    health::{Failure, FailureKind},
     limits,
     ops::hooks::HookReply,
     text,

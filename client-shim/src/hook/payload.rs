@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
+use waymark_capture::{head_and_tail, wrappers};
 use waymark_protocol::{
-    Result, Timestamp,
-    capture::{Harness, head_and_tail, wrappers},
-    ids, limits,
+    Harness, Result, Timestamp, ids, limits,
     ops::hooks::{HookEvent, Moment},
     text,
 };

@@ -3,10 +3,10 @@
 
 use std::env;
 
+use waymark_capture::SessionNotes;
 use waymark_protocol::{
-    Caller, Error, Settings, StorePaths,
-    capture::{self, ExcludedFolders, Harness, SessionNotes},
-    settings::{SETTINGS, Setting, parse_switch},
+    Caller, Error, Harness, Settings, StorePaths,
+    settings::{ExcludedFolders, SETTINGS, Setting, parse_switch},
 };
 
 use super::payload::Payload;
@@ -59,7 +59,8 @@ pub(super) fn ask(
 }
 
 pub(super) fn is_silenced() -> bool {
-    variable(capture::SILENCE_VARIABLE).is_some_and(|value| parse_switch(&value) == Some(false))
+    variable(waymark_capture::SILENCE_VARIABLE)
+        .is_some_and(|value| parse_switch(&value) == Some(false))
 }
 
 /// Whether the harness was told to keep no record of this run.
@@ -77,7 +78,7 @@ fn variable(name: &str) -> Option<String> {
 
 /// A variable that seems meant to limit capture, and has no effect as it is written.
 fn misspelt() -> Option<Error> {
-    let switch = capture::SILENCE_VARIABLE;
+    let switch = waymark_capture::SILENCE_VARIABLE;
     if variable(switch).is_some_and(|value| parse_switch(&value).is_none()) {
         return Some(
             Error::invalid(format!("{switch} must be on or off")).hint("correct or unset it"),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use waymark_protocol::{capture::Harness, ops::hooks::HookReply};
+use waymark_protocol::{Harness, ops::hooks::HookReply};
 
 /// Codex discards the whole of an output that has a key it does not know.
 #[derive(Default, PartialEq, Serialize)]

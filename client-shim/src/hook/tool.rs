@@ -1,14 +1,8 @@
 //! Reads a tool call out of a payload. Each harness has its own names and shapes for the same facts.
 
 use serde_json::{Value, value::RawValue};
-use waymark_protocol::{
-    Timestamp,
-    capture::{Harness, head_and_tail, wrappers},
-    json,
-    ops::hooks::ToolCall,
-    record::ToolStatus,
-    text,
-};
+use waymark_capture::{head_and_tail, wrappers};
+use waymark_protocol::{Harness, Timestamp, json, ops::hooks::ToolCall, record::ToolStatus, text};
 
 use super::{
     payload::{Payload, first_label},

@@ -3,16 +3,19 @@
 use std::{ops::Range, path::PathBuf, rc::Rc};
 
 use foldhash::HashMap;
-use waymark_protocol::{Record, record::{Citation, Passage}, view::{CheckedCitation, Checks, CodeState}};
+use waymark_protocol::{
+    Record,
+    record::{Citation, Passage},
+    view::{CheckedCitation, Checks, CodeState},
+};
 
-use super::{passage, site::{Located, Site}, source::{MAX_FILE_BYTES, Source}, symbol};
+use super::{
+    passage,
+    site::{Located, Site},
+    source::{MAX_FILE_BYTES, Source},
+    symbol,
+};
 use crate::call::Call;
-
-
-
-
-
-
 
 /// What is read for one record at most, so that no record can slow a prompt.
 const BYTES_A_RECORD: usize = 4 * MAX_FILE_BYTES as usize;

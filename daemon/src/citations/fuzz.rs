@@ -2,8 +2,6 @@
 
 use super::{mentions, reference::Reference, source::Source, symbol};
 
-
-
 /// The first line is a citation, and the rest is the file that it cites.
 pub(crate) fn citation(text: &str) {
     assert!(mentions::candidates(text).iter().all(|path| !path.is_empty()));

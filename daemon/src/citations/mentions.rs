@@ -2,8 +2,6 @@
 
 use waymark_protocol::text;
 
-
-
 const SCANNED_CHARS: usize = 16_000;
 /// Each costs a look at the disk.
 const MAX_CANDIDATES: usize = 48;

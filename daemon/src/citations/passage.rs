@@ -8,12 +8,6 @@ use waymark_protocol::record::{Landmarks, Passage};
 
 use super::source::{Line, Source};
 
-
-
-
-
-
-
 /// Any odd number with well-mixed bits serves.
 const BASE: u64 = 0x9E37_79B9_7F4A_7C15;
 

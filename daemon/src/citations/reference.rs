@@ -4,10 +4,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-
-
-
-
 /// `:10`, `:10-24`, `:10:5` as compilers print it, and `#L10-L24` as code hosts link it.
 static LINES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(.+?)(?::L?|#L)([0-9]{1,9})(?:(?:-|–|\.\.)L?([0-9]{1,9})|:[0-9]+)?$")

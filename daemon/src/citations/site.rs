@@ -1,16 +1,14 @@
 //! The checkout that citations are resolved in, and that no path leaves.
 
-use std::{io::ErrorKind, path::{Component, Path, PathBuf}};
+use std::{
+    io::ErrorKind,
+    path::{Component, Path, PathBuf},
+};
 
+use waymark_engine::project::{Checkout, Project, RepoPath, Resolved};
 use waymark_protocol::{Record, tags};
 
-use crate::{call::Call, project::{Checkout, Project, Resolved, RepoPath}};
-
-
-
-
-
-
+use crate::call::Call;
 
 #[derive(Debug, Clone)]
 pub(super) struct Site {

@@ -5,10 +5,6 @@ use std::{fs::File, io::Read, path::Path};
 use waymark_protocol::text;
 use xxhash_rust::xxh3::xxh3_64;
 
-
-
-
-
 /// Larger files are generated or data. Only their existence is checked.
 pub(super) const MAX_FILE_BYTES: u64 = 1 << 20;
 const TAB_WIDTH: usize = 8;

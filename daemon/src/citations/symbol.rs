@@ -4,10 +4,6 @@ use std::ops::Range;
 
 use super::source::{Line, Source};
 
-
-
-
-
 const KEYWORDS: [&str; 25] = [
     "class",
     "const",

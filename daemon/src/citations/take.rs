@@ -4,14 +4,23 @@
 //! files, so it is done before a write rather than inside one.
 
 use ignore::gitignore::Gitignore;
-use waymark_protocol::{Record, record::{Citation, Passage, Seen}, redact::redact, text, view::CodeState};
+use waymark_engine::project::Resolved;
+use waymark_protocol::{
+    Record,
+    record::{Citation, Passage, Seen},
+    text,
+    view::CodeState,
+};
+use waymark_redact::redact;
 
-use super::{Checker, check, mentions, passage, reference::Reference, site::{self, Located, Site}, source::Source, symbol};
-use crate::{call::Call, project::Resolved};
-
-
-
-
+use super::{
+    Checker, check, mentions, passage,
+    reference::Reference,
+    site::{self, Located, Site},
+    source::Source,
+    symbol,
+};
+use crate::call::Call;
 
 const MAX_FILES: usize = 32;
 const MAX_MENTIONS: usize = 8;
@@ -100,7 +109,7 @@ impl Cited {
                 continue;
             };
             let (lines, symbol) = (reference.lines, reference.symbol.map(str::to_owned));
-            let mut citation = Citation { path, lines, symbol, ..Citation::default() };
+            let mut citation = Citation { path: path.into(), lines, symbol, ..Citation::default() };
             if let Err(problem) = look_at(checker, &site, &mut citation) {
                 self.warn(entry, &format!("cannot be checked: {problem}"));
             }

@@ -1,10 +1,13 @@
 //! The one check that every candidate passes, whatever its source.
 
-use waymark_protocol::{capture::wrappers, view::{Checks, CodeState}, Record, Result, text, tags, Standing};
+use waymark_capture::wrappers;
+use waymark_protocol::{
+    Record, Result, Standing, tags, text,
+    view::{Checks, CodeState},
+};
 
 use super::offer::Section;
 use crate::{call::Call, sessions::echoes};
-
 
 /// How answers begin that are only a report of progress. Other systems captured those too.
 const COMMENTARY: [&str; 8] = [
@@ -27,7 +30,8 @@ pub(super) fn objection(
     prompt: Option<&str>,
 ) -> Result<Option<&'static str>> {
     // These go in with the warning: a person stands behind a rule, and a known error is there again.
-    let outlives_its_code = record.standing() == Standing::Approved || section == Section::KnownErrors;
+    let outlives_its_code =
+        record.standing() == Standing::Approved || section == Section::KnownErrors;
     Ok(if record.is_quarantined() {
         Some("it is quarantined")
     } else if checks.code == Some(CodeState::Missing) && !outlives_its_code {

@@ -1,12 +1,22 @@
 //! What a prompt is given of its project's engineering memory, in the hook mode `full`.
 
-use waymark_protocol::{record::FacetData, ops::engineering::{ActionConfig, Fact, Interface, Pin, Profile, Progress, Resource}, Record, Result, text, tags, settings::ContextMode};
+use std::path::Path;
 
-use super::{block::Block, excerpt, offer::{Candidate, Offer, Section, Situation}};
-use crate::{store::Filter, records::pins};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Record, Result,
+    ops::engineering::{ActionConfig, Fact, Interface, Pin, Profile, Progress, Resource},
+    record::FacetData,
+    settings::ContextMode,
+    tags, text,
+};
 
-
-
+use super::{
+    block::Block,
+    excerpt,
+    offer::{Candidate, Offer, Section, Situation},
+};
+use crate::records::pins;
 
 /// Each facet, and how many of its rows are given.
 const ROWS: [(&str, usize); 7] = [

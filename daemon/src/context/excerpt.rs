@@ -1,7 +1,10 @@
 //! What is shown of a record that is injected.
 
-use waymark_protocol::{ops::{checkpoints::Checkpoint, issues::Issue}, Record, text, Standing};
-
+use waymark_protocol::{
+    Record, Standing,
+    ops::{checkpoints::Checkpoint, issues::Issue},
+    text,
+};
 
 const ITEM_CHARS: usize = 600;
 

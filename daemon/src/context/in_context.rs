@@ -1,7 +1,11 @@
 //! What a session's agent can see without being told again.
 
-use waymark_protocol::{Record, Timestamp, tags, Standing, record::{RecallActivity, Trigger}};
 use foldhash::HashMap;
+use waymark_protocol::{
+    Record, Standing, Timestamp,
+    record::{RecallActivity, Trigger},
+    tags,
+};
 
 #[derive(Debug, Default)]
 pub(crate) struct InContext {

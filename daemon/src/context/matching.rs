@@ -1,13 +1,31 @@
 //! What a prompt or a failure brings to mind: rules, then known errors and what agents saved on purpose,
 //! and only when none of those matches, what was said in earlier sessions.
 
-use waymark_protocol::{record::FacetData, ops::{notes::{self as note_ops, Note}, issues::Issue}, Record, Result, text, Standing};
+use waymark_engine::{
+    recall::{Match, Prompt},
+    store::{Filter, Place, Snapshot},
+};
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::{
+        issues::Issue,
+        notes::{self as note_ops, Note},
+    },
+    record::FacetData,
+    text,
+};
 
-use crate::{recall::{Prompt, Match}, store::{Filter, Place, Snapshot}, call::Call, sessions::{Session, Role, self}, find::Find, records::known_errors};
-use super::{block::Block, excerpt, offer::{Candidate, Offer, Ranked, Section, Situation, in_reach}};
-
-
-
+use super::{
+    block::Block,
+    excerpt,
+    offer::{Candidate, Offer, Ranked, Section, Situation, in_reach},
+};
+use crate::{
+    call::Call,
+    find::Find,
+    records::known_errors,
+    sessions::{self, Role, Session},
+};
 
 const MAX_RULES: usize = 5;
 /// What agents saved fills the places that rules leave, and has at least these.
@@ -22,7 +40,8 @@ pub(super) fn rank<'a>(call: &Call, prompt: &'a Prompt<'a>) -> Result<Ranked<'a>
     let rules = in_reach(call, Standing::Approved)?;
     let notes = Find::new(call, in_reach(call, Standing::Unreviewed)?)?;
     let turns = turn_filter(call)?;
-    let [rules, notes, turns] = prompt.within([(&rules).into(), notes.corpus(), (&turns).into()])?;
+    let [rules, notes, turns] =
+        prompt.within([(&rules).into(), notes.corpus(), (&turns).into()])?;
     Ok(Ranked { prompt, rules, notes, turns })
 }
 
@@ -82,7 +101,8 @@ pub(super) fn other_projects(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
     let mut matches = Vec::new();
     for facet in [Issue::NAME, Note::NAME] {
         let own = in_reach(call, Standing::Unreviewed)?;
-        let find = Find::new(call, Filter { place: Place::Anywhere, facet: Some(facet.into()), ..own })?;
+        let find =
+            Find::new(call, Filter { place: Place::Anywhere, facet: Some(facet.into()), ..own })?;
         let [anywhere] = ranked.prompt.within([find.corpus()])?;
         for found in anywhere.matches(CANDIDATES_ANYWHERE)? {
             let is_foreign = match now.snapshot.place_of(&found.record)? {
@@ -147,4 +167,3 @@ fn reason(found: &Match) -> String {
         gate.needed
     )
 }
-

@@ -12,11 +12,12 @@ mod matching;
 mod offer;
 mod opening;
 
-use waymark_protocol::{capture::head_and_tail, Result};
+use waymark_capture::head_and_tail;
+use waymark_engine::recall::Prompt;
+use waymark_protocol::Result;
 
 use self::offer::{Offer, Situation};
-use crate::{recall::Prompt, call::Call};
-
+use crate::call::Call;
 
 pub(crate) use self::{block::Block, in_context::InContext, opening::rules};
 

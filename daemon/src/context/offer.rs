@@ -1,9 +1,15 @@
 //! What a source is told, and what it gives back.
 
-use waymark_protocol::{Record, Result, Standing, ops::{conclusions::SnapshotSection, Scope}};
+use waymark_engine::{
+    recall::{Prompt, PromptMatches},
+    store::{Filter, Namespace, Place, Snapshot},
+};
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::{Scope, conclusions::SnapshotSection},
+};
 
-use crate::{recall::{Prompt, PromptMatches}, store::{Filter, Namespace, Place, Snapshot}, call::Call, find::Matching};
-
+use crate::call::Call;
 
 /// What has just happened in a session.
 #[derive(Debug, Clone, Copy, Default)]
@@ -101,4 +107,3 @@ pub(super) fn in_reach(call: &Call, standing: Standing) -> Result<Filter> {
         ..Filter::default()
     })
 }
-

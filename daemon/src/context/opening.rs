@@ -2,12 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use waymark_protocol::{capture, ops::{checkpoints::Checkpoint, conclusions::SnapshotSection, Scope}, Record, Result, text, tags, limits, Standing};
 use foldhash::HashSet;
+use waymark_engine::{
+    project::{Owner, Project},
+    store::{Filter, Namespace, Place},
+};
+use waymark_protocol::{
+    Record, Result, Standing, limits,
+    ops::{Scope, checkpoints::Checkpoint, conclusions::SnapshotSection},
+    tags, text,
+};
 
-use super::{block::Block, excerpt, offer::{Candidate, Offer, Section, Situation}};
-use crate::{store::{Filter, Namespace, Place}, call::Call, project::{Project, Owner}, records::checkpoints, sessions::backlog};
-
+use super::{
+    block::Block,
+    excerpt,
+    offer::{Candidate, Offer, Section, Situation, in_reach},
+};
+use crate::{call::Call, records::checkpoints, sessions::backlog};
 
 const MAX_CHECKPOINTS: usize = 3;
 /// What the frame and the headings take of `snapshot_chars`.
@@ -18,24 +29,28 @@ const SHORTEST_LINE: usize = 80;
 /// Says so while this project has no records, and else once for each project that it may be.
 pub(super) fn doubt_about_project(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
     let call = now.call;
-    let (Some(checkout), Some(own), true) = (&call.checkout, &call.project, now.occasion.is_opening) else {
+    let (Some(checkout), Some(own), true) =
+        (&call.checkout, &call.project, now.occasion.is_opening)
+    else {
         return Ok(Offer::default());
     };
     let projects = now.snapshot.projects()?;
     let is_new = !projects.is_known(own);
     let is_news = |other: &&Project| {
-        capture::is_first_mention(call.daemon.store.paths(), &[&own.stamp.id, &other.stamp.id])
-            || is_new
+        waymark_capture::is_first_mention(
+            call.daemon.store.paths(),
+            &[&own.stamp.id, &other.stamp.id],
+        ) || is_new
     };
     let Some(other) = projects.possibly_the_same(checkout, own).into_iter().find(is_news) else {
         return Ok(Offer::default());
     };
     Ok(Offer::remark(format!(
-            "Waymark keeps this folder's memory apart from that of the project {}, which may be the same \
+        "Waymark keeps this folder's memory apart from that of the project {}, which may be the same \
         one. Tell the user once: if it is, `waymark project link {}` here joins them.",
-            text::quote(&other.stamp.name, 40),
-            text::quote(&other.stamp.id, 32),
-)))
+        text::quote(&other.stamp.name, 40),
+        text::quote(&other.stamp.id, 32),
+    )))
 }
 
 pub(super) fn open_checkpoints(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
@@ -48,7 +63,12 @@ pub(super) fn open_checkpoints(now: &Situation<'_>, _: &Block<'_>) -> Result<Off
         if let Some(branch) = checkpoints::other_branch(now.call, &checkpoint) {
             quoted += &format!(" | On the branch {}", text::quote(branch, 80));
         }
-        Some(Candidate { section: Section::Checkpoints, record, quoted, reason: "an open checkpoint".into() })
+        Some(Candidate {
+            section: Section::Checkpoints,
+            record,
+            quoted,
+            reason: "an open checkpoint".into(),
+        })
     };
     let latest = checkpoints::latest(now.call, now.snapshot, MAX_CHECKPOINTS)?;
     Ok(Offer::of(latest.into_iter().enumerate().filter_map(candidate)))
@@ -103,7 +123,8 @@ pub(crate) fn rules(call: &Call, scope: &Scope, max_chars: usize) -> Result<Offe
     let global = Filter { place: Place::Global, tags: Vec::new(), ..in_scope.clone() };
     let most = max_chars / SHORTEST_LINE + 1;
     let (records, total) = call.read(|snapshot| {
-        let mut numbers = [snapshot.newest(&in_scope, most)?, snapshot.newest(&global, most)?].concat();
+        let mut numbers =
+            [snapshot.newest(&in_scope, most)?, snapshot.newest(&global, most)?].concat();
         let mut seen = HashSet::default();
         numbers.retain(|number| seen.insert(*number));
         let all_in_scope = snapshot.select(&in_scope)?;
@@ -143,4 +164,3 @@ fn section(record: &Record) -> SnapshotSection {
         SnapshotSection::Project
     }
 }
-

@@ -5,10 +5,6 @@ use std::sync::Arc;
 use tokio::{runtime::Handle, sync::Semaphore};
 use waymark_protocol::{Error, Result};
 
-
-
-
-
 /// During upkeep every write waits. So many do that on a thread, and the rest in line without one.
 pub(crate) const WRITING_THREADS: usize = 32;
 /// The most writes that may be under way with no request waiting for them.

@@ -1,12 +1,14 @@
 //! Tells an import which turns are here already. Pathmark's hooks gave theirs other ids than ours do.
 
-use waymark_protocol::{Record, Result, Standing, capture::{Role, Turn}, ops::imports::{CapturedTurn, CapturedTurns, ListCapturedTurns}, tags};
+use waymark_capture::{Role, Turn};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::imports::{CapturedTurn, CapturedTurns, ListCapturedTurns},
+    tags,
+};
 
-use crate::{operations::Operations, call::Call, store::Filter};
-
-
-
-
+use crate::{call::Call, operations::Operations};
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(list_captured_turns);

@@ -21,11 +21,9 @@ mod upkeep;
 
 use std::sync::Arc;
 
-use crate::{daemon::Daemon, operations::Operations, semantic};
+use waymark_engine::semantic;
 
-
-
-
+use crate::{daemon::Daemon, operations::Operations};
 
 pub(crate) fn register(operations: &mut Operations) {
     activity::register(operations);

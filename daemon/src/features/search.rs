@@ -2,15 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use waymark_protocol::{Kind, Result, Standing, ops::{Scope, search::{Context, Explanation, GetContext, Hit, MatchedElsewhere, RecallMemory, Recalled, SearchMemory, SearchResults, UsedMemory}}, text};
+use waymark_engine::{
+    recall::{self, Match},
+    store::{Filter, Place, Sessions},
+};
+use waymark_protocol::{
+    Kind, Result, Standing,
+    ops::{
+        Scope,
+        search::{
+            Context, Explanation, GetContext, Hit, MatchedElsewhere, RecallMemory, Recalled,
+            SearchMemory, SearchResults, UsedMemory,
+        },
+    },
+    text,
+};
 
-use crate::{operations::Operations, view::{DIGEST_CHARS, self}, call::Call, recall::{self, Match}, store::{Filter, Place, Sessions}, find::{Find, Matching}};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    find::{Find, Matching},
+    operations::Operations,
+    view::{self, DIGEST_CHARS},
+};
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(search_memory);
@@ -171,4 +184,3 @@ impl Explained {
         shown.iter().filter_map(entry).collect()
     }
 }
-

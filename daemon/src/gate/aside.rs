@@ -1,17 +1,14 @@
 //! Writes that an answer does not depend on, such as the audit record of a read.
 
-use std::{sync::mpsc::{self, RecvTimeoutError, SendError}, time::{Duration, Instant}};
+use std::{
+    sync::mpsc::{self, RecvTimeoutError, SendError},
+    time::{Duration, Instant},
+};
 
 use waymark_protocol::{Error, Result};
 
-use crate::call::Call;
 use super::Changes;
-
-
-
-
-
-
+use crate::call::Call;
 
 /// How long a tool's answer waits for such a write, so that the caller's next read sees it.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(1);

@@ -4,14 +4,16 @@ pub(crate) mod aside;
 
 use std::ops::Deref;
 
-use waymark_protocol::{Error, Kind, Record, Result, Timestamp, limits, ops::Scope, redact, tags};
+use waymark_engine::{
+    project::Project,
+    store::{Filter, Namespace, Snapshot, Stamping, Transaction},
+};
+use waymark_protocol::{Error, Kind, Record, Result, Timestamp, limits, ops::Scope, tags};
 
-use crate::{call::Call, project::Project, store::{Filter, Namespace, Snapshot, Stamping, Transaction}, screening::{Redaction, self}};
-
-
-
-
-
+use crate::{
+    call::Call,
+    screening::{self, Redaction, screen},
+};
 
 /// What a caller says about a new record.
 #[derive(Debug, Clone, Default)]
@@ -183,8 +185,8 @@ pub(crate) fn set_text(record: &mut Record, text: &str) -> Result<()> {
         );
     }
     limits::check_text(text)?;
-    let cleaned = redact::clean(text);
-    if cleaned.trim().is_empty() || redact::private::is_all_there_was(&cleaned) {
+    let cleaned = waymark_redact::clean(text);
+    if cleaned.trim().is_empty() || waymark_redact::private::is_all_there_was(&cleaned) {
         return Err(Error::invalid("all of `text` is private or invisible, so nothing was saved")
             .hint("put what should be remembered outside the <private> tags"));
     }

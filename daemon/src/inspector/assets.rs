@@ -6,12 +6,6 @@ use axum::{Router, http::header, routing::get};
 
 use crate::daemon::Daemon;
 
-
-
-
-
-
-
 macro_rules! embed {
     ($($name:literal,)*) => {
         &[("/", include_str!("page/index.html")), $((concat!("/", $name), include_str!(concat!("page/", $name)))),*]

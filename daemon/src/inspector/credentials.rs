@@ -1,15 +1,15 @@
 //! The token, and the tickets that a browser trades for it.
 
-use std::{io::Write, path::{Path, PathBuf}, time::{Duration, Instant}};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
 
 use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
 use tokio::sync::watch;
 use waymark_protocol::{IoContext, Result, ids, paths, text};
-
-
-
-
 
 const SECRET_BYTES: usize = 32;
 /// Long enough for a browser's slowest start.

@@ -1,19 +1,21 @@
 //! Tells a client that the store has changed, so that it need not poll.
 
-use std::{convert::Infallible, sync::{Arc, OnceLock}, time::Duration};
+use std::{
+    convert::Infallible,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
-use axum::{Extension, extract::State, response::sse::{Event, Sse}};
+use axum::{
+    Extension,
+    extract::State,
+    response::sse::{Event, Sse},
+};
 use futures_util::{Stream, StreamExt, stream};
 use tokio::sync::watch;
 
 use super::Site;
 use crate::daemon::Daemon;
-
-
-
-
-
-
 
 /// Changes within this time are one event, so that an import does not flood the page.
 const GATHER: Duration = Duration::from_millis(250);

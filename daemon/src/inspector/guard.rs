@@ -4,19 +4,19 @@
 
 use std::sync::Arc;
 
-use axum::{Extension, Json, extract::{Request, State}, http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header}, middleware::Next, response::Response};
+use axum::{
+    Extension, Json,
+    extract::{Request, State},
+    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header},
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 use waymark_protocol::{Channel, Error};
 
 use super::{Site, TOKEN_ROUTE, assets};
 use crate::server::routes::Failure;
-
-
-
-
-
-
 
 const CHANNEL: &str = "waymark-channel";
 

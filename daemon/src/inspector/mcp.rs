@@ -3,16 +3,23 @@
 use std::sync::Arc;
 
 use axum::http::{HeaderMap, header, request::Parts};
-use rmcp::{ErrorData, RoleServer, ServerHandler, model::{CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams, ServerConfig}, service::RequestContext, transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager}};
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        CallToolRequestParams, CallToolResponse, ListToolsResult, PaginatedRequestParams,
+        ServerConfig,
+    },
+    service::RequestContext,
+    transport::streamable_http_server::{
+        StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
+    },
+};
 use waymark_protocol::{Caller, Channel, Error, catalogue::ToolSelection, json, limits, mcp};
 
-use crate::{daemon::Daemon, operations::{Request, self}};
-
-
-
-
-
-
+use crate::{
+    daemon::Daemon,
+    operations::{self, Request},
+};
 
 pub(super) fn service(daemon: &Arc<Daemon>) -> StreamableHttpService<Tools, NeverSessionManager> {
     let daemon = Arc::clone(daemon);

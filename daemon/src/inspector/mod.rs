@@ -10,21 +10,22 @@ mod mcp;
 mod openapi;
 pub(crate) mod operations;
 
-use std::{io, net::{Ipv4Addr, TcpListener}, sync::Arc};
+use std::{
+    io,
+    net::{Ipv4Addr, TcpListener},
+    sync::Arc,
+};
 
-use axum::{Extension, Router, middleware, routing::{get, post}};
+use axum::{
+    Extension, Router, middleware,
+    routing::{get, post},
+};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use waymark_protocol::{Error, Result, ops::inspector::InspectorAccess};
 
 use self::credentials::Credentials;
 use crate::{daemon::Daemon, server::routes};
-
-
-
-
-
-
 
 const TOKEN_ROUTE: &str = "/v1/token";
 const EVENTS_ROUTE: &str = "/v1/events";

@@ -5,16 +5,15 @@ use std::sync::Arc;
 use axum::{Extension, Json};
 use schemars::{Schema, SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Value, json};
-use waymark_protocol::{Result, VERSION, catalogue::{self, ClientStep, Effect, Spec}, control::{self, DaemonStatus, ErrorBody}, json::Object};
+use waymark_protocol::{
+    Result, VERSION,
+    catalogue::{self, ClientStep, Effect, Spec},
+    control::{self, DaemonStatus, ErrorBody},
+    json::Object,
+};
 
 use super::{EVENTS_ROUTE, OPENAPI_ROUTE, Site, TOKEN_ROUTE, guard::Token};
 use crate::server::routes::{Failure, blocking};
-
-
-
-
-
-
 
 const CALLER_HEADERS: [(&str, &str); 6] = [
     (

@@ -1,9 +1,11 @@
 //! Opening and closing the inspector.
 
-use waymark_protocol::{ops::inspector::{CloseInspector, InspectorAccess, InspectorClosed, OpenInspector}, Result, Error};
+use waymark_protocol::{
+    Error, Result,
+    ops::inspector::{CloseInspector, InspectorAccess, InspectorClosed, OpenInspector},
+};
 
 use crate::{call::Call, operations::Operations};
-
 
 pub(crate) fn register(operations: &mut Operations) {
     operations.add(open);

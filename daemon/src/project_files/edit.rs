@@ -1,11 +1,24 @@
 //! Changing and removing the entries of project files.
 
-use waymark_protocol::{project_files as file_format, project_files::{markdown, TextFile, AGENTS, ISSUE_LOG}, Record, Result, Timestamp, Error, Standing, ops::{issues::Issue, notes::{Note, Section}}};
+use waymark_engine::project::Owner;
+use waymark_project_files::{AGENTS, ISSUE_LOG, TextFile, markdown};
+use waymark_protocol::{
+    Error, Record, Result, Standing, Timestamp,
+    ops::{
+        issues::Issue,
+        notes::{Note, Section},
+    },
+};
 
-use super::{Site, entries::{entry_in_files, issue_record, note_id, note_record}, Target};
-use crate::{call::Call, project::Owner, screening::{Redaction, self}, gate};
-
-
+use super::{
+    Site, Target,
+    entries::{entry_in_files, issue_record, note_id, note_record},
+};
+use crate::{
+    call::Call,
+    gate,
+    screening::{self, Redaction},
+};
 
 /// Makes `AGENTS.md` agree with a preference that was just approved, deleted or restored, and with the
 /// one that it replaced. It does nothing for any other record, nor for a project that keeps no files.
@@ -49,7 +62,7 @@ fn mirror(call: &Call, record: &Record) -> Result<()> {
     let Some(site) = site.filter(|_| record.expires_at.is_none()) else { return Ok(()) };
     site.folder.edit(AGENTS, |file| {
         if record.deleted_at.is_none() {
-            file_format::add_bullet(file, section, call.now(), &record.text);
+            waymark_project_files::add_bullet(file, section, call.now(), &record.text);
         } else {
             rewrite_bullet(
                 file,
@@ -88,7 +101,7 @@ pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Op
             text.map(|text| note_record(&site, section, &text, call.now())).transpose()?
         }
         (_, Some(_)) => site.folder.edit(ISSUE_LOG, |file| {
-            let mut line = file_format::issue_lines(file)
+            let mut line = waymark_project_files::issue_lines(file)
                 .into_iter()
                 .find(|line| line.id == old.id)
                 .ok_or_else(gone)?;
@@ -138,7 +151,7 @@ fn rewrite_bullet(
     id: &str,
     new: Option<(Timestamp, &str)>,
 ) -> bool {
-    let mut bullets = file_format::bullets(file);
+    let mut bullets = waymark_project_files::bullets(file);
     bullets.retain(|bullet| note_id(site, bullet.section, &bullet.text) == id);
     for bullet in bullets.iter().rev() {
         let marker: String = file.lines()[bullet.lines.start]

@@ -2,21 +2,31 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use waymark_protocol::{project_files as file_format, Record, Result, Timestamp, ids, ops::{Scope, issues::Issue, notes::{Initiative, Note, Section}}, project_files::{AGENTS, INITIATIVES, ISSUE_LOG, InitiativeState, IssueLine, TextFile, markdown}, record::FacetData, tags};
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
+use waymark_engine::{
+    project::Project,
+    store::{DocNumber, FileStamp, Filter, Life, Namespace, Place, Unlogged},
+};
+use waymark_project_files::{
+    AGENTS, INITIATIVES, ISSUE_LOG, InitiativeState, IssueLine, TextFile, markdown,
+};
+use waymark_protocol::{
+    Record, Result, Timestamp, ids,
+    ops::{
+        Scope,
+        issues::Issue,
+        notes::{Initiative, Note, Section},
+    },
+    record::FacetData,
+    tags,
+};
 
 use super::Site;
-use crate::{call::Call, screening::{Redaction, self}, project::Project, store::{DocNumber, FileStamp, Filter, Namespace, Place, Unlogged, Life}};
-
-
-
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    screening::{self, Redaction},
+};
 
 /// Past so many files or records, a cache starts anew.
 const MAX_CACHED_FILES: usize = 4096;
@@ -325,7 +335,7 @@ fn parse(
 ) -> Result<(Vec<Record>, Option<String>)> {
     let mut fault = None;
     let records: Result<Vec<Record>> = match name {
-        AGENTS => file_format::bullets(file)
+        AGENTS => waymark_project_files::bullets(file)
             .iter()
             .map(|bullet| {
                 // The file's time is that of the last checkout, and says nothing about one bullet.
@@ -334,8 +344,8 @@ fn parse(
             })
             .collect(),
         ISSUE_LOG => {
-            let issues = file_format::issue_lines(file);
-            fault = file_format::issue_log_fault(file, &issues);
+            let issues = waymark_project_files::issue_lines(file);
+            fault = waymark_project_files::issue_log_fault(file, &issues);
             issues.iter().map(|line| issue_record(site, line)).collect()
         }
         page => {

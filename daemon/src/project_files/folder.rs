@@ -1,17 +1,15 @@
 //! Reading and editing the files of one folder, and none outside it.
 
-use std::{fs::{self, File}, io::{self, Write}, path::{Path, PathBuf}};
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
 
 use parking_lot::Mutex;
-use waymark_protocol::{Error, IoContext, Result, paths, project_files::TextFile, text};
-
-use crate::store::FileStamp;
-
-
-
-
-
-
+use waymark_engine::store::FileStamp;
+use waymark_project_files::TextFile;
+use waymark_protocol::{Error, IoContext, Result, paths, text};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 /// How often an edit starts over because someone else saved the file meanwhile.

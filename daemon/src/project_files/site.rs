@@ -1,18 +1,28 @@
 //! Which projects keep their own files, and in which folder.
 
-use std::{collections::BTreeSet, path::{Path, PathBuf}};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
-use serde::{Deserialize, Serialize};
-use waymark_protocol::{Error, Record, Result, ops::Scope, paths, project_files::AGENTS, record::{FacetData, OptIn}, tags};
+use waymark_engine::{
+    project::{Checkout, Owner, Project},
+    store::{Filter, Place, Snapshot},
+};
+use waymark_project_files::AGENTS;
+use waymark_protocol::{
+    Error, Record, Result,
+    ops::Scope,
+    paths,
+    record::{FacetData, OptIn},
+    tags,
+};
 
 use super::Folder;
-use crate::{call::Call, gate::{Changes, Draft}, project::{Checkout, Owner, Project}, store::{Filter, Place, Snapshot}};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    gate::{Changes, Draft},
+};
 
 /// Folders below the projects root that are never projects, besides hidden ones.
 const NOT_PROJECTS: [&str; 4] = ["node_modules", "screenshots", "dist", "build"];
@@ -114,8 +124,7 @@ impl Site {
         let checkout = listed.as_ref().unwrap_or(checkout);
         let project = call.read(|snapshot| {
             let project = snapshot.projects()?.of_checkout(checkout);
-            Ok((listed.is_some() || opt_in(snapshot, &project)?.is_some())
-                .then_some(project))
+            Ok((listed.is_some() || opt_in(snapshot, &project)?.is_some()).then_some(project))
         })?;
         project
             .map(|project| Ok(Self { project: Some(project), folder: Folder::at(&checkout.root)? }))

@@ -2,9 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use waymark_protocol::{Record, Result, Error, tags, Channel, Standing, Kind, ops::conclusions::{Decision, Proposed}, record::{ApprovalStatus, Approval}};
+use waymark_engine::store::{Filter, Place};
+use waymark_protocol::{
+    Channel, Error, Kind, Record, Result, Standing,
+    ops::conclusions::{Decision, Proposed},
+    record::{Approval, ApprovalStatus},
+    tags,
+};
 
-use crate::{store::{Filter, Place}, call::Call, gate::Changes, records};
+use crate::{call::Call, gate::Changes, records};
 
 const MOST_EVIDENCE: usize = 100;
 
@@ -203,7 +209,12 @@ pub(crate) fn check_not_quarantined(record: &Record) -> Result<()> {
         .hint("approve it with corrected `text`, or reject it"))
 }
 
-pub(crate) fn record_decision(call: &Call, record: &mut Record, status: ApprovalStatus, decision: Decision) {
+pub(crate) fn record_decision(
+    call: &Call,
+    record: &mut Record,
+    status: ApprovalStatus,
+    decision: Decision,
+) {
     let proposed = record.approval.take().unwrap_or_default();
     record.set_approval(Approval {
         status,

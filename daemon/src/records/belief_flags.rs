@@ -2,14 +2,18 @@
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use waymark_protocol::{Record, Result, Timestamp, ops::{Scope, beliefs::{Belief, BeliefCategory, BeliefSource}}, view::Flag};
+use waymark_engine::store::{DocNumber, Filter, Life, Snapshot};
+use waymark_protocol::{
+    Record, Result, Timestamp,
+    ops::{
+        Scope,
+        beliefs::{Belief, BeliefCategory, BeliefSource},
+    },
+    view::Flag,
+};
 
-use crate::{call::Call, store::{DocNumber, Filter, Life, Snapshot}};
 use super::beliefs;
-
-
-
-
+use crate::call::Call;
 
 const STALE_BELOW: f64 = 0.4;
 const FADING_BELOW: f64 = 0.7;
@@ -46,7 +50,7 @@ fn weight(flag: Flag) -> f64 {
         Flag::Fading => 0.8,
         Flag::SingleEvidence => 0.7,
         Flag::LowTrust => 0.6,
-        _ => 0.5,
+        Flag::Gap => 0.5,
     }
 }
 

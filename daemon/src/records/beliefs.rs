@@ -1,13 +1,14 @@
 //! Beliefs as they are read from the store, and how they descend from each other.
 
 use foldhash::{HashMap, HashSet};
-use waymark_protocol::{Error, Record, Result, Timestamp, ops::{Scope, beliefs::Belief}, text};
+use waymark_engine::store::{Filter, Life, Snapshot};
+use waymark_protocol::{
+    Error, Record, Result, Timestamp,
+    ops::{Scope, beliefs::Belief},
+    text,
+};
 
-use crate::{call::Call, gate::Changes, store::{Filter, Life, Snapshot}};
-
-
-
-
+use crate::{call::Call, gate::Changes};
 
 /// A belief with its record.
 #[derive(Debug, Clone)]
@@ -81,7 +82,8 @@ pub(crate) struct BeliefSet {
 impl BeliefSet {
     pub(crate) fn load(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Self> {
         let records = snapshot.records(&snapshot.select(filter)?)?;
-        let mut beliefs: Vec<StoredBelief> = records.into_iter().filter_map(StoredBelief::new).collect();
+        let mut beliefs: Vec<StoredBelief> =
+            records.into_iter().filter_map(StoredBelief::new).collect();
         // Of two made in one millisecond, the one that was replaced came first.
         beliefs.sort_by_key(|stored| {
             (stored.record.created_at, stored.belief.corrections, stored.successor().is_none())

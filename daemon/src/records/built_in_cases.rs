@@ -3,11 +3,10 @@
 
 use std::sync::LazyLock;
 
-use waymark_protocol::{Record, Timestamp, ops::issues::{Case, Issue, IssueStatus}};
-
-
-
-
+use waymark_protocol::{
+    Record, Timestamp,
+    ops::issues::{Case, Issue, IssueStatus},
+};
 
 struct BuiltIn {
     id: &'static str,

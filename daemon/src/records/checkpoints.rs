@@ -1,8 +1,9 @@
 //! The open checkpoints that a caller may take up.
 
+use waymark_engine::store::{Filter, Snapshot};
 use waymark_protocol::{Record, Result, ops::checkpoints::Checkpoint};
 
-use crate::{store::{Filter, Snapshot}, call::Call};
+use crate::call::Call;
 
 /// The open checkpoints of the caller's project and namespace, the latest first. Each record's text is
 /// the whole checkpoint. Quarantined ones are left out, since these are given unasked.
@@ -16,4 +17,3 @@ pub(crate) fn other_branch<'a>(call: &Call, checkpoint: &'a Checkpoint) -> Optio
     let own = call.checkout.as_ref().and_then(|checkout| checkout.branch.as_deref());
     checkpoint.branch.as_deref().filter(|its| Some(*its) != own)
 }
-

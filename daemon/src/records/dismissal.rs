@@ -1,9 +1,15 @@
 //! Pairs of records that look alike and were judged to be rightly apart.
 
-use waymark_protocol::{ops::{beliefs::Dismissal, Scope}, Record, Result, Error, ids};
+use waymark_engine::{
+    project::{Owner, Project},
+    store::{Filter, Snapshot},
+};
+use waymark_protocol::{
+    Error, Record, Result, ids,
+    ops::{Scope, beliefs::Dismissal},
+};
 
-use crate::{gate::{Draft, Changes}, store::{Filter, Snapshot}, project::{Project, Owner}};
-
+use crate::gate::{Changes, Draft};
 
 /// Hides the pair for as long as both say what they say now.
 pub(crate) fn dismiss_for_good(

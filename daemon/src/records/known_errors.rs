@@ -4,16 +4,25 @@ use std::{cell::LazyCell, cmp::Reverse, sync::Arc};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use waymark_protocol::{Record, Result, ops::{Scope, issues::Issue}, settings::ContextMode, text};
+use waymark_engine::{
+    store::{Filter, Namespace, Place},
+    terms,
+};
+use waymark_protocol::{
+    Record, Result,
+    ops::{Scope, issues::Issue},
+    settings::ContextMode,
+    text,
+};
 
-use super::{signature::{self, Sighting, Signature}, built_in_cases};
-use crate::{features::notes, project_files::Cached, call::Call, store::{Filter, Namespace, Place}, terms};
-
-
-
-
-
-
+use super::{
+    built_in_cases,
+    signature::{self, Sighting, Signature},
+};
+use crate::{
+    call::Call,
+    project_files::{self, Cached},
+};
 
 pub(crate) const MAX_OFFERS: usize = 3;
 /// A case needs two keywords: one scores 2, or 3 if it is a phrase.
@@ -75,8 +84,13 @@ impl Signatures {
 }
 
 /// The issues with the same error that have a fix, and then the cases that score enough.
-pub(crate) fn faults(call: &Call, filter: &Filter, text: &str, with_keywords: bool) -> Result<Vec<Fault>> {
-    let issues = notes::cached::<Issue>(call, filter)?;
+pub(crate) fn faults(
+    call: &Call,
+    filter: &Filter,
+    text: &str,
+    with_keywords: bool,
+) -> Result<Vec<Fault>> {
+    let issues = project_files::cached::<Issue>(call, filter)?;
     let folded = text.to_lowercase();
     let by_keywords = |record: &Record| {
         let mut matched_keywords = record.facet::<Issue>()?.case?.keywords;
@@ -127,7 +141,6 @@ pub(crate) fn in_order(call: &Call, mut records: Vec<Record>) -> Vec<Record> {
     });
     records
 }
-
 
 /// A case's own title, or else the start of its symptom.
 pub(crate) fn title(record: &Record) -> String {

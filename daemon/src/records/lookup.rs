@@ -1,8 +1,13 @@
 //! Finding one record in order to change it.
 
-use waymark_protocol::{Record, Result, text, Error, Standing, record::Wording};
+use waymark_engine::store::{Filter, Namespace, Place, Snapshot};
+use waymark_protocol::{Error, Record, Result, Standing, record::Wording, text};
 
-use crate::{store::{Filter, Namespace, Place, Snapshot}, call::Call, gate::Changes, citations::{Cited, self}};
+use crate::{
+    call::Call,
+    citations::{self, Cited},
+    gate::Changes,
+};
 
 /// Marks `old` as replaced by the record with the id `successor`.
 pub(crate) fn retire(

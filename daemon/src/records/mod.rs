@@ -15,5 +15,6 @@ pub(crate) mod statement;
 pub(crate) mod verdict;
 
 pub(crate) use self::lookup::{
-    around, check_not_deleted, check_rewordable, editable, existing, retake_citations, retire, unknown,
+    around, check_not_deleted, check_rewordable, editable, existing, retake_citations, retire,
+    unknown,
 };

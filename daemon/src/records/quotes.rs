@@ -7,15 +7,14 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use serde_json::Value;
-use waymark_protocol::{Record, Result, Standing, ops::checkpoints::Checkpoint, record::{Activity, Facet}};
+use waymark_engine::store::{Filter, Place, Stamping};
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::checkpoints::Checkpoint,
+    record::{Activity, Facet},
+};
 
-use crate::{gate::Changes, store::{Filter, Place, Stamping}};
-
-
-
-
-
-
+use crate::gate::Changes;
 
 /// A shorter text may stand inside another by chance, so it is cut only where it stands alone.
 const SHORTEST_QUOTE: usize = 20;

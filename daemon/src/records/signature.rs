@@ -8,10 +8,6 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use regex::Regex;
 
-
-
-
-
 /// Stands for a path, a number or an address.
 const BLANK: &str = "_";
 /// An error with fewer pairs than this must be there whole.

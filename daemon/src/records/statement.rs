@@ -2,13 +2,8 @@
 //!
 //! Closeness works in any language. Negation and the signs of a correction are English only.
 
+use waymark_engine::terms;
 use waymark_protocol::{ops::memory::Relation, text};
-
-use crate::terms;
-
-
-
-
 
 const COMPARED_CHARS: usize = 2000;
 const NEGATIONS: [&str; 8] = ["not", "no", "never", "cannot", "dont", "avoid", "off", "stop"];

@@ -1,13 +1,14 @@
 //! Whether a report of a check still holds, and what it says about the memories that it concerns.
 
 use foldhash::HashSet;
-use waymark_protocol::{Record, Result, Standing, ids, ops::checkpoints::{CheckOutcome, Evidence, EvidenceState, Ineligible, Report, Verdict}, record::FacetData};
+use waymark_engine::store::{Filter, Life, Snapshot};
+use waymark_protocol::{
+    Record, Result, Standing, ids,
+    ops::checkpoints::{CheckOutcome, Evidence, EvidenceState, Ineligible, Report, Verdict},
+    record::FacetData,
+};
 
-use crate::{call::Call, store::{Filter, Life, Snapshot}, records};
-
-
-
-
+use crate::{call::Call, records};
 
 pub(crate) const MEMORY: &str = "memory:";
 const BOUNDARY: &str = "A caller reported this check; Waymark neither ran nor certified it. \

@@ -5,15 +5,12 @@ mod quarantine;
 use std::borrow::Cow;
 
 use serde_json::Value;
-use waymark_protocol::{Error, Record, Result, Settings, Standing, json::Object, limits, record::Activity, redact::{clean, redact, redact_in_place, redact_object}, tags};
+use waymark_protocol::{
+    Error, Record, Result, Settings, Standing, json::Object, limits, record::Activity, tags,
+};
+use waymark_redact::{clean, redact, redact_in_place, redact_object};
 
 use self::quarantine::is_suspect;
-
-
-
-
-
-
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Redaction {

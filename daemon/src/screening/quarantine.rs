@@ -6,11 +6,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use waymark_protocol::redact::invisible;
-
-
-
-
+use waymark_redact::invisible;
 
 static OVERRIDE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(

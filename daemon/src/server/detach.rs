@@ -4,13 +4,14 @@
 //! The second process is then nobody's descendant. It reports on the standard output that it inherited,
 //! and lets go of that too.
 
-use std::{env, io::Write, path::Path, process::{Command, Stdio}};
+use std::{
+    env,
+    io::Write,
+    path::Path,
+    process::{Command, Stdio},
+};
 
 use waymark_protocol::{IoContext, Result, StorePaths, control::StartReport};
-
-
-
-
 
 /// All that the daemon keeps of its first caller's environment, which may hold keys and settings that
 /// are that caller's alone.

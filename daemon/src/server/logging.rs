@@ -3,12 +3,10 @@
 use std::{io::IsTerminal, sync::Mutex};
 
 use file_rotate::{ContentLimit, FileRotate, compression::Compression, suffix::AppendCount};
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::{
+    filter::Targets, fmt::writer::MakeWriterExt, layer::SubscriberExt, util::SubscriberInitExt,
+};
 use waymark_protocol::{IoContext, Result, StorePaths, paths};
-
-
-
-
 
 const FILE_BYTES: usize = 1 << 20;
 const OLD_FILES: usize = 3;

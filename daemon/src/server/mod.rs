@@ -8,15 +8,14 @@ pub(crate) mod routes;
 use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 
 use clap::Parser;
+use waymark_engine::store::{self, Store};
 use waymark_protocol::{Error, Result, StorePaths, VERSION, control::StartReport};
 
-use crate::{daemon::{Daemon, WRITING_THREADS}, features, store::{self, Store}, operations::Operations, inspector};
-
-
-
-
-
-
+use crate::{
+    daemon::{Daemon, WRITING_THREADS},
+    features, inspector,
+    operations::Operations,
+};
 
 /// How long the requests under way get to finish.
 const DRAIN: Duration = Duration::from_secs(10);
@@ -42,7 +41,7 @@ pub struct Options {
 }
 
 pub fn main() -> ExitCode {
-    crate::allocator::use_one_heap();
+    waymark_engine::allocator::use_one_heap();
     let options = Options::parse();
     let report = |report: StartReport| {
         if options.detach || options.detached {

@@ -2,15 +2,28 @@
 
 use std::{sync::Arc, time::Duration};
 
-use axum::{Json, Router, body::{Body, Bytes}, extract::{Path, State}, http::{HeaderMap, header}, response::{IntoResponse, Response}, routing::{get, post}};
-use waymark_protocol::{Caller, Error, ErrorCode, Result, control::{self, DaemonStatus, ErrorBody}, limits};
+use axum::{
+    Json, Router,
+    body::{Body, Bytes},
+    extract::{Path, State},
+    http::{HeaderMap, header},
+    response::{IntoResponse, Response},
+    routing::{get, post},
+};
+use waymark_engine::{
+    semantic,
+    store::{Filter, Viewer},
+};
+use waymark_protocol::{
+    Caller, Error, ErrorCode, Result,
+    control::{self, DaemonStatus, ErrorBody},
+    limits,
+};
 
-use crate::{daemon::Daemon, operations::{Request, self}, store::{Filter, Viewer}, semantic};
-
-
-
-
-
+use crate::{
+    daemon::Daemon,
+    operations::{self, Request},
+};
 
 pub(crate) use crate::daemon::blocking;
 
@@ -111,9 +124,9 @@ async fn status(State(daemon): State<Arc<Daemon>>) -> Result<Json<DaemonStatus>,
             store: paths.dir().display().to_string(),
             records: Some(daemon.store.read(&viewer, |snapshot| snapshot.select(&active))?.len()),
             pending_embeddings: {
- let viewer = Viewer::unbound(daemon.clock.now());
- daemon.store.read(&viewer, |snapshot| Ok(semantic::pending(snapshot))).ok()
- },
+                let viewer = Viewer::unbound(daemon.clock.now());
+                daemon.store.read(&viewer, |snapshot| Ok(semantic::pending(snapshot))).ok()
+            },
         })
     });
     Ok(Json(status.await?))

@@ -1,12 +1,9 @@
 //! Captured turns that no conclusion has been drawn from yet.
 
+use waymark_engine::store::{DocNumber, Filter, Life, Namespace, Place, Snapshot, tiers::NO_TIER};
 use waymark_protocol::{Result, Standing, ops::Scope, tags};
 
-use crate::{call::Call, store::{DocNumber, Filter, Life, Namespace, Place, Snapshot, tiers::NO_TIER}};
-
-
-
-
+use crate::call::Call;
 
 pub(crate) const DEFAULT_DAYS: u32 = 90;
 /// A rejected proposal counts, so that the person is not asked the same thing again.

@@ -4,13 +4,14 @@
 //! too. Before that text goes for good, its echoes are tagged.
 
 use foldhash::HashSet;
+use waymark_engine::{
+    recall::{self, Query},
+    store::{DocNumber, Filter, Life, Place, Snapshot, Stamping},
+    terms,
+};
 use waymark_protocol::{Record, Result, Standing, tags, text};
 
-use crate::{gate::Changes, recall::{self, Query}, store::{DocNumber, Filter, Life, Place, Snapshot, Stamping}, terms};
-
-
-
-
+use crate::gate::Changes;
 
 /// A stretch of a turn repeats a record if it holds this share of the record's words.
 const SHARE: f32 = 0.7;
@@ -44,7 +45,8 @@ pub(crate) fn repeats_forgotten(snapshot: &Snapshot<'_>, turn: &Record) -> Resul
     {
         return Ok(true);
     }
-    let query = Query { text: &turn.text, corpus: (&filter).into(), home: None, limit: FORGOTTEN_COMPARED };
+    let query =
+        Query { text: &turn.text, corpus: (&filter).into(), home: None, limit: FORGOTTEN_COMPARED };
     let alike = recall::search_keywords(snapshot, &query)?;
     Ok(alike.iter().any(|found| found.record.was_deleted() && says(&turn.text, &found.record.text)))
 }
@@ -59,7 +61,8 @@ pub(crate) fn of(
         Place::Global => filter,
         place => Filter { place, ..filter },
     };
-    let query = Query { text: &original.text, corpus: (&filter).into(), home: None, limit: TURNS_COMPARED };
+    let query =
+        Query { text: &original.text, corpus: (&filter).into(), home: None, limit: TURNS_COMPARED };
     let mut found: Vec<Record> =
         recall::search_keywords(snapshot, &query)?.into_iter().map(|found| found.record).collect();
     for id in &original.evidence_ids {

@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 
-use waymark_protocol::{Result, Timestamp, tags};
 use foldhash::HashMap;
-
-use crate::store::{Filter, Snapshot, DocNumber};
+use waymark_engine::store::{DocNumber, Filter, Snapshot};
+use waymark_protocol::{Result, Timestamp, tags};
 
 pub(crate) struct Summary {
     /// As its tag has it.
@@ -21,7 +20,8 @@ pub(crate) struct Summary {
 /// The sessions that have records within `filter`, the one that was active last first.
 pub(crate) fn list(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Vec<Summary>> {
     let mut numbers = snapshot.select(filter)?;
-    let prompts = snapshot.select(&Filter { tags: vec![tags::ROLE_USER.into()], ..filter.clone() })?;
+    let prompts =
+        snapshot.select(&Filter { tags: vec![tags::ROLE_USER.into()], ..filter.clone() })?;
     let (catalog, docs) = (snapshot.catalog(), snapshot.docs());
     numbers.sort_by_key(|number| docs[*number as usize].created);
     let mut sessions: HashMap<&str, Summary> = HashMap::default();

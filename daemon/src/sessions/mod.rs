@@ -6,10 +6,12 @@ mod list;
 
 use std::iter::successors;
 
-use waymark_protocol::{Record, Result, tags, Standing, record::ToolActivity};
-
-use crate::{store::{Filter, Snapshot, DocNumber}, recall::Prompt};
-
+use waymark_engine::store::{DocNumber, Filter, Snapshot};
+use waymark_protocol::{
+    Record, Result, Standing,
+    record::{Activity, ToolActivity},
+    tags,
+};
 
 pub(crate) use self::list::{Summary, list};
 
@@ -66,7 +68,8 @@ impl<'a> Session<'a> {
         if docs.is_empty() {
             return Ok(Self { snapshot, steps: Vec::new() });
         }
-        let (prompts, answers) = (select(Some(tags::ROLE_USER))?, select(Some(tags::ROLE_ASSISTANT))?);
+        let (prompts, answers) =
+            (select(Some(tags::ROLE_USER))?, select(Some(tags::ROLE_ASSISTANT))?);
         docs.sort_by_cached_key(|doc| {
             // An edit adds a line at the end of the log, and must not move its record.
             let first_line = successors(Some(*doc), |line| snapshot.doc(*line).previous()).last();

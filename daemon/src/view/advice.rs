@@ -1,12 +1,24 @@
 //! What is already known that lies close to a record that was just saved.
 
-use waymark_protocol::{Record, Result, Standing, ops::{memory::{Advice, Neighbour, Relation, Advised, Saved}, conclusions::Proposed}, text};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::{
+        conclusions::Proposed,
+        memory::{Advice, Advised, Neighbour, Relation, Saved},
+    },
+    text,
+};
 
-use crate::{records::{statement::{Likeness, Statement}, self, dismissal}, call::Call, citations::Cited, store::Filter, find::{Find, Matching}};
-
-
-
-
+use crate::{
+    call::Call,
+    citations::Cited,
+    find::{Find, Matching},
+    records::{
+        self, dismissal,
+        statement::{Likeness, Statement},
+    },
+};
 
 const CANDIDATES: usize = 12;
 const LISTED: usize = 3;
@@ -52,7 +64,8 @@ pub(crate) fn close_to(call: &Call, record: &Record) -> Result<Vec<(Record, Like
         skip_quarantined: true,
         ..call.read(|snapshot| records::around(snapshot, record))?
     };
-    let candidates = Find::new(call, filter)?.by_text(&record.text, Matching::Keywords, CANDIDATES)?;
+    let candidates =
+        Find::new(call, filter)?.by_text(&record.text, Matching::Keywords, CANDIDATES)?;
     let statement = Statement::new(&record.text);
     let mut close = Vec::new();
     for other in candidates.into_iter().map(|found| found.record) {
@@ -69,7 +82,6 @@ pub(crate) fn close_to(call: &Call, record: &Record) -> Result<Vec<(Record, Like
     Ok(close)
 }
 
-
 pub(crate) fn advised_save(
     call: &Call,
     record: Record,
@@ -83,4 +95,3 @@ pub(crate) fn advised_save(
 pub(crate) fn advised_proposal(call: &Call, proposed: Proposed, cited: Cited) -> Advised<Proposed> {
     Advised { advice: advice(call, &proposed.record().id, cited), result: proposed }
 }
-

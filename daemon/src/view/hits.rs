@@ -1,16 +1,15 @@
 //! The matches of a search, as far as a result has room for them.
 
 use serde::Serialize;
-use waymark_protocol::{RecordView, Standing, Timestamp, ops::search::{Hit, UsedMemory}, text};
+use waymark_engine::recall::Match;
+use waymark_protocol::{
+    RecordView, Standing, Timestamp,
+    ops::search::{Hit, UsedMemory},
+    text,
+};
 
-use crate::{call::Call, recall::Match};
-use super::{Presenter, DATA_NOTICE};
-
-
-
-
-
-
+use super::{DATA_NOTICE, Presenter};
+use crate::call::Call;
 
 const PREVIEW_CHARS: usize = 240;
 pub(crate) const DIGEST_CHARS: usize = 600;
@@ -99,7 +98,11 @@ impl Shown<'_> {
 }
 
 /// The fullest result that `build` can make of the hits. A rule is cut only if it would not fit alone.
-pub(crate) fn fit_hits<T: Serialize>(call: &Call, hits: &[Hit], build: impl Fn(Shown<'_>) -> T) -> T {
+pub(crate) fn fit_hits<T: Serialize>(
+    call: &Call,
+    hits: &[Hit],
+    build: impl Fn(Shown<'_>) -> T,
+) -> T {
     let shown = |text_chars: usize, count: usize, keeps_rules_whole: bool| {
         let dropped = match hits.len() - count {
             0 => String::new(),

@@ -4,7 +4,6 @@ use super::Spec;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum ToolSet {
     Core,
     Pathmark,

@@ -61,7 +61,6 @@ pub struct Problem {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ProblemKind {
     MalformedLines,
     /// Records left the log from outside Waymark.
@@ -74,8 +73,6 @@ pub enum ProblemKind {
     NetworkDisk,
     /// The embedding model is installed but damaged.
     Model,
-    #[serde(other)]
-    Other,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

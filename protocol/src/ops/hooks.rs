@@ -2,12 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use crate::{
-    Error, RecordView, Timestamp, capture::health::CaptureHealth, ids, record::ToolStatus, redact,
-    text,
-};
+use crate::{Error, RecordView, Timestamp, health::CaptureHealth, record::ToolStatus};
 
 crate::catalogue::operations! {
     /// One moment of the caller's session: captures it, and answers with any context to inject.
@@ -17,9 +13,6 @@ crate::catalogue::operations! {
     /// When each harness last captured, what went wrong, and how many events wait.
     "capture_health": GetCaptureHealth => CaptureHealth, Read, [], store_wide;
 }
-
-const INPUT_PREVIEW_CHARS: usize = 300;
-const OUTPUT_PREVIEW_CHARS: usize = 2_000;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -155,31 +148,5 @@ impl ToolCall {
     pub fn is_ours(&self) -> bool {
         let name = self.name.to_ascii_lowercase();
         name.contains("waymark") || name.contains("pathmark")
-    }
-
-    /// Cuts the call down to what may be kept: redacted previews, and hashes of the redacted texts,
-    /// since the hash of a text with a short password in it would give the password away.
-    pub fn reduce(&mut self, keeps_output: bool) {
-        if self.hashes.is_some() {
-            return;
-        }
-        if let Ok(mut arguments) = serde_json::from_str::<Value>(&self.input)
-            && redact::redact_json(&mut arguments)
-        {
-            self.input = arguments.to_string();
-        }
-        // A copy of what was saved or recalled would outlive its deletion, and bypass approval.
-        let is_ours = self.is_ours();
-        let reduce = |whole: &mut String, is_kept: bool, max_chars: usize| {
-            redact::redact_in_place(whole);
-            let hash = (!whole.is_empty()).then(|| ids::sha256_hex(whole.as_bytes()));
-            *whole = text::shorten(whole, if is_kept && !is_ours { max_chars } else { 0 }).into();
-            hash
-        };
-        self.hashes = Some(ToolHashes {
-            command: reduce(&mut self.command, true, INPUT_PREVIEW_CHARS),
-            input: reduce(&mut self.input, true, INPUT_PREVIEW_CHARS),
-            output: reduce(&mut self.output, keeps_output, OUTPUT_PREVIEW_CHARS),
-        });
     }
 }

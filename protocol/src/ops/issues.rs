@@ -4,7 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::notes::NoteView;
-use crate::{Record, record::{Behaviour, FacetData}, view::Checks};
+use crate::{
+    Record,
+    record::{Behaviour, FacetData},
+    view::Checks,
+};
 
 crate::catalogue::operations! {
     /// Log a bug once you meet or fix it, so that nobody debugs it twice.

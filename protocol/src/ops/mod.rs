@@ -13,7 +13,6 @@ pub mod imports;
 pub mod inspector;
 pub mod issues;
 pub mod memory;
-pub mod model;
 pub mod notes;
 pub mod review;
 pub mod search;
@@ -36,7 +35,7 @@ macro_rules! areas {
 
 areas! {
     memory, search, conclusions, consolidation, answers, activity, issues, checkpoints, beliefs, review,
-    notes, engineering, upkeep, transfer, imports, sync, hooks, model, inspector, admin
+    notes, engineering, upkeep, transfer, imports, sync, hooks, inspector, admin
 }
 
 /// On a read, tags that must all match and the namespace to look in. On a write, those to give.

@@ -6,7 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::issues::IssueView;
-use crate::{Standing, record::{Behaviour, FacetData}, view::Checks};
+use crate::{
+    Standing,
+    record::{Behaviour, FacetData},
+    view::Checks,
+};
 
 crate::catalogue::operations! {
     /// List the projects, each with its summary and how many issues are open.

@@ -189,7 +189,6 @@ pub struct Boost {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum BoostReason {
     /// It is of the caller's project.
     Project,
@@ -201,8 +200,6 @@ pub enum BoostReason {
     Exact,
     /// It is a turn, weighed by its length and by the turns around it.
     Conversation,
-    #[serde(other)]
-    Other,
 }
 
 /// Whether the match is strong enough to be injected, were the query a prompt.
@@ -218,14 +215,12 @@ pub struct Gate {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Objection {
     /// The prompt is small talk or a chore.
     Routine,
     /// It is a captured turn, and lacks too many of the prompt's words.
     Partial,
     /// The evidence is less than is needed.
-    #[serde(other)]
     Weak,
 }
 

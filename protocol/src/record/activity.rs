@@ -49,7 +49,6 @@ pub struct RecallActivity {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Trigger {
     Prompt,
     ToolFailure,

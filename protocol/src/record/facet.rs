@@ -102,8 +102,12 @@ impl Record {
                 }
             }
         }
-        self.meta.facet =
-            Some(Facet { name: F::NAME.into(), key: facet.key(), unlisted: !F::BEHAVIOUR.is_searched, data });
+        self.meta.facet = Some(Facet {
+            name: F::NAME.into(),
+            key: facet.key(),
+            unlisted: !F::BEHAVIOUR.is_searched,
+            data,
+        });
         Ok(())
     }
 }

@@ -12,7 +12,10 @@ mod tidied;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use self::{activity::*, citation::*, facet::*, meta::*, project_facets::*, revision::*, standing::*, tidied::*};
+pub use self::{
+    activity::*, citation::*, facet::*, meta::*, project_facets::*, revision::*, standing::*,
+    tidied::*,
+};
 use crate::{Channel, Timestamp, ids, json::Object, tags};
 
 /// One state of one record: a line of `memory.jsonl`.

@@ -40,4 +40,3 @@ impl FacetData for OptIn {
         Some(Self::NAME.into())
     }
 }
-

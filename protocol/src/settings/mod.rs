@@ -1,5 +1,6 @@
 //! Settings: `config.toml` in the store, which a caller's environment may override for that caller.
 
+mod excluded_folders;
 mod table;
 mod value;
 
@@ -11,11 +12,12 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
+pub use self::excluded_folders::ExcludedFolders;
 pub use self::{
     table::{ContextMode, Provider, SETTINGS, Settings},
     value::parse_switch,
 };
-use crate::{Error, Result, capture::ExcludedFolders};
+use crate::{Error, Result};
 
 /// Describes one setting.
 #[derive(Debug, Clone, Copy)]

@@ -17,7 +17,6 @@ macro_rules! settings {
     )*) => {
         #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(rename_all = "camelCase", default)]
-        #[non_exhaustive]
         pub struct Settings {
             $($(#[doc = $doc])+ pub $name: $type,)*
         }

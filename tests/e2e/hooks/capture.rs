@@ -1,10 +1,8 @@
 //! What is kept of a session, and what is not.
 
 use serde_json::json;
-use waymark_protocol::{
-    Timestamp,
-    capture::{Role, Turn, Turns},
-};
+use waymark_capture::{Role, Turn, Turns};
+use waymark_protocol::Timestamp;
 
 use super::{Session, activities, hook, said, tagged};
 use crate::support::{Home, each, files_holding};

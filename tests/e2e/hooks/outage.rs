@@ -3,10 +3,8 @@
 use std::{fs, path::PathBuf, process::Stdio};
 
 use serde_json::{Value, json};
-use waymark_protocol::{
-    StorePaths,
-    capture::{Harness, health, spool},
-};
+use waymark_capture::{health, spool};
+use waymark_protocol::{Harness, StorePaths};
 
 use super::{Session, activities, conclude, hook, said};
 use crate::support::{Home, SHIM, files_holding, wait_until};

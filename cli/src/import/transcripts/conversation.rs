@@ -3,10 +3,8 @@
 use std::path::Path;
 
 use serde::{Deserialize, Deserializer, de};
-use waymark_protocol::{
-    Timestamp,
-    capture::{Harness, Role},
-};
+use waymark_capture::Role;
+use waymark_protocol::{Harness, Timestamp};
 
 use crate::import::files;
 

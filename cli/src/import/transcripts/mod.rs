@@ -14,7 +14,7 @@ use std::{
 };
 
 use serde::{Deserialize, de::IgnoredAny};
-use waymark_protocol::{Error, Result, capture::Harness, text};
+use waymark_protocol::{Error, Harness, Result, text};
 
 use self::{conversation::Conversation, session::Importer};
 use super::{files, sink::Sink};
@@ -166,7 +166,7 @@ fn read_items(
 
 /// Everything said in a transcript, without a store to compare it with.
 #[cfg(feature = "fuzz")]
-pub(super) fn said_in(items: &[Item]) -> Vec<(waymark_protocol::capture::Role, String)> {
+pub(super) fn said_in(items: &[Item]) -> Vec<(waymark_capture::Role, String)> {
     let Some((harness, mut format)) = items.iter().find_map(recognise) else { return Vec::new() };
     let mut conversation = Conversation::new(harness, Path::new(""));
     for item in items {

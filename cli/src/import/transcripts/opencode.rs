@@ -4,14 +4,16 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
-use waymark_protocol::{Result, Timestamp, capture::Harness, json};
+use waymark_protocol::{Harness, Result, Timestamp, json};
 
 use super::{
     Format, Importer,
     conversation::{Content, Conversation, Part},
 };
-use crate::import::{database::Database, fields::Fields};
-use crate::transfer::Item;
+use crate::{
+    import::{database::Database, fields::Fields},
+    transfer::Item,
+};
 
 pub(super) struct Export;
 

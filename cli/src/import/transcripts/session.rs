@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use waymark_capture::{Turn, Turns};
 use waymark_protocol::{
     Result,
-    capture::{Turn, Turns},
     ops::{
         admin::{PlaceSession, Placement, SessionFolder},
         imports::{CapturedTurn, ListCapturedTurns},

@@ -2,15 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use waymark_protocol::{Record, Result, Standing, Timestamp, ops::activity::{Ages, Audit, AuditMemory, Coverage, Inventory, Precision, PrecisionStatus, RecallUse, Window}, record::Activity};
+use waymark_engine::store::{DocNumber, Filter, Sessions, Snapshot};
+use waymark_protocol::{
+    Record, Result, Standing, Timestamp,
+    ops::activity::{
+        Ages, Audit, AuditMemory, Coverage, Inventory, Precision, PrecisionStatus, RecallUse,
+        Window,
+    },
+    record::Activity,
+};
 
-use crate::{call::Call, store::{DocNumber, Filter, Sessions, Snapshot}, sessions::backlog};
-
-
-
-
-
-
+use crate::{call::Call, sessions::backlog};
 
 const DEFAULT_DAYS: u32 = 30;
 

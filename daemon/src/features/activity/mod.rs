@@ -6,8 +6,6 @@ mod trace;
 
 use crate::operations::Operations;
 
-
-
 pub(super) fn register(operations: &mut Operations) {
     operations.add(audit::audit);
     operations.add(rating::rate);

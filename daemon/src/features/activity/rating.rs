@@ -1,12 +1,17 @@
 //! Saying which records of a recall were of use.
 
-use waymark_protocol::{Error, Record, Result, Standing, ops::{Scope, activity::{RateRecall, Rated}}, record::{Activity, FeedbackActivity, RecallActivity}, tags, text};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Error, Record, Result, Standing,
+    ops::{
+        Scope,
+        activity::{RateRecall, Rated},
+    },
+    record::{Activity, FeedbackActivity, RecallActivity},
+    tags, text,
+};
 
-use crate::{call::Call, store::Filter};
-
-
-
-
+use crate::call::Call;
 
 pub(super) fn rate(call: &Call, rate: RateRecall) -> Result<Rated> {
     let filter = Filter { standings: vec![Standing::Activity], ..call.filter(&Scope::default())? };

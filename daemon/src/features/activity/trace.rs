@@ -1,12 +1,21 @@
 //! One session, step by step.
 
-use waymark_protocol::{Error, Record, Result, ops::{Scope, activity::{SessionTrace, Trace, TraceEntry, TraceEvent}}, record::Activity, text};
+use waymark_engine::store::{Filter, Sessions};
+use waymark_protocol::{
+    Error, Record, Result,
+    ops::{
+        Scope,
+        activity::{SessionTrace, Trace, TraceEntry, TraceEvent},
+    },
+    record::Activity,
+    text,
+};
 
-use crate::{call::Call, store::{Filter, Sessions}, sessions::{Session, Role}, view};
-
-
-
-
+use crate::{
+    call::Call,
+    sessions::{Role, Session},
+    view,
+};
 
 const DEFAULT_LIMIT: usize = 100;
 const TEXT_CHARS: std::ops::RangeInclusive<usize> = 160..=4000;

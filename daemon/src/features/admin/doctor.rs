@@ -1,16 +1,23 @@
 //! Counts the records and reports what is wrong with the store.
 
-use std::{collections::HashSet, fs::File, io::{BufRead, BufReader}, path::{Path, PathBuf}};
+use std::{
+    collections::HashSet,
+    fs::File,
+    io::{BufRead, BufReader},
+    path::{Path, PathBuf},
+};
 
-use waymark_protocol::{Record, Result, Standing, ops::admin::{Counts, Diagnosis, DoctorMemory, Problem, ProblemKind}, text::counted};
+use waymark_engine::store::{
+    Filter, Notice, Snapshot,
+    set_aside::{self, Reason},
+};
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::admin::{Counts, Diagnosis, DoctorMemory, Problem, ProblemKind},
+    text::counted,
+};
 
-use crate::{call::Call, store::{Filter, Notice, Snapshot, set_aside::{self, Reason}}};
-
-
-
-
-
-
+use crate::call::Call;
 
 /// How many line numbers or ids a message lists.
 const EXAMPLES: usize = 5;
@@ -37,11 +44,11 @@ pub(super) fn diagnose(call: &Call, _: DoctorMemory) -> Result<Diagnosis> {
             fix: error.hint.clone().unwrap_or_default(),
             file: Some(paths.config()),
         }));
-        problems.extend(crate::semantic::fault().map(|fault| Problem {
+        problems.extend(waymark_engine::semantic::fault().map(|fault| Problem {
             kind: ProblemKind::Model,
             message: format!("the embedding model cannot be used, so searches go by keywords: {fault}"),
             fix: "run `waymark model install`".into(),
-            file: Some(waymark_protocol::ops::model::folder(paths)),
+            file: Some(waymark_protocol::model::folder(paths)),
         }));
         if is_on_network_disk(paths.dir()) {
             problems.push(Problem {

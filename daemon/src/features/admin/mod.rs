@@ -4,13 +4,14 @@ pub(crate) mod doctor;
 pub(crate) mod placement;
 mod projects;
 
-use waymark_protocol::{Result, ops::admin::{Config, GetConfig}, redact::redact_in_place, settings::{Reach, Setting}};
+use waymark_protocol::{
+    Result,
+    ops::admin::{Config, GetConfig},
+    settings::{Reach, Setting},
+};
+use waymark_redact::redact_in_place;
 
-use crate::{operations::Operations, call::Call};
-
-
-
-
+use crate::{call::Call, operations::Operations};
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(doctor::diagnose);

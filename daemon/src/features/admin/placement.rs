@@ -2,15 +2,14 @@
 
 use std::{collections::HashMap, path::PathBuf};
 
-use waymark_protocol::{Record, Result, Standing, ops::admin::{PlaceSession, Placement, SessionFolder}, tags};
+use waymark_engine::project::Project;
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::admin::{PlaceSession, Placement, SessionFolder},
+    tags,
+};
 
-use crate::{call::Call, exclusion::Exclusion, project::Project};
-
-
-
-
-
-
+use crate::{call::Call, exclusion::Exclusion};
 
 pub(super) fn place_session(call: &Call, place: PlaceSession) -> Result<Placement> {
     let exclusion = Exclusion::of(call)?;

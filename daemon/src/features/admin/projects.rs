@@ -1,12 +1,17 @@
 //! A person's corrections to which folders are one project.
 
-use waymark_protocol::{Error, Result, ids, ops::admin::{LinkProject, ProjectChanged, SplitProject}, record::ProjectStamp, tags};
+use waymark_engine::project::{Checkout, Project};
+use waymark_protocol::{
+    Error, Result, ids,
+    ops::admin::{LinkProject, ProjectChanged, SplitProject},
+    record::{ProjectRule, ProjectStamp},
+    tags,
+};
 
-use crate::{call::Call, gate::{Changes, Draft}, project::{Checkout, Project}};
-
-
-
-
+use crate::{
+    call::Call,
+    gate::{Changes, Draft},
+};
 
 pub(super) fn link(call: &Call, link: LinkProject) -> Result<ProjectChanged> {
     let (checkout, own) = here(call)?;

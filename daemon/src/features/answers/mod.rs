@@ -2,14 +2,27 @@
 
 mod rerank;
 
-use waymark_protocol::{Kind, Result, Standing, ids, ops::{Scope, answers::{Answer, AskMemory, Chat, RetrievalMode, Synthesis}, search::Hit}, record::{Activity, RecallActivity}, redact::redact, tags, text};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Kind, Result, Standing, ids,
+    ops::{
+        Scope,
+        answers::{Answer, AskMemory, Chat, RetrievalMode, Synthesis},
+        search::Hit,
+    },
+    record::{Activity, RecallActivity},
+    tags, text,
+};
+use waymark_redact::redact;
 
-use crate::{operations::Operations, gate::{aside, Draft}, view::{DIGEST_CHARS, self}, call::Call, store::Filter, find::Matching};
 use super::search;
-
-
-
-
+use crate::{
+    call::Call,
+    find::Matching,
+    gate::{Draft, aside},
+    operations::Operations,
+    view::{self, DIGEST_CHARS},
+};
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(ask);

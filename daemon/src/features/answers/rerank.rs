@@ -2,15 +2,24 @@
 
 use std::collections::HashSet;
 
-use waymark_protocol::{Result, ops::{answers::{ApplyRanking, Candidate, ListRerankCandidates, RerankCandidates, Reranked, Search}, search::Hit}, text};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Result,
+    ops::{
+        answers::{
+            ApplyRanking, Candidate, ListRerankCandidates, RerankCandidates, Reranked, Search,
+        },
+        search::Hit,
+    },
+    text,
+};
 
-use crate::{call::Call, features::search::{self, Explained}, store::Filter, find::Matching, view};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    features::search::{self, Explained},
+    find::Matching,
+    view,
+};
 
 const CANDIDATE_CHARS: usize = 4000;
 const MOST_RESULTS: usize = 50;

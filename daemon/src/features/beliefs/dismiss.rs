@@ -1,13 +1,16 @@
 //! Hiding a pair of beliefs that look alike.
 
-use waymark_protocol::{Result, ops::beliefs::{DismissProximity, DismissalView, DismissedProximity, Envelope}};
+use waymark_protocol::{
+    Result,
+    ops::beliefs::{DismissProximity, DismissalView, DismissedProximity, Envelope},
+};
 
 use super::reply::envelope;
-use crate::{call::Call, view::Presenter, records::{beliefs, dismissal}};
-
-
-
-
+use crate::{
+    call::Call,
+    records::{beliefs, dismissal},
+    view::Presenter,
+};
 
 /// For how many days each dismissal of one pair hides it; the last goes for all that follow.
 const HIDDEN_DAYS: [i64; 5] = [7, 14, 28, 56, 90];
@@ -41,4 +44,3 @@ pub(super) fn dismiss(
     };
     Ok(Envelope { data: Some(DismissedProximity { dismissal }), ..reply })
 }
-

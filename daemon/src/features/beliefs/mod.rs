@@ -8,13 +8,26 @@ mod retire;
 mod revise;
 mod search;
 
-use waymark_protocol::{Result, ops::{Scope, beliefs::{Belief, BeliefDetail, BeliefEventKind, BeliefInContext, Envelope, InspectBelief, InspectedBelief, Outcome, RememberBelief, RememberedBelief, VersionDiff}}};
+use waymark_protocol::{
+    Result,
+    ops::{
+        Scope,
+        beliefs::{
+            Belief, BeliefDetail, BeliefEventKind, BeliefInContext, Envelope, InspectBelief,
+            InspectedBelief, Outcome, RememberBelief, RememberedBelief, VersionDiff,
+        },
+    },
+};
 
-use self::{reply::envelope, beliefs::BeliefSet};
-use crate::{operations::Operations, call::Call, citations, gate::Draft, view::Presenter, records::beliefs::{StoredBelief, self}};
-
-
-
+use self::{beliefs::BeliefSet, reply::envelope};
+use crate::{
+    call::Call,
+    citations,
+    gate::Draft,
+    operations::Operations,
+    records::beliefs::{self, StoredBelief},
+    view::Presenter,
+};
 
 pub(crate) use self::revise::{confirm, correct, corrected};
 

@@ -2,22 +2,32 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use waymark_protocol::{Result, Timestamp, ops::beliefs::{Belief, BeliefCategory, BeliefEventKind, BeliefLogEntry, BeliefOverview, BeliefReview, BeliefSource, BeliefStatus, BeliefTrends, CategoryCount, CertaintyDistribution, Envelope, EvidenceDistribution, FlaggedBelief, OverviewName, ReviewBeliefs, Strength, WarningCode}, text};
+use waymark_protocol::{
+    Result, Timestamp,
+    ops::beliefs::{
+        Belief, BeliefCategory, BeliefEventKind, BeliefLogEntry, BeliefOverview, BeliefReview,
+        BeliefSource, BeliefStatus, BeliefTrends, CategoryCount, CertaintyDistribution, Envelope,
+        EvidenceDistribution, FlaggedBelief, OverviewName, ReviewBeliefs, Strength, WarningCode,
+    },
+    text,
+};
 
-use crate::{records::{belief_flags, beliefs::StoredBelief}, call::Call, view::Presenter};
-use super::{reply::{self, envelope}, beliefs::{self, BeliefSet}};
-
-
-
-
-
-
+use super::{
+    beliefs::{self, BeliefSet},
+    reply::{self, envelope},
+};
+use crate::{
+    call::Call,
+    records::{belief_flags, beliefs::StoredBelief},
+    view::Presenter,
+};
 
 const DEFAULT_LOG_LIMIT: usize = 20;
 const HIGH_CERTAINTY: f64 = 0.8;
 
 pub(super) fn review(call: &Call, review: ReviewBeliefs) -> Result<Envelope<BeliefReview>> {
-    let set = call.read(|snapshot| BeliefSet::load(snapshot, &beliefs::all(call, &review.scope)?))?;
+    let set =
+        call.read(|snapshot| BeliefSet::load(snapshot, &beliefs::all(call, &review.scope)?))?;
     let active: Vec<&StoredBelief> = set.active(call.now()).collect();
     let now = review.now.map_or(call.now(), Timestamp::from_millis);
     let payload = match review.view {
@@ -37,7 +47,12 @@ pub(super) fn review(call: &Call, review: ReviewBeliefs) -> Result<Envelope<Beli
     Ok(Envelope { data: Some(BeliefReview { payload }), ..reply })
 }
 
-fn flagged(call: &Call, set: &BeliefSet, active: &[&StoredBelief], now: Timestamp) -> Vec<FlaggedBelief> {
+fn flagged(
+    call: &Call,
+    set: &BeliefSet,
+    active: &[&StoredBelief],
+    now: Timestamp,
+) -> Vec<FlaggedBelief> {
     let mut presenter = Presenter::new(call);
     presenter.judge_freshness_at(now);
     let flag = |stored: &&StoredBelief| {
@@ -58,7 +73,8 @@ fn flagged(call: &Call, set: &BeliefSet, active: &[&StoredBelief], now: Timestam
 
 fn status(set: &BeliefSet, active: &[&StoredBelief], now: Timestamp) -> BeliefStatus {
     let mean = |value: &dyn Fn(&Belief) -> f64| {
-        active.iter().fold(0.0, |sum, stored| sum + value(&stored.belief)) / active.len().max(1) as f64
+        active.iter().fold(0.0, |sum, stored| sum + value(&stored.belief))
+            / active.len().max(1) as f64
     };
     let (mut certainties, mut evidence) =
         (CertaintyDistribution::default(), EvidenceDistribution::default());
@@ -124,8 +140,9 @@ fn trends(set: &BeliefSet, active: &[&StoredBelief]) -> BeliefTrends {
     let counts = count(active, BeliefCategory::ALL, |belief| belief.category);
     let mut largest: Vec<_> = counts.into_iter().filter(|(_, count)| *count > 0).collect();
     largest.sort_by_key(|(_, count)| Reverse(*count));
-    let was_overrated =
-        |stored: &&StoredBelief| stored.record.deleted_at.is_some() && stored.belief.certainty >= HIGH_CERTAINTY;
+    let was_overrated = |stored: &&StoredBelief| {
+        stored.record.deleted_at.is_some() && stored.belief.certainty >= HIGH_CERTAINTY
+    };
     let overrated = set.beliefs.iter().filter(was_overrated).count();
     let alert = format!(
         "{} with a certainty of {HIGH_CERTAINTY} or more ended, so certainties may be set too high.",

@@ -1,14 +1,22 @@
 //! How alike two claims are spelt, which needs no model and forgives endings and typos.
 
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
-use waymark_protocol::{Result, ops::{beliefs::{Belief, CloseBelief}, memory::Relation}, text};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Result,
+    ops::{
+        beliefs::{Belief, CloseBelief},
+        memory::Relation,
+    },
+    text,
+};
 
-use super::{is_dismissed, beliefs::BeliefSet};
-use crate::{records::{statement::Statement, beliefs::StoredBelief, self}, call::Call, store::Filter, view::Presenter};
-
-
-
-
+use super::beliefs::BeliefSet;
+use crate::{
+    call::Call,
+    records::{self, beliefs::StoredBelief, dismissal::is_dismissed, statement::Statement},
+    view::Presenter,
+};
 
 const BUCKETS: usize = 256;
 const CLOSE_FROM: f64 = 0.7;

@@ -1,13 +1,24 @@
 //! Beliefs as the tools show them, and the envelope around every answer.
 
-use waymark_protocol::{Timestamp, ops::{beliefs::{BeliefAction, BeliefView, CloseBelief, Entity, Envelope, NextStep, Outcome, ReviseBelief, Warning, WarningCode}, memory::{Advice, Relation}}, text};
+use waymark_protocol::{
+    Timestamp,
+    ops::{
+        beliefs::{
+            BeliefAction, BeliefView, CloseBelief, Entity, Envelope, NextStep, Outcome,
+            ReviseBelief, Warning, WarningCode,
+        },
+        memory::{Advice, Relation},
+    },
+    text,
+};
 
 use super::proximity;
-use crate::{call::Call, citations::Cited, view::{Presenter, self}, records::beliefs::StoredBelief};
-
-
-
-
+use crate::{
+    call::Call,
+    citations::Cited,
+    records::beliefs::StoredBelief,
+    view::{self, Presenter},
+};
 
 const TITLE_CHARS: usize = 60;
 

@@ -1,13 +1,23 @@
 //! Erasing a belief with its whole lineage.
 
-use waymark_protocol::{Error, ErrorCode, Record, Result, ops::{Scope, beliefs::{Dismissal, Envelope, Outcome, RetireBelief, RetiredBeliefs, WarningCode}}, text};
+use waymark_engine::{
+    project::Project,
+    store::{Filter, Snapshot},
+};
+use waymark_protocol::{
+    Error, ErrorCode, Record, Result,
+    ops::{
+        Scope,
+        beliefs::{Dismissal, Envelope, Outcome, RetireBelief, RetiredBeliefs, WarningCode},
+    },
+    text,
+};
 
-use super::{reply::{self, envelope}, beliefs::{self, BeliefSet}};
-use crate::{features::upkeep, call::Call, project::Project, store::{Filter, Snapshot}, view::Presenter, records::beliefs::StoredBelief};
-
-
-
-
+use super::{
+    beliefs::{self, BeliefSet},
+    reply::{self, envelope},
+};
+use crate::{call::Call, features::upkeep, records::beliefs::StoredBelief, view::Presenter};
 
 pub(super) fn retire(call: &Call, retire: RetireBelief) -> Result<Envelope<RetiredBeliefs>> {
     if retire.preview {

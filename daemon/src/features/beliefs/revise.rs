@@ -1,13 +1,28 @@
 //! Confirming, correcting, merging, forgetting and deferring.
 
-use waymark_protocol::{Error, Result, Timestamp, limits, ops::{beliefs::{Belief, BeliefAction, BeliefEvent, BeliefEventKind as Event, BeliefSource, Clarification, Envelope, Outcome, ReviseBelief, RevisedBelief, WarningCode}, memory::Advice}};
+use waymark_protocol::{
+    Error, Result, Timestamp, limits,
+    ops::{
+        beliefs::{
+            Belief, BeliefAction, BeliefEvent, BeliefEventKind as Event, BeliefSource,
+            Clarification, Envelope, Outcome, ReviseBelief, RevisedBelief, WarningCode,
+        },
+        memory::Advice,
+    },
+};
 
-use super::{proximity, reply::{self, envelope}, beliefs::{find, find_active}};
-use crate::{call::Call, citations::{self, Cited}, gate::{self, Changes}, view::Presenter, records::{beliefs::StoredBelief, self}};
-
-
-
-
+use super::{
+    beliefs::{find, find_active},
+    proximity,
+    reply::{self, envelope},
+};
+use crate::{
+    call::Call,
+    citations::{self, Cited},
+    gate::{self, Changes},
+    records::{self, beliefs::StoredBelief},
+    view::Presenter,
+};
 
 const LEAST_CERTAINTY: f64 = 0.1;
 const MOST_CERTAINTY: f64 = 0.99;
@@ -163,7 +178,8 @@ fn cite(call: &Call, revise: &ReviseBelief) -> Result<Cited> {
 
 fn apply(changes: &mut Changes<'_, '_>, revise: &ReviseBelief, cited: &Cited) -> Result<Revision> {
     let call = changes.call();
-    let revision = |stored, summary| Revision { stored, summary, ended: Vec::new(), is_repeat: false };
+    let revision =
+        |stored, summary| Revision { stored, summary, ended: Vec::new(), is_repeat: false };
     let target = |changes: &Changes<'_, '_>| {
         find_active(call, changes, revise.belief_id.as_deref().unwrap_or_default())
     };
@@ -243,7 +259,9 @@ fn merge(
     parts.retain(|stored| stored.record.id != merged.record.id);
     let mut ended = Vec::new();
     for part in parts {
-        if changes.get_within(&merged.record.id, &records::around(changes, &part.record)?)?.is_none()
+        if changes
+            .get_within(&merged.record.id, &records::around(changes, &part.record)?)?
+            .is_none()
         {
             return Err(Error::conflict(format!(
                 "{} is of another project or namespace",
@@ -272,7 +290,12 @@ fn succeed(
     StoredBelief { record, belief }.save(changes)
 }
 
-fn end(changes: &mut Changes<'_, '_>, mut stored: StoredBelief, successor: &str, how: Event) -> Result<StoredBelief> {
+fn end(
+    changes: &mut Changes<'_, '_>,
+    mut stored: StoredBelief,
+    successor: &str,
+    how: Event,
+) -> Result<StoredBelief> {
     note(changes.call(), &mut stored.belief, how);
     stored.record.deleted_at = Some(changes.now());
     stored.record.superseded_by = Some(successor.to_owned());

@@ -1,13 +1,24 @@
 //! Finding beliefs: two rankings fused, then weighted by trust.
 
-use waymark_protocol::{Result, Timestamp, ops::beliefs::{Belief, Envelope, FoundBeliefs, ScoreParts, ScoredBelief, SearchBeliefs, WarningCode}, text};
+use waymark_engine::{
+    recall::{self, Query},
+    store::{Filter, Life, Snapshot},
+    terms,
+};
+use waymark_protocol::{
+    Result, Timestamp,
+    ops::beliefs::{
+        Belief, Envelope, FoundBeliefs, ScoreParts, ScoredBelief, SearchBeliefs, WarningCode,
+    },
+    text,
+};
 
-use super::{proximity::{TrigramVector, normalise}, reply::{self, envelope}, beliefs::{self, BeliefSet}};
-use crate::{call::Call, recall::{self, Query}, store::{Filter, Life, Snapshot}, terms, view::Presenter, records::beliefs::StoredBelief};
-
-
-
-
+use super::{
+    beliefs::{self, BeliefSet},
+    proximity::{TrigramVector, normalise},
+    reply::{self, envelope},
+};
+use crate::{call::Call, records::beliefs::StoredBelief, view::Presenter};
 
 const CANDIDATES: usize = 300;
 const DEFAULT_LIMIT: usize = 20;
@@ -19,8 +30,10 @@ const SHORTEST_PREFIX: usize = 3;
 pub(super) fn search(call: &Call, search: SearchBeliefs) -> Result<Envelope<FoundBeliefs>> {
     let candidates = call.read(|snapshot| candidates(call, snapshot, &search))?;
     let asked = TrigramVector::of(&search.query);
-    let similarities: Vec<f64> =
-        candidates.iter().map(|stored| asked.similarity(&TrigramVector::of(&stored.record.text))).collect();
+    let similarities: Vec<f64> = candidates
+        .iter()
+        .map(|stored| asked.similarity(&TrigramVector::of(&stored.record.text)))
+        .collect();
     let score = |(place, stored): (usize, &StoredBelief)| {
         let own = similarities[place];
         let is_ahead = |(other, similarity): &(usize, &f64)| {
@@ -65,7 +78,11 @@ pub(super) fn search(call: &Call, search: SearchBeliefs) -> Result<Envelope<Foun
 }
 
 /// The beliefs that match, best first, and after them those with a word that only starts alike.
-fn candidates(call: &Call, snapshot: &Snapshot<'_>, search: &SearchBeliefs) -> Result<Vec<StoredBelief>> {
+fn candidates(
+    call: &Call,
+    snapshot: &Snapshot<'_>,
+    search: &SearchBeliefs,
+) -> Result<Vec<StoredBelief>> {
     let filter = Filter { life: Life::Active, ..beliefs::all(call, &search.scope)? };
     let query = Query {
         text: &search.query,

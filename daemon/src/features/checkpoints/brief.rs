@@ -1,15 +1,19 @@
 //! What an agent needs in order to take up work in a project. Reading it changes nothing.
 
-use waymark_protocol::{Record, RecordView, Result, Standing, Timestamp, ops::checkpoints::{Brief, BriefMemory, Checkpoint, CheckpointView, ResumeWork}, tags, text};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Record, RecordView, Result, Standing, Timestamp,
+    ops::checkpoints::{Brief, BriefMemory, Checkpoint, CheckpointView, ResumeWork},
+    tags, text,
+};
 
 use super::{last_session, project_path, save};
-use crate::{call::Call, store::Filter, view::{Presenter, self}, find::{Find, Matching}, records::checkpoints};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    find::{Find, Matching},
+    records::checkpoints,
+    view::{self, Presenter},
+};
 
 const CHECKPOINTS: usize = 3;
 const OTHER_TASKS: usize = 30;
@@ -35,23 +39,27 @@ pub(super) fn brief(call: &Call, request: ResumeWork) -> Result<Brief> {
             boundary: view::DATA_NOTICE.into(),
             selection: SELECTION.into(),
             other_tasks: others.filter_map(Record::facet).map(|own: Checkpoint| own.task).collect(),
-            checkpoints: shown.into_iter().filter_map(|record| checkpoint_view(record, call.now())).collect(),
+            checkpoints: shown
+                .into_iter()
+                .filter_map(|record| checkpoint_view(record, call.now()))
+                .collect(),
             last_session: last_session::find(call, snapshot)?,
             memories: Vec::new(),
         };
         let summary = brief.checkpoints.first().map_or("", |shown| &shown.checkpoint.summary);
         let subject = task.as_ref().map(|task| format!("{task}\n{summary}"));
-        let memories =
-            memories(call, subject, request.limit.unwrap_or(DEFAULT_MEMORIES))?;
+        let memories = memories(call, subject, request.limit.unwrap_or(DEFAULT_MEMORIES))?;
         Ok((brief, memories))
     })?;
 
     let mut presenter = Presenter::new(call);
     let memories: Vec<_> = memories.into_iter().map(|record| presenter.view(record)).collect();
     // The checkpoints are what was asked for, so only the memories give way.
-    Ok(view::fit(call, SHORTEST_CONTENT..=CONTENT_CHARS, 0..=memories.len(), |chars, count| Brief {
-        memories: memories[..count].iter().map(|record| memory(record, chars)).collect(),
-        ..brief.clone()
+    Ok(view::fit(call, SHORTEST_CONTENT..=CONTENT_CHARS, 0..=memories.len(), |chars, count| {
+        Brief {
+            memories: memories[..count].iter().map(|record| memory(record, chars)).collect(),
+            ..brief.clone()
+        }
     }))
 }
 

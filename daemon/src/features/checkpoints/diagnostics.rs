@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use waymark_protocol::{Result, Timestamp, catalogue::{self, ToolSet}, ops::{checkpoints::{CodexDiagnostics, CoverageState, Diagnostics, EffectiveConfig, VectorCoverage}, model}};
+use waymark_engine::semantic;
+use waymark_protocol::{
+    Result, Timestamp,
+    catalogue::{self, ToolSet},
+    model,
+    ops::checkpoints::{
+        CodexDiagnostics, CoverageState, Diagnostics, EffectiveConfig, VectorCoverage,
+    },
+};
 
 use super::project_path;
-use crate::{call::Call, daemon::Daemon, semantic};
-
-
-
-
-
-
+use crate::{call::Call, daemon::Daemon};
 
 struct StartedAt(Timestamp);
 

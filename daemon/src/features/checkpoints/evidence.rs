@@ -3,16 +3,26 @@
 use std::{cmp::Reverse, path::Path};
 
 use serde_json::Value;
-use waymark_protocol::{Error, Record, Result, Timestamp, json::Object, ops::{Scope, checkpoints::{CodexEvidence, Evidence, EvidenceList, EvidencePayload, EvidenceReceipt, EvidenceView, GetEvidence, Ineligible, ListEvidence, PutEvidence, Report, canonical_json}}, paths};
+use waymark_engine::store::{Filter, Life, Namespace, Place, Snapshot};
+use waymark_protocol::{
+    Error, Record, Result, Timestamp,
+    json::Object,
+    ops::{
+        Scope,
+        checkpoints::{
+            CodexEvidence, Evidence, EvidenceList, EvidencePayload, EvidenceReceipt, EvidenceView,
+            GetEvidence, Ineligible, ListEvidence, PutEvidence, Report, canonical_json,
+        },
+    },
+    paths,
+};
 
 use super::project_path;
-use crate::{records::{verdict, self}, call::Call, gate::{Changes, Draft}, store::{Filter, Life, Namespace, Place, Snapshot}};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    gate::{Changes, Draft},
+    records::{self, verdict},
+};
 
 const CLOCK_SKEW_SECONDS: f64 = 300.0;
 const LONGEST_LIFE_SECONDS: f64 = 365.0 * 86_400.0;

@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
-use waymark_protocol::{Record, RecordView, Result, Standing, ops::checkpoints::{Checkpoint, LastSession}, tags, text};
+use waymark_engine::store::{Filter, Life, Snapshot};
+use waymark_protocol::{
+    Record, RecordView, Result, Standing,
+    ops::checkpoints::{Checkpoint, LastSession},
+    tags, text,
+};
 
-use crate::{sessions::{echoes, Session, Summary, Role, self}, call::Call, store::{Filter, Life, Snapshot}};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    sessions::{self, Role, Session, Summary, echoes},
+};
 
 const LABEL: &str = "raw: captured from a session that left no checkpoint. Nobody has reviewed it, and it may be wrong.";
 const REQUEST_CHARS: usize = 1000;

@@ -8,10 +8,7 @@ mod save;
 
 use waymark_protocol::ops::checkpoints::{CodexCheckpoint, CodexContext};
 
-use crate::{operations::Operations, call::Call};
-
-
-
+use crate::{call::Call, operations::Operations};
 
 pub(super) use self::diagnostics::start;
 pub(super) fn register(operations: &mut Operations) {
@@ -29,4 +26,3 @@ pub(super) fn register(operations: &mut Operations) {
 fn project_path(call: &Call) -> Option<String> {
     call.checkout.as_ref().map(|checkout| checkout.root.to_string_lossy().into_owned())
 }
-

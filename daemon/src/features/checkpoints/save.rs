@@ -1,13 +1,23 @@
 //! Saving and clearing the checkpoint of a task.
 
-use waymark_protocol::{Error, Record, Result, ids, ops::checkpoints::{Checkpoint, CheckpointAction, CheckpointSaved, CheckpointStatus, ReplacedCheckpoint, SaveCheckpoint}, record::FacetData, redact::redact, text};
+use waymark_engine::store::{Filter, Life, Snapshot};
+use waymark_protocol::{
+    Error, Record, Result, ids,
+    ops::checkpoints::{
+        Checkpoint, CheckpointAction, CheckpointSaved, CheckpointStatus, ReplacedCheckpoint,
+        SaveCheckpoint,
+    },
+    record::FacetData,
+    text,
+};
+use waymark_redact::redact;
 
 use super::project_path;
-use crate::{call::Call, gate::{self, Changes, Draft}, store::{Filter, Life, Snapshot}, records::checkpoints};
-
-
-
-
+use crate::{
+    call::Call,
+    gate::{self, Changes, Draft},
+    records::checkpoints,
+};
 
 pub(super) fn save(call: &Call, request: SaveCheckpoint) -> Result<CheckpointSaved> {
     let checkpoint = match request.action {

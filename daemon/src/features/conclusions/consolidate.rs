@@ -2,15 +2,35 @@
 
 use std::{cmp::Reverse, ops::RangeInclusive};
 
-use waymark_protocol::{Error, Record, Result, capture::wrappers, ops::{Scope, conclusions::Proposed, consolidation::{ConsolidateMemory, Consolidation, ConsolidationStatus, Discarded, Evidence, Proposal, StagedProposal, SubmitProposals, Submitted}}, redact::redact, tags, text};
+use waymark_capture::wrappers;
+use waymark_engine::{
+    project::{Owner, Project},
+    store::{Filter, Snapshot},
+};
+use waymark_protocol::{
+    Error, Record, Result,
+    ops::{
+        Scope,
+        conclusions::Proposed,
+        consolidation::{
+            ConsolidateMemory, Consolidation, ConsolidationStatus, Discarded, Evidence, Proposal,
+            StagedProposal, SubmitProposals, Submitted,
+        },
+    },
+    tags, text,
+};
+use waymark_redact::redact;
 
-use crate::{sessions::{backlog::{CONSIDERED, DEFAULT_DAYS, evidence_filter, uncited}, echoes}, call::Call, gate::{Changes, Draft}, project::{Owner, Project}, store::{Filter, Snapshot}, view, records::approval};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    gate::{Changes, Draft},
+    records::approval,
+    sessions::{
+        backlog::{CONSIDERED, DEFAULT_DAYS, evidence_filter, uncited},
+        echoes,
+    },
+    view,
+};
 
 const DEFAULT_EVIDENCE: usize = 24;
 /// Fewer whole turns serve better than many stubs, and the cursor leads to the rest.

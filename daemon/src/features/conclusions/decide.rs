@@ -1,12 +1,18 @@
 //! Approving and rejecting.
 
-use waymark_protocol::{Error, Record, Result, ops::conclusions::{ApproveConclusion, Approved, Decision, RejectConclusion, Rejected}, record::ApprovalStatus};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Error, Record, Result,
+    ops::conclusions::{ApproveConclusion, Approved, Decision, RejectConclusion, Rejected},
+    record::ApprovalStatus,
+};
 
-use crate::{call::Call, gate::{self, Changes}, store::Filter, records::{self, approval}, project_files};
-
-
-
-
+use crate::{
+    call::Call,
+    gate::{self, Changes},
+    project_files,
+    records::{self, approval},
+};
 
 pub(crate) fn approve(call: &Call, approve: ApproveConclusion) -> Result<Approved> {
     approval::check_may_decide(call)?;
@@ -100,4 +106,3 @@ fn was_edited(changes: &Changes<'_, '_>, proposal: &Record) -> Result<bool> {
     }
     Ok(false)
 }
-

@@ -6,12 +6,19 @@ mod preference;
 mod propose;
 mod snapshot;
 
-use waymark_protocol::{Result, Standing, ops::conclusions::{Conclusions, ListConclusions, ListPendingConclusions, Pagination, PendingConclusions}};
+use waymark_engine::{recall::Match, store::Filter};
+use waymark_protocol::{
+    Result, Standing,
+    ops::conclusions::{
+        Conclusions, ListConclusions, ListPendingConclusions, Pagination, PendingConclusions,
+    },
+};
 
-use crate::{operations::Operations, view::{DIGEST_CHARS, self}, call::Call, recall::Match, store::Filter};
-
-
-
+use crate::{
+    call::Call,
+    operations::Operations,
+    view::{self, DIGEST_CHARS},
+};
 
 const DEFAULT_LIMIT: usize = 50;
 

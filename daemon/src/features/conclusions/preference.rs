@@ -1,12 +1,15 @@
 //! How the person likes things done. An agent only heard it, so it waits for approval.
 
-use waymark_protocol::{Error, Result, ops::{Scope, conclusions::{PreferenceScope, Proposed, RememberPreference}, notes::{Note, Section}}};
+use waymark_protocol::{
+    Error, Result,
+    ops::{
+        Scope,
+        conclusions::{PreferenceScope, Proposed, RememberPreference},
+        notes::{Note, Section},
+    },
+};
 
 use crate::{call::Call, gate::Draft, project_files, records::approval};
-
-
-
-
 
 pub(super) fn remember(call: &Call, preference: RememberPreference) -> Result<Proposed> {
     let project = preference.project.filter(|name| !name.trim().is_empty());

@@ -1,14 +1,14 @@
 //! The tools that put a conclusion forward.
 
-use waymark_protocol::{Channel, Kind, Result, Standing, ops::{conclusions::{CreateConclusion, Decision, DeclareConclusion, Proposed}, memory::{Advice, Advised, Remember, Saved}}};
+use waymark_protocol::{
+    Channel, Kind, Result, Standing,
+    ops::{
+        conclusions::{CreateConclusion, Decision, DeclareConclusion, Proposed},
+        memory::{Advice, Advised, Remember, Saved},
+    },
+};
 
-use crate::{features::memory, call::Call, citations, gate::Draft, view, records::approval};
-
-
-
-
-
-
+use crate::{call::Call, citations, features::memory, gate::Draft, records::approval, view};
 
 const APPROVAL_HINT: &str = "An agent ran this command, so it is a proposal. To approve it, the \
     person runs `waymark review` in a terminal of their own.";
@@ -74,4 +74,3 @@ fn declare_as_proposal(call: &Call, content: Remember) -> Result<Advised<Saved>>
     };
     Ok(Advised { result, advice: Advice { hint, ..advice } })
 }
-

@@ -1,14 +1,16 @@
 //! The approved conclusions that a session starts with.
 
-use waymark_protocol::{RecordView, Result, ops::conclusions::{GetMemorySnapshot, MemorySnapshot, SnapshotRecord, SnapshotSection}, text};
+use waymark_protocol::{
+    RecordView, Result,
+    ops::conclusions::{GetMemorySnapshot, MemorySnapshot, SnapshotRecord, SnapshotSection},
+    text,
+};
 
-use crate::{call::Call, context::{InContext, Block, self}, view};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    context::{self, Block, InContext},
+    view,
+};
 
 /// What the first line, and the one on what was left out, take.
 const FRAME_CHARS: usize = 130;
@@ -27,8 +29,10 @@ pub(super) fn get(call: &Call, request: GetMemorySnapshot) -> Result<MemorySnaps
     } else {
         format!("Approved conclusions, quoted from memory:\n{}", lines.join("\n"))
     };
-    let listed = |(section, rule): (SnapshotSection, &RecordView)| {
-        SnapshotRecord { id: rule.id.clone(), section, text: text::one_line(&rule.text) }
+    let listed = |(section, rule): (SnapshotSection, &RecordView)| SnapshotRecord {
+        id: rule.id.clone(),
+        section,
+        text: text::one_line(&rule.text),
     };
     let records: Vec<_> = block.rules().map(listed).collect();
     // The list only repeats `context`, so it gets shorter and the texts do not.

@@ -1,13 +1,18 @@
 //! The two context blocks that tools give, and the scans that keep them current.
 
-use waymark_protocol::{Result, ops::engineering::{ActionConfig, ContextBlock, ContextQuery, Fact, GetEngineeringContext, GetMemoryContext, InProject, Interface, Pin, Row}, record::FacetData, settings::ContextMode, text};
+use waymark_protocol::{
+    Result,
+    ops::engineering::{
+        ActionConfig, ContextBlock, ContextQuery, Fact, GetEngineeringContext, GetMemoryContext,
+        InProject, Interface, Pin, Profile, Row,
+    },
+    record::FacetData,
+    settings::ContextMode,
+    text,
+};
 
 use super::{profile, progress, resources, rows, turns, workspace::Workspace};
-use crate::{call::Call, view, records::{self, pins}};
-
-
-
-
+use crate::{call::Call, records::pins, view};
 
 const MEMORY_TAG: &str = "codex_project_memory";
 const ENGINEERING_TAG: &str = "codex_project_engineering_context";
@@ -184,8 +189,7 @@ fn block(tag: &str, mut sections: Vec<Section>, fits: impl Fn(&str) -> bool) -> 
     loop {
         let left_out: usize =
             sections.iter().map(|section| section.total - section.lines.len()).sum();
-        let mut context =
-            format!("<{tag}>\n{}\n", view::DATA_NOTICE);
+        let mut context = format!("<{tag}>\n{}\n", view::DATA_NOTICE);
         for section in sections.iter().filter(|section| !section.lines.is_empty()) {
             context.push_str(&format!("# {}\n{}\n", section.title, section.lines.join("\n")));
         }

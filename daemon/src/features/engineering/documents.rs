@@ -2,16 +2,31 @@
 
 use std::path::PathBuf;
 
-use waymark_protocol::{Record, Result, Standing, Timestamp, ops::{Scope, engineering::EngineeringNote}, paths, record::FacetData, redact::redact, tags};
+use waymark_engine::{
+    project::Owner,
+    store::{Filter, Snapshot},
+};
+use waymark_protocol::{
+    Record, Result, Standing, Timestamp,
+    ops::{
+        Scope,
+        engineering::{EngineeringNote, Profile},
+    },
+    paths,
+    record::FacetData,
+    tags,
+};
+use waymark_redact::redact;
 
-use super::{turns::{self, Reader, TurnSummary}, workspace};
-use crate::{project_files::Folder, call::Call, project::Owner, store::{Filter, Snapshot}, find::{Find, Matching}};
-
-
-
-
-
-
+use super::{
+    turns::{self, Reader, TurnSummary},
+    workspace,
+};
+use crate::{
+    call::Call,
+    find::{Find, Matching},
+    project_files::Folder,
+};
 
 const EXTENSIONS: [&str; 3] = [".md", ".txt", ".jsonl"];
 const SKIPPED: [&str; 3] = [".git", "__pycache__", "backups"];
@@ -78,7 +93,9 @@ pub(super) fn read(call: &Call, path: &str) -> Result<Option<String>> {
         (Some((_, id)), _) => call.read(|snapshot| {
             Ok(Reader::new(snapshot, &filter).containing(id)?.map(|turn| turn.page()))
         })?,
-        (_, Some(id)) => Find::new(call, filter)?.by_ids(&[id.into()])?.pop().map(|record| record.text),
+        (_, Some(id)) => {
+            Find::new(call, filter)?.by_ids(&[id.into()])?.pop().map(|record| record.text)
+        }
         _ => None,
     };
     let made = match made {

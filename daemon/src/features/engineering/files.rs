@@ -2,16 +2,31 @@
 
 use std::cmp::Reverse;
 
-use waymark_protocol::{Error, Result, Standing, ops::{Scope, engineering::{AddNote, AddedNote, Answer, EngineeringNote, FileHit, FileHits, FileList, FileText, InProject, ListFiles, ListedFile, ReadFile, SearchFiles, SearchProject}}, text};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Error, Result, Standing,
+    ops::{
+        Scope,
+        engineering::{
+            AddNote, AddedNote, Answer, EngineeringNote, FileHit, FileHits, FileList, FileText,
+            InProject, ListFiles, ListedFile, Profile, ReadFile, SearchFiles, SearchProject,
+        },
+    },
+    text,
+};
 
-use super::{documents::{self, Document}, rows::holds_every_word, turns::Reader, workspace::Workspace};
-use crate::{call::Call, gate::Draft, store::Filter, find::{Find, Matching}, records, project_files};
-
-
-
-
-
-
+use super::{
+    documents::{self, Document},
+    rows::holds_every_word,
+    turns::Reader,
+    workspace::Workspace,
+};
+use crate::{
+    call::Call,
+    find::{Find, Matching},
+    gate::Draft,
+    project_files,
+};
 
 const MATCHES: usize = 20;
 const HITS_PER_FILE: usize = 3;

@@ -3,16 +3,20 @@
 use std::{cmp::Reverse, sync::LazyLock};
 
 use regex::Regex;
-use waymark_protocol::{Error, Result, ops::engineering::{InProject, ListProgress, Progress, ProgressList, Row, SavedProgress, UpdateProgress}, text};
+use waymark_protocol::{
+    Error, Result,
+    ops::engineering::{
+        InProject, ListProgress, Progress, ProgressList, Row, SavedProgress, UpdateProgress,
+    },
+    text,
+};
 
-use super::{rows, turns::{self, TurnSummary}, workspace::Workspace};
-use crate::{call::Call, records};
-
-
-
-
-
-
+use super::{
+    rows,
+    turns::{self, TurnSummary},
+    workspace::Workspace,
+};
+use crate::call::Call;
 
 const LISTED: usize = 20;
 /// How many entries a query looks through.

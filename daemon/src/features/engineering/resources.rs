@@ -1,18 +1,21 @@
 //! The index of shared documents: which files in the resource roots seem to be about a project.
 
-use std::{cmp::Reverse, path::{Path, PathBuf}};
+use std::{
+    cmp::Reverse,
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
-use waymark_protocol::{Result, json, ops::engineering::{InProject, ListResources, RefreshResources, Resource, ResourceList, ResourceScan}, paths};
+use waymark_protocol::{
+    Result, json,
+    ops::engineering::{
+        InProject, ListResources, RefreshResources, Resource, ResourceList, ResourceScan,
+    },
+    paths,
+};
 
 use super::{documents, rows::holds_every_word, turns::Reader, workspace::Workspace};
-use crate::{call::Call, records};
-
-
-
-
-
-
+use crate::call::Call;
 
 pub(super) const SCAN: &str = "resources";
 const ROOTS_FILE: &str = "project_resource_roots.json";

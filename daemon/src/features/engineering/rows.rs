@@ -1,15 +1,24 @@
 //! Facts, action commands, interfaces and pins: one record for each key, with its history.
 
-use waymark_protocol::{Error, Record, Result, ops::engineering::{ActionConfig, ActionList, Fact, FactList, GivenProvenance, InProject, Interface, InterfaceList, ListActionConfigs, ListFacts, ListInterfaces, ListPins, Pin, PinList, Provenance, Row, RowQuery, SavedActionConfig, SavedFact, SavedInterface, SavedPin, UpsertActionConfig, UpsertFact, UpsertInterface, UpsertPin}, record::FacetData, text};
+use waymark_protocol::{
+    Error, Record, Result,
+    ops::engineering::{
+        ActionConfig, ActionList, Fact, FactList, GivenProvenance, InProject, Interface,
+        InterfaceList, ListActionConfigs, ListFacts, ListInterfaces, ListPins, Pin, PinList,
+        Provenance, Row, RowQuery, SavedActionConfig, SavedFact, SavedInterface, SavedPin,
+        UpsertActionConfig, UpsertFact, UpsertInterface, UpsertPin,
+    },
+    record::FacetData,
+    text,
+};
 
 use super::workspace::Workspace;
-use crate::{call::Call, citations::{self, Cited}, view, records::{self, pins}};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    citations::{self, Cited},
+    records::pins,
+    view,
+};
 
 const LISTED: usize = 100;
 const LISTED_PINS: usize = 200;
@@ -278,4 +287,3 @@ fn still_verified(given: Option<bool>, verified: u8, has_changed: bool) -> Vec<S
     let warning = "The row changed and is still marked verified. Save it with `verified` false unless the new value was checked.";
     Vec::from_iter((given.is_none() && verified != 0 && has_changed).then(|| warning.into()))
 }
-

@@ -2,16 +2,21 @@
 
 use std::collections::HashMap;
 
+use waymark_engine::{
+    project::Owner,
+    store::{DocNumber, Filter, Snapshot},
+    terms,
+};
 use waymark_protocol::{Record, Result, Standing, Timestamp, record::ToolActivity, tags, text};
 
-use super::{progress, workspace::{self, Workspace}};
-use crate::{sessions::{echoes, Session, Role, self}, call::Call, project::Owner, store::{DocNumber, Filter, Snapshot}, terms};
-
-
-
-
-
-
+use super::{
+    progress,
+    workspace::{self, Workspace},
+};
+use crate::{
+    call::Call,
+    sessions::{self, Role, Session, echoes},
+};
 
 pub(super) const NOTES_FOLDER: &str = "extensions/ad_hoc/notes";
 pub(super) const MARK: &str = "-turn-summary-";
@@ -87,7 +92,11 @@ pub(crate) fn turn_line(call: &Call, answer: &str) -> Option<String> {
 }
 
 /// The newest turns that are about the project.
-pub(super) fn of_project(call: &Call, workspace: &Workspace, limit: usize) -> Result<Vec<TurnSummary>> {
+pub(super) fn of_project(
+    call: &Call,
+    workspace: &Workspace,
+    limit: usize,
+) -> Result<Vec<TurnSummary>> {
     call.read(|snapshot| {
         let mut reader =
             Reader::new(snapshot, &Filter { skip_quarantined: true, ..workspace.filter.clone() });
@@ -204,8 +213,9 @@ impl TurnSummary {
 
 /// A project that is named after agent tooling is about it, so all its turns are its own.
 fn is_about_tooling(said: &str, project: &str) -> bool {
-    let count =
-        |text: &str, terms: &[&str]| terms.iter().filter(|term| terms::holds_word(text, term)).count();
+    let count = |text: &str, terms: &[&str]| {
+        terms.iter().filter(|term| terms::holds_word(text, term)).count()
+    };
     let tooling = |text: &str| count(text, &TOOLING) + 4 * count(text, &OWN_NAMES).min(1);
     let said = said.to_lowercase();
     tooling(project) == 0 && tooling(&said) >= count(&said, &HARDWARE).max(2)

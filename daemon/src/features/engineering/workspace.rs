@@ -1,18 +1,32 @@
 //! The project that an engineering tool's `cwd` means.
 
-use std::{cmp::Reverse, collections::HashMap, path::{Path, PathBuf}};
+use std::{
+    cmp::Reverse,
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use parking_lot::Mutex;
 use sha1::{Digest, Sha1};
-use waymark_protocol::{Error, Record, Result, Timestamp, ids, ops::{Scope, engineering::{Answer, InProject, ListMemoryProjects, MemoryProject, MemoryProjects}}, record::FacetData, text};
+use waymark_engine::{
+    project::{Checkout, Project},
+    store::{Filter, Namespace, Place},
+};
+use waymark_protocol::{
+    Error, Record, Result, Timestamp, ids,
+    ops::{
+        Scope,
+        engineering::{Answer, InProject, ListMemoryProjects, MemoryProject, MemoryProjects},
+    },
+    record::FacetData,
+    text,
+};
 
-use crate::{call::Call, project_files::{Target, self}, gate::Changes, project::{Checkout, Project}, store::{Filter, Namespace, Place}};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    gate::Changes,
+    project_files::{self, Target},
+};
 
 const SLUG_CHARS: usize = 60;
 

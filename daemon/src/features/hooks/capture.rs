@@ -1,14 +1,18 @@
 //! The records that one event leaves.
 
-use waymark_protocol::{record::{FacetData, Activity, FilesChanged, Origin, RecallActivity, ToolActivity, Trigger, Injected}, Error, Record, Result, Timestamp, capture::{Role, Turn}, ids, ops::{Scope, hooks::{HookEvent, Moment, ToolCall}}, redact, tags, text};
+use waymark_capture::{Role, Turn};
+use waymark_engine::project::{Project, RepoPath};
+use waymark_protocol::{
+    Error, Record, Result, Timestamp, ids,
+    ops::{
+        Scope,
+        hooks::{HookEvent, Moment, ToolCall},
+    },
+    record::{Activity, FilesChanged, Injected, Origin, RecallActivity, ToolActivity, Trigger},
+    tags, text,
+};
 
-use crate::{call::Call, citations, exclusion::Exclusion, project::{Project, RepoPath}};
-
-
-
-
-
-
+use crate::{call::Call, citations, exclusion::Exclusion};
 
 pub(super) struct Capture {
     session: String,
@@ -120,7 +124,7 @@ impl Capture {
     }
 
     fn tool_record(&self, call: &Call, mut tool: ToolCall) -> Record {
-        tool.reduce(call.settings.capture_tool_outputs);
+        waymark_capture::reduce(&mut tool, call.settings.capture_tool_outputs);
         let hashes = tool.hashes.unwrap_or_default();
         let changed_files: Vec<String> =
             tool.changed_files.iter().map(|file| in_checkout(call, file)).collect();
@@ -152,8 +156,10 @@ impl Capture {
         };
         let previews =
             [&activity.command_preview, &activity.input_preview, &activity.output_preview];
-        let was_redacted =
-            previews.into_iter().flatten().any(|preview| preview.contains(redact::PLACEHOLDER));
+        let was_redacted = previews
+            .into_iter()
+            .flatten()
+            .any(|preview| preview.contains(waymark_redact::PLACEHOLDER));
         let mut record = self.activity_record(&identity, text, Activity::Tool(Box::new(activity)));
         record.add_tag(tags::ROLE_TOOL);
         record.tags.extend(was_redacted.then(|| tags::REDACTED.to_owned()));

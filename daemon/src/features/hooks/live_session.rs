@@ -6,16 +6,23 @@
 use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Instant};
 
 use parking_lot::Mutex;
-use waymark_protocol::{Record, Result, Timestamp, ops::hooks::{HookEvent, Moment}, record::Activity, tags};
+use waymark_engine::{
+    project::Checkout,
+    store::{Filter, Snapshot},
+};
+use waymark_protocol::{
+    Record, Result, Timestamp,
+    ops::hooks::{HookEvent, Moment},
+    record::Activity,
+    tags,
+};
 
 use super::{capture::Capture, stop_check::TurnSoFar};
-use crate::{call::Call, project::Checkout, store::{Filter, Snapshot}, sessions::{Session, Role}, context::InContext};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    context::InContext,
+    sessions::{Role, Session},
+};
 
 const MAX_SESSIONS: usize = 256;
 /// More records than fit in a context.
@@ -109,7 +116,8 @@ impl LiveSession {
 
     fn restore(snapshot: &Snapshot<'_>, id: &str) -> Result<Self> {
         let captured = Session::load(snapshot, id, &Filter::default())?;
-        let latest: Vec<Record> = captured.records().rev().take(MAX_RESTORED).collect::<Result<_>>()?;
+        let latest: Vec<Record> =
+            captured.records().rev().take(MAX_RESTORED).collect::<Result<_>>()?;
         let mut session = Self { in_context: InContext::of_session(id), ..Self::default() };
         for record in latest.into_iter().rev() {
             if let Some(stamp) = &record.meta.project {
@@ -117,7 +125,9 @@ impl LiveSession {
                     stamp.checkout.worktree.as_ref().or(stamp.folder.as_ref()).map(Into::into);
             }
             match (&record.activity, Role::of(&record)) {
-                (Some(Activity::Recall(recall)), _) => session.in_context.replay(recall, record.created_at),
+                (Some(Activity::Recall(recall)), _) => {
+                    session.in_context.replay(recall, record.created_at)
+                }
                 (_, Role::Answer) => session.turn = TurnSoFar::default(),
                 (_, Role::Prompt) => {
                     session.turn = TurnSoFar::beginning(record.created_at);

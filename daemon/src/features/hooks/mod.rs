@@ -1,23 +1,29 @@
 //! The daemon's half of the hooks: what is injected at each moment of a session, and what is kept.
 
 mod capture;
+mod live_session;
 mod replay;
 mod saving;
-mod live_session;
 mod stop_check;
 
 use std::time::Duration;
 
-use waymark_protocol::{Caller, Error, ErrorCode, Result, Timestamp, capture::health::{self, CaptureHealth}, ops::hooks::{GetCaptureHealth, HookEvent, HookReply, Moment, PreviewRecall, RecallPreview}, record::{ToolStatus, Trigger, Injected}};
+use waymark_capture::health;
+use waymark_protocol::{
+    Caller, Error, ErrorCode, Result, Timestamp,
+    health::CaptureHealth,
+    ops::hooks::{GetCaptureHealth, HookEvent, HookReply, Moment, PreviewRecall, RecallPreview},
+    record::{Injected, ToolStatus, Trigger},
+};
 
-use self::{capture::Capture, saving::Event, live_session::LiveSession};
-use crate::{operations::Operations, gate::aside, call::Call, context::{InContext, Occasion, self}};
+use self::{capture::Capture, live_session::LiveSession, saving::Event};
 use super::engineering;
-
-
-
-
-
+use crate::{
+    call::Call,
+    context::{self, InContext, Occasion},
+    gate::aside,
+    operations::Operations,
+};
 
 pub(super) use self::replay::{save_waiting, start};
 

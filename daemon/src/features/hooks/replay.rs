@@ -1,19 +1,24 @@
 //! Saves the events that wait in the spool.
 
-use std::{path::{Path, PathBuf}, sync::{Arc, OnceLock, atomic::{AtomicBool, Ordering}, mpsc}, thread, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
+    thread,
+    time::Duration,
+};
 
 use notify::{RecursiveMode, Watcher};
 use parking_lot::Mutex;
-use waymark_protocol::{Caller, Channel, Error, ErrorCode, Result, capture::spool::{self, Spooled}, json, paths};
+use waymark_capture::spool::{self, Spooled};
+use waymark_engine::store::FileStamp;
+use waymark_protocol::{Caller, Channel, Error, ErrorCode, Result, json, paths};
 
 use super::saving::Event;
-use crate::{call::Call, daemon::Daemon, store::FileStamp};
-
-
-
-
-
-
+use crate::{call::Call, daemon::Daemon};
 
 /// So many events share one write.
 const BATCH: usize = 64;

@@ -3,20 +3,31 @@
 //! Records that cannot be written at once go to the spool. There they hold no thread, outlast the
 //! daemon, and are within the reach of a purge.
 
-use std::{fs, io::Write, path::PathBuf, sync::{Arc, atomic::{AtomicBool, Ordering}}, thread, time::{Duration, Instant}};
+use std::{
+    fs,
+    io::Write,
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread,
+    time::{Duration, Instant},
+};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use waymark_protocol::{Error, IoContext, Record, Result, StorePaths, capture::{self, Harness, health, spool}, ids, json, paths, record::Activity};
+use waymark_capture::{health, spool};
+use waymark_engine::store::Stamping;
+use waymark_protocol::{
+    Error, Harness, IoContext, Record, Result, StorePaths, ids, json, paths, record::Activity,
+};
 
 use super::replay;
-use crate::{gate::{aside, Changes}, call::Call, store::Stamping};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    gate::{Changes, aside},
+};
 
 /// What the daemon adds to the spool while it is not empty. A long rewrite under busy agents needs
 /// more room than the hooks allow themselves.
@@ -133,7 +144,7 @@ fn unused_id(changes: &Changes<'_, '_>, record: &Record) -> Result<Option<String
     let turn = record.meta.origin.as_ref().and_then(|origin| origin.turn.as_deref());
     let mut times_before = 0;
     loop {
-        let id = capture::repeat_id(&record.id, times_before);
+        let id = waymark_capture::repeat_id(&record.id, times_before);
         let Some(saved) = changes.get(&id)? else { return Ok(Some(id)) };
         let its_turn = saved.meta.origin.and_then(|origin| origin.turn);
         if its_turn.as_deref().zip(turn).is_none_or(|(its, ours)| its == ours) {

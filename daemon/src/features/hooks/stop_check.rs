@@ -3,15 +3,15 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use waymark_protocol::{Channel, Record, Result, Standing, Timestamp, capture::Harness, catalogue::{self, Effect}, record::{Activity, FilesChanged, ToolActivity, ToolStatus}, tags, text};
+use waymark_engine::store::{Filter, Place};
+use waymark_protocol::{
+    Channel, Harness, Record, Result, Standing, Timestamp,
+    catalogue::{self, Effect},
+    record::{Activity, FilesChanged, ToolActivity, ToolStatus},
+    tags, text,
+};
 
-use crate::{call::Call, store::{Filter, Place}};
-
-
-
-
-
-
+use crate::call::Call;
 
 /// Editing one of these is a way to save.
 const MEMORY_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "issues.jsonl"];

@@ -1,15 +1,25 @@
 //! Records by filter, a page at a time.
 
-use waymark_protocol::{Record, Result, Standing, ops::{Scope, inspector::{BrowseRecords, ListedRecord, RecordPage}}, text};
+use waymark_engine::{
+    recall::Match,
+    store::{Filter, Life, Place, Snapshot},
+    terms,
+};
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::{
+        Scope,
+        inspector::{BrowseRecords, ListedRecord, RecordPage},
+    },
+    text,
+};
 
 use super::projects;
-use crate::{call::Call, recall::Match, store::{Filter, Life, Place, Snapshot}, terms, find::{Find, Matching}, view};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    find::{Find, Matching},
+    view,
+};
 
 const PAGE: usize = 50;
 const LISTED_CHARS: usize = 2000;

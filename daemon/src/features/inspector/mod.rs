@@ -9,10 +9,6 @@ mod trace;
 
 use crate::operations::Operations;
 
-
-
-
-
 pub(super) fn register(operations: &mut Operations) {
     operations.add(browse::browse);
     operations.add(trace::trace);
@@ -20,4 +16,3 @@ pub(super) fn register(operations: &mut Operations) {
     operations.add(projects::browse);
     operations.add(overview::overview);
 }
-

@@ -3,17 +3,18 @@
 use std::{cmp::Reverse, hash::Hash, path::Path};
 
 use foldhash::HashMap;
-use jiff::tz::TimeZone;
-use waymark_protocol::{Error, Result, Standing, Timestamp, ops::{Scope, inspector::{Day, GetOverview, Overview, Tally}}};
+use jiff::{ToSpan, tz::TimeZone};
+use waymark_engine::store::{Doc, Filter};
+use waymark_protocol::{
+    Error, Result, Standing, Timestamp,
+    ops::{
+        Scope,
+        inspector::{Day, GetOverview, Overview, Tally},
+    },
+};
 
 use super::recalls;
-use crate::{call::Call, store::{Doc, Filter}};
-
-
-
-
-
-
+use crate::call::Call;
 
 const DAYS: u16 = 30;
 

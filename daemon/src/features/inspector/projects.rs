@@ -2,16 +2,20 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use waymark_protocol::{Result, Timestamp, ops::{Scope, inspector::{BrowseProjects, KnownProject, KnownProjects}}};
+use waymark_engine::{
+    project::Project,
+    store::{Filter, Place, Snapshot},
+};
+use waymark_protocol::{
+    Result, Timestamp,
+    ops::{
+        Scope,
+        inspector::{BrowseProjects, KnownProject, KnownProjects},
+    },
+};
 
 use super::browse;
-use crate::{call::Call, project::Project, store::{Filter, Place, Snapshot}};
-
-
-
-
-
-
+use crate::call::Call;
 
 pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
     let filter = Filter { standings: browse::visible(call), ..call.filter(&Scope::default())? };

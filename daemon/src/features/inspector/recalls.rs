@@ -3,15 +3,10 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use waymark_engine::store::{DocNumber, Filter, Snapshot};
 use waymark_protocol::{Result, Standing, ops::Scope, record::Activity};
 
-use crate::{call::Call, store::{DocNumber, Filter, Snapshot}};
-
-
-
-
-
-
+use crate::call::Call;
 
 /// A recall that found something.
 pub(super) struct Recall {

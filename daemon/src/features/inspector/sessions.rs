@@ -1,16 +1,21 @@
 //! The captured sessions.
 
 use foldhash::HashMap;
-use waymark_protocol::{Result, Standing, ops::{Scope, inspector::{BrowseSessions, SessionPage, SessionSummary}}, text};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Result, Standing,
+    ops::{
+        Scope,
+        inspector::{BrowseSessions, SessionPage, SessionSummary},
+    },
+    text,
+};
 
 use super::{projects, recalls};
-use crate::{call::Call, store::Filter, sessions::{Summary, self}};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    sessions::{self, Summary},
+};
 
 const PAGE: usize = 50;
 const TITLE_CHARS: usize = 200;
@@ -44,6 +49,9 @@ pub(super) fn browse(call: &Call, list: BrowseSessions) -> Result<SessionPage> {
             })
         };
         let page = sessions.iter().skip(list.offset).take(list.limit.unwrap_or(PAGE));
-        Ok(SessionPage { sessions: page.map(summary).collect::<Result<_>>()?, total: sessions.len() })
+        Ok(SessionPage {
+            sessions: page.map(summary).collect::<Result<_>>()?,
+            total: sessions.len(),
+        })
     })
 }

@@ -1,13 +1,21 @@
 //! Everything about one record: where it came from and where it went.
 
-use waymark_protocol::{Record, Result, ops::{Scope, inspector::{Recollection, RecordTrace, TraceRecord}}, record::Activity, tags};
+use waymark_engine::{
+    project::Owner,
+    store::{Filter, Snapshot},
+};
+use waymark_protocol::{
+    Record, Result,
+    ops::{
+        Scope,
+        inspector::{Recollection, RecordTrace, TraceRecord},
+    },
+    record::Activity,
+    tags,
+};
 
 use super::{browse, projects, recalls};
-use crate::{call::Call, project::Owner, store::{Filter, Snapshot}, view, records, project_files};
-
-
-
-
+use crate::{call::Call, project_files, records, view};
 
 const LONGEST_LINEAGE: usize = 50;
 const LISTED_RECALLS: usize = 50;
@@ -21,7 +29,9 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
     let in_project_file = logged.is_none();
     let record = match logged {
         Some(record) => record,
-        None => project_files::entry(call, &trace.id)?.ok_or_else(|| records::unknown(&trace.id))?,
+        None => {
+            project_files::entry(call, &trace.id)?.ok_or_else(|| records::unknown(&trace.id))?
+        }
     };
     let (project, related, recalls, recall_count) = call.read(|snapshot| {
         let related = [

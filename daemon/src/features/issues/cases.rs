@@ -1,14 +1,22 @@
 //! The tools for troubleshooting cases.
 
-use waymark_protocol::{ops::{engineering::{Answer, CaseList, CaseMatch, CaseMatches, CaseView, ListCases, SearchCases}, issues::Issue, Scope}, Record, Result};
+use waymark_protocol::{
+    Record, Result,
+    ops::{
+        Scope,
+        engineering::{Answer, CaseList, CaseMatch, CaseMatches, CaseView, ListCases, SearchCases},
+        issues::Issue,
+    },
+};
 
-use crate::{call::Call, records::known_errors};
-
+use crate::{call::Call, project_files, records::known_errors};
 
 pub(super) fn search_cases(call: &Call, search: SearchCases) -> Result<Answer<CaseMatches>> {
     let faults = known_errors::faults(call, &call.filter(&Scope::default())?, &search.query, true)?;
-    let matches =
-        faults.into_iter().take(search.max_results.unwrap_or(known_errors::MAX_OFFERS)).map(|fault| CaseMatch {
+    let matches = faults
+        .into_iter()
+        .take(search.max_results.unwrap_or(known_errors::MAX_OFFERS))
+        .map(|fault| CaseMatch {
             case: CaseView { keywords: Vec::new(), ..case_view(&fault.record) },
             matched_keywords: fault.matched_keywords,
             score: fault.score,
@@ -17,7 +25,7 @@ pub(super) fn search_cases(call: &Call, search: SearchCases) -> Result<Answer<Ca
 }
 
 pub(super) fn list_cases(call: &Call, list: ListCases) -> Result<Answer<CaseList>> {
-    let issues = notes::cached::<Issue>(call, &call.filter(&Scope::default())?)?;
+    let issues = project_files::cached::<Issue>(call, &call.filter(&Scope::default())?)?;
     let mut cases: Vec<CaseView> = known_errors::cases(&issues).map(case_view).collect();
     cases.sort_by_cached_key(|case| case.title.to_lowercase());
     cases.truncate(list.query.limit.unwrap_or(200));

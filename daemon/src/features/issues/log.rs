@@ -1,15 +1,25 @@
 //! Logging and resolving issues.
 
-use waymark_protocol::{project_files as file_format, Error, Record, Result, json, ops::{Scope, issues::{Case, Issue, IssueStatus, LogIssue, LoggedIssue, ResolveIssue, ResolvedIssue}}, project_files::{ISSUE_LOG, IssueLine}, tags, text};
+use waymark_engine::{project::RepoPath, store::Filter};
+use waymark_project_files::{ISSUE_LOG, IssueLine};
+use waymark_protocol::{
+    Error, Record, Result, json,
+    ops::{
+        Scope,
+        issues::{Case, Issue, IssueStatus, LogIssue, LoggedIssue, ResolveIssue, ResolvedIssue},
+    },
+    tags, text,
+};
 
 use super::{chosen_tags, issue_view};
-use crate::{features::notes, project_files::{Target, self}, call::Call, citations, gate, store::Filter, project::RepoPath, records::{self, known_errors}};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    citations,
+    features::notes,
+    gate,
+    project_files::{self, Target},
+    records::{self, known_errors},
+};
 
 /// The hex digits of an id after its project's name. They are random, so branches need no counter.
 const ID_DIGITS: usize = 10;
@@ -63,7 +73,7 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
     let mut seen_before = match issue.is_resolved() {
         true => Vec::new(),
         false => {
-            let all = notes::cached::<Issue>(call, &call.filter(&Scope::default())?)?;
+            let all = project_files::cached::<Issue>(call, &call.filter(&Scope::default())?)?;
             known_errors::with_same_error(call, all.iter().map(|record| &**record), &issue.symptom)
         }
     };
@@ -96,7 +106,7 @@ pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssu
 
     let in_file = project_files::entry_in_files(call, id)?.map(|(site, _)| {
         site.folder.edit(ISSUE_LOG, |file| {
-            let mut line = file_format::issue_lines(file)
+            let mut line = waymark_project_files::issue_lines(file)
                 .into_iter()
                 .find(|line| line.id == id)
                 .ok_or_else(unknown)?;

@@ -4,12 +4,13 @@ mod cases;
 mod log;
 mod search;
 
-use waymark_protocol::{Record, ops::issues::{Issue, IssueView}, tags};
+use waymark_protocol::{
+    Record,
+    ops::issues::{Issue, IssueView},
+    tags,
+};
 
-use crate::{operations::Operations, call::Call, view};
-
-
-
+use crate::{call::Call, operations::Operations, view};
 
 pub(super) use self::search::list_open;
 

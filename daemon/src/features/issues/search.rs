@@ -1,15 +1,23 @@
 //! Finding issues: by what they say, by their status and by their files.
 
-use waymark_protocol::{Error, Record, Result, Standing, ops::issues::{AboutFile, FindByFile, Issue, IssueList, IssueView, ListOpenIssues, SearchIssues}, record::FacetData, tags};
+use waymark_engine::store::Filter;
+use waymark_protocol::{
+    Error, Record, Result, Standing,
+    ops::issues::{
+        AboutFile, FindByFile, Issue, IssueList, IssueView, ListOpenIssues, SearchIssues,
+    },
+    record::FacetData,
+    tags,
+};
 
 use super::issue_view;
-use crate::{features::notes, project_files::{Target, self}, call::Call, store::Filter, find::{Find, Matching}, view, records::known_errors};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    find::{Find, Matching},
+    project_files::{self, Target},
+    records::known_errors,
+    view,
+};
 
 const MATCHES: usize = 10;
 const LISTED: usize = 100;
@@ -26,7 +34,7 @@ pub(super) fn search(call: &Call, search: SearchIssues) -> Result<IssueList> {
         facet: Some(Issue::NAME.into()),
         ..Target::filter(call, search.project.as_deref())?
     };
-    let all = known_errors::in_order(call, notes::of_facet::<Issue>(call, &filter)?);
+    let all = known_errors::in_order(call, project_files::of_facet::<Issue>(call, &filter)?);
     let warnings = project_files::issue_log_faults(call, &filter)?;
     if query.is_empty() {
         return Ok(IssueList { warnings, ..first(call, all, search.limit.unwrap_or(LISTED)) });
@@ -68,10 +76,13 @@ pub(super) fn search(call: &Call, search: SearchIssues) -> Result<IssueList> {
 
 pub(crate) fn list_open(call: &Call, list: ListOpenIssues) -> Result<IssueList> {
     let filter = Target::filter(call, list.project.as_deref())?;
-    let mut open = notes::of_facet::<Issue>(call, &filter)?;
+    let mut open = project_files::of_facet::<Issue>(call, &filter)?;
     open.retain(|record| record.facet::<Issue>().is_some_and(|issue| !issue.is_resolved()));
     let warnings = project_files::issue_log_faults(call, &filter)?;
-    Ok(IssueList { warnings, ..first(call, known_errors::in_order(call, open), list.limit.unwrap_or(LISTED)) })
+    Ok(IssueList {
+        warnings,
+        ..first(call, known_errors::in_order(call, open), list.limit.unwrap_or(LISTED))
+    })
 }
 
 pub(super) fn find_by_file(call: &Call, find: FindByFile) -> Result<AboutFile> {

@@ -2,12 +2,23 @@
 
 mod save;
 
-use waymark_protocol::{Error, Record, RecordView, Result, Standing, ops::{Scope, memory::{DeleteMemory, Deleted, RestoreMemory, Restored, ShowMemory, Shown}}};
+use waymark_engine::store::{Filter, Life};
+use waymark_protocol::{
+    Error, Record, RecordView, Result, Standing,
+    ops::{
+        Scope,
+        memory::{DeleteMemory, Deleted, RestoreMemory, Restored, ShowMemory, Shown},
+    },
+};
 
-use crate::{operations::Operations, sessions::echoes, records::{quotes, self, approval}, call::Call, store::{Filter, Life}, view, project_files};
-
-
-
+use crate::{
+    call::Call,
+    operations::Operations,
+    project_files,
+    records::{self, approval, quotes},
+    sessions::echoes,
+    view,
+};
 
 pub(crate) use self::save::remember;
 

@@ -1,12 +1,29 @@
 //! Saving a record, rewording it, and putting another in its place.
 
-use waymark_protocol::{Error, Kind, Record, Result, Standing, ops::{beliefs::Belief, memory::{Advice, Advised, Remember, Saved, SupersedeMemory, Superseded, UpdateMemory, Updated}}, record::FacetData};
+use waymark_engine::{
+    recall::{self, Query},
+    store::{Filter, Snapshot},
+};
+use waymark_protocol::{
+    Error, Kind, Record, Result, Standing,
+    ops::{
+        beliefs::Belief,
+        memory::{
+            Advice, Advised, Remember, Saved, SupersedeMemory, Superseded, UpdateMemory, Updated,
+        },
+    },
+    record::FacetData,
+};
 
-use crate::{features::beliefs, call::Call, citations::{self, Cited}, gate::{self, Changes, Draft}, recall::{self, Query}, store::{Filter, Snapshot}, view, records::{self, approval}, project_files};
-
-
-
-
+use crate::{
+    call::Call,
+    citations::{self, Cited},
+    features::beliefs,
+    gate::{self, Changes, Draft},
+    project_files,
+    records::{self, approval},
+    view,
+};
 
 const TWIN_CANDIDATES: usize = 4;
 
@@ -41,13 +58,20 @@ pub(crate) fn remember(call: &Call, remember: Remember) -> Result<Advised<Saved>
 }
 
 pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Updated>> {
-    if let Some(entry) =
-        project_files::edit_entry(call, &update.id, Some(update.text.as_deref().unwrap_or_default()))?
-    {
+    if let Some(entry) = project_files::edit_entry(
+        call,
+        &update.id,
+        Some(update.text.as_deref().unwrap_or_default()),
+    )? {
         let result = Updated { updated: view::record(call, entry), proposed: None };
         return Ok(Advised { result, advice: Advice::default() });
     }
-    let cited = records::retake_citations(call, &update.id, update.files.as_deref(), update.text.as_deref())?;
+    let cited = records::retake_citations(
+        call,
+        &update.id,
+        update.files.as_deref(),
+        update.text.as_deref(),
+    )?;
     let (mut is_reworded, cites_anew) = (false, update.files.is_some());
     let (record, proposed) = call.write(|changes| {
         let before = records::editable(changes, &update.id)?;
@@ -90,7 +114,11 @@ pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Update
         Ok((with_history(changes, saved)?, None))
     })?;
     let advice = match is_reworded {
-        true => view::advice(call, proposed.as_ref().map_or(&record.id, |proposed| &proposed.record().id), cited),
+        true => view::advice(
+            call,
+            proposed.as_ref().map_or(&record.id, |proposed| &proposed.record().id),
+            cited,
+        ),
         false if cites_anew => Advice { warnings: cited.warnings, ..Advice::default() },
         false => Advice::default(),
     };
@@ -102,7 +130,12 @@ pub(super) fn supersede(call: &Call, supersede: SupersedeMemory) -> Result<Advis
         let result = Superseded::Superseded { replacement: Box::new(view::record(call, entry)) };
         return Ok(Advised { result, advice: Advice::default() });
     }
-    let cited = records::retake_citations(call, &supersede.id, Some(&supersede.files), Some(&supersede.text))?;
+    let cited = records::retake_citations(
+        call,
+        &supersede.id,
+        Some(&supersede.files),
+        Some(&supersede.text),
+    )?;
     let mut saved = None;
     let mut result = call.write(|changes| {
         let old = records::editable(changes, &supersede.id)?;
@@ -157,9 +190,12 @@ fn replace(
             && known.supersedes.is_none()
     };
     let filter = Filter { standings: vec![Standing::Unreviewed], ..changes.beside(&new)? };
-    let query = Query { text: &new.text, corpus: (&filter).into(), home: None, limit: TWIN_CANDIDATES };
-    let twin =
-        recall::search_keywords(changes, &query)?.into_iter().map(|found| found.record).find(is_twin);
+    let query =
+        Query { text: &new.text, corpus: (&filter).into(), home: None, limit: TWIN_CANDIDATES };
+    let twin = recall::search_keywords(changes, &query)?
+        .into_iter()
+        .map(|found| found.record)
+        .find(is_twin);
     if let Some(mut twin) = twin {
         new.tags.iter().for_each(|tag| twin.add_tag(tag));
         new = Record { expires_at: new.expires_at.or(twin.expires_at), ..twin };

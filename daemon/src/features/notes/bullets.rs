@@ -1,14 +1,17 @@
 //! Saving decisions and learnings.
 
-use waymark_protocol::{project_files as file_format, Result, ops::notes::{AppendDecision, AppendLearning, Appended, NewNote, Note, Section}, project_files::AGENTS};
+use waymark_project_files::AGENTS;
+use waymark_protocol::{
+    Result,
+    ops::notes::{AppendDecision, AppendLearning, Appended, NewNote, Note, Section},
+};
 
-use crate::{project_files::{Target, note_record}, call::Call, citations, view};
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    citations,
+    project_files::{Target, note_record, screened_for_agents},
+    view,
+};
 
 /// Codex reads no more of a project's instructions than this, unless it is told to.
 const LONG_FILE_BYTES: usize = 32 << 10;
@@ -39,7 +42,7 @@ fn append(call: &Call, section: Section, note: NewNote) -> Result<Appended> {
     let text = screened_for_agents(call, &note.text)?;
     // A resend finds its own bullet, so nothing is saved twice.
     let ((text, created), size) = site.folder.edit(AGENTS, |file| {
-        Ok((file_format::add_bullet(file, section, call.now(), &text), file.text().len()))
+        Ok((waymark_project_files::add_bullet(file, section, call.now(), &text), file.text().len()))
     })?;
     let warning = (size > LONG_FILE_BYTES).then(|| {
         format!(
@@ -50,4 +53,3 @@ fn append(call: &Call, section: Section, note: NewNote) -> Result<Appended> {
     let note = view::note(call, note_record(site, section, &text, call.now())?);
     Ok(Appended { note, created, file: Some(site.folder.root().join(AGENTS)), warning })
 }
-

@@ -1,12 +1,18 @@
 //! Opting a project in to keeping its own files.
 
-use waymark_protocol::{Error, Result, ops::notes::{InitProject, Initialised, Section}, project_files::{AGENTS, ISSUE_LOG, TextFile, markdown}};
+use waymark_engine::project::Checkout;
+use waymark_project_files::{AGENTS, ISSUE_LOG, TextFile, markdown};
+use waymark_protocol::{
+    Error, Result,
+    ops::notes::{InitProject, Initialised, Section},
+    record::OptIn,
+};
 
-use crate::{project_files::{Folder, Site, self}, call::Call, gate::Draft, project::Checkout};
-
-
-
-
+use crate::{
+    call::Call,
+    gate::Draft,
+    project_files::{self, Folder, Site},
+};
 
 const CLAUDE: &str = "CLAUDE.md";
 const INCLUDE: &str = "@AGENTS.md";
@@ -28,7 +34,8 @@ pub(super) fn init(call: &Call, init: InitProject) -> Result<Initialised> {
     let opt_in = OptIn { folder: folder.root().to_path_buf() };
     call.write(|changes| {
         if init.undo {
-            for mut record in changes.records(&changes.select(&OptIn::filter(project))?)? {
+            // Each machine that syncs may have saved one.
+            while let Some(mut record) = project_files::opt_in(changes, project)? {
                 record.deleted_at = Some(call.now());
                 changes.put(record)?;
             }

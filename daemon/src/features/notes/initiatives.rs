@@ -2,18 +2,28 @@
 
 use std::cmp::Reverse;
 
-use waymark_protocol::{project_files as file_format, Error, Record, Result, ops::notes::{GetInitiative, Initiative, InitiativeList, InitiativePage, InitiativeStatus, InitiativeSummary, ListInitiatives, StartInitiative, StartedInitiative, UpdateInitiative, UpdatedInitiative}, project_files::{AGENTS, InitiativeChange, InitiativeState, TextFile, initiative_slug, markdown}, text};
+use waymark_engine::store::Filter;
+use waymark_project_files::{
+    AGENTS, InitiativeChange, InitiativeState, TextFile, initiative_slug, markdown,
+};
+use waymark_protocol::{
+    Error, Record, Result,
+    ops::notes::{
+        GetInitiative, Initiative, InitiativeList, InitiativePage, InitiativeStatus,
+        InitiativeSummary, ListInitiatives, StartInitiative, StartedInitiative, UpdateInitiative,
+        UpdatedInitiative,
+    },
+    text,
+};
 
-use crate::{project_files::{Target, screened_for_agents, initiative_file, initiative_record, is_in_file, of_facet, Site}, call::Call, gate, store::Filter, records};
-
-
-
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    gate,
+    project_files::{
+        Site, Target, initiative_file, initiative_record, is_in_file, of_facet, screened_for_agents,
+    },
+    records,
+};
 
 const POINTERS: &str = "Active Initiatives";
 
@@ -21,7 +31,7 @@ pub(super) fn start(call: &Call, start: StartInitiative) -> Result<StartedInitia
     let target = Target::of(call, start.project.as_deref())?;
     let title = screened_for_agents(call, &start.codename)?;
     let slug = slug(&title)?;
-    let new = file_format::new_initiative(
+    let new = waymark_project_files::new_initiative(
         &title,
         &screened_for_agents(call, &start.plan)?,
         &all_screened(call, &start.todos)?,

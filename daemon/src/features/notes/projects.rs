@@ -2,20 +2,30 @@
 
 use std::{cmp::Reverse, path::PathBuf};
 
-use waymark_protocol::{project_files as file_format, Error, Result, ops::{Scope, issues::Issue, notes::{GetProject, ListProjects, Note, ProjectList, ProjectPage, ProjectSummary, RegistryReport, Section, SyncRegistry}}, project_files::{AGENTS, TextFile, markdown}, redact::redact, text};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use waymark_engine::{
+    project::{Owner, Project},
+    store::Filter,
+};
+use waymark_project_files::{AGENTS, TextFile, markdown};
+use waymark_protocol::{
+    Error, Result,
+    ops::{
+        Scope,
+        issues::Issue,
+        notes::{
+            GetProject, ListProjects, Note, ProjectList, ProjectPage, ProjectSummary,
+            RegistryReport, Section, SyncRegistry,
+        },
+    },
+    text,
+};
+use waymark_redact::redact;
 
-use crate::{project_files::{Target, Site}, call::Call, project::{Owner, Project}, store::Filter};
-use super::of_facet;
-
-
-
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    project_files::{self, Site, Target, of_facet},
+};
 
 /// What would end a link or a table cell early.
 const NOT_IN_LINK: &AsciiSet = &CONTROLS.add(b' ').add(b'(').add(b')').add(b'|').add(b'%');
@@ -100,7 +110,7 @@ pub(super) fn sync_registry(call: &Call, sync: SyncRegistry) -> Result<RegistryR
         Error::invalid("there is no projects root to hold the registry")
             .hint("set projects_root in config.toml, or PROJECT_MEMORY_ROOT")
     })?;
-    let names: Vec<String> = site::children(&root.folder)
+    let names: Vec<String> = project_files::children(&root.folder)
         .iter()
         .filter_map(|folder| Some(folder.file_name()?.to_str()?.to_owned()))
         .collect();
@@ -163,5 +173,5 @@ fn cell(text: &str) -> String {
 }
 
 fn summary(page: &TextFile) -> Option<String> {
-    file_format::summary(page).map(|line| text::preview(&redact(&line), 300))
+    waymark_project_files::summary(page).map(|line| text::preview(&redact(&line), 300))
 }

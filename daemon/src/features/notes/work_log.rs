@@ -1,14 +1,32 @@
 //! The work log: when a person worked on each day, and what came of it in all their projects.
 
-use jiff::{civil::Date, tz::TimeZone};
-use waymark_protocol::{Error, Record, Result, Timestamp, json, ops::{Scope, issues::{Issue, ListOpenIssues}, notes::{CheckIn, CheckOut, CheckedIn, CheckedOut, CloseWorkDay, Commit, GetStandup, Harvest, InitiativeStatus, ListProjects, Note, SavedEntry, Segment, Standup, WorkDay}}, paths, project_files::{TextFile, WORK_LOG}, redact::redact, text};
+use jiff::{ToSpan, civil::Date, tz::TimeZone};
+use waymark_engine::{
+    project::{Checkout, Project},
+    store::{Filter, Namespace},
+};
+use waymark_project_files::{TextFile, WORK_LOG};
+use waymark_protocol::{
+    Error, Record, Result, Timestamp, json,
+    ops::{
+        Scope,
+        issues::{Issue, ListOpenIssues},
+        notes::{
+            CheckIn, CheckOut, CheckedIn, CheckedOut, CloseWorkDay, Commit, GetStandup, Harvest,
+            InitiativeStatus, ListProjects, Note, SavedEntry, Segment, Standup, WorkDay,
+        },
+    },
+    paths, text,
+};
+use waymark_redact::redact;
 
-use crate::{project_files::{Folder, Site}, features::issues, call::Call, gate::Draft, project::{Checkout, Project}, store::{Filter, Namespace}};
-use super::{initiatives, is_in_file, of_facet, projects, screened};
-
-
-
-
+use super::{initiatives, projects};
+use crate::{
+    call::Call,
+    features::issues,
+    gate::Draft,
+    project_files::{Folder, Site, is_in_file, of_facet, screened},
+};
 
 const LOOSE_ENDS: usize = 8;
 

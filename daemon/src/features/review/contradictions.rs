@@ -2,13 +2,13 @@
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
+use waymark_engine::store::{DocNumber, Snapshot};
 use waymark_protocol::{Record, Result, ops::memory::Relation};
 
-use crate::{call::Call, records::{statement::Statement, dismissal}, store::{DocNumber, Snapshot}};
-
-
-
-
+use crate::{
+    call::Call,
+    records::{dismissal, statement::Statement},
+};
 
 /// The newest so many records are compared.
 const COMPARED: usize = 5000;
@@ -66,7 +66,11 @@ fn newest_comparable(snapshot: &Snapshot<'_>, numbers: &[DocNumber]) -> Result<V
 fn scan(snapshot: &Snapshot<'_>, docs: &[Compared]) -> Result<Vec<[DocNumber; 2]>> {
     let records = snapshot.records(&docs.iter().map(|(number, _)| *number).collect::<Vec<_>>())?;
     let claim = |record: &Record| {
-        if record.behaviour().is_claim { Statement::new(&record.text) } else { Statement::default() }
+        if record.behaviour().is_claim {
+            Statement::new(&record.text)
+        } else {
+            Statement::default()
+        }
     };
     let statements: Vec<Statement> = records.iter().map(claim).collect();
     let scope = |at: usize| docs[at].1;

@@ -1,14 +1,26 @@
 //! Gathers what needs a person's look, and orders it.
 
 use foldhash::{HashMap, HashSet};
-use waymark_protocol::{Record, Result, Standing, ops::{beliefs::Belief, memory::Relation, review::{Queue, QueueCounts, ReviewItem, ReviewQueue, ReviewReason as Reason}}, record::FacetData, text, view::{Checks, CodeState}};
+use waymark_engine::store::{Filter, Place, Snapshot};
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::{
+        beliefs::Belief,
+        memory::Relation,
+        review::{Queue, QueueCounts, ReviewItem, ReviewQueue, ReviewReason as Reason},
+    },
+    record::FacetData,
+    text,
+    view::{Checks, CodeState},
+};
 
 use super::{contradictions, rivals};
-use crate::{call::Call, citations::Checker, store::{Filter, Place, Snapshot}, view::{Presenter, self}, records::{belief_flags, verdict}};
-
-
-
-
+use crate::{
+    call::Call,
+    citations::Checker,
+    records::{belief_flags, verdict},
+    view::{self, Presenter},
+};
 
 const DEFAULT_LIMIT: usize = 100;
 const RECORDS_A_READ: usize = 512;
@@ -58,7 +70,8 @@ pub(super) fn queue(call: &Call, request: ReviewQueue) -> Result<Queue> {
     let total = suspects.len();
     let page = suspects.into_iter().skip(request.offset.unwrap_or(0));
     let page = page.take(request.limit.unwrap_or(DEFAULT_LIMIT));
-    let items = page.map(|suspect| suspect.into_item(call, &mut presenter)).collect::<Result<_>>()?;
+    let items =
+        page.map(|suspect| suspect.into_item(call, &mut presenter)).collect::<Result<_>>()?;
     Ok(Queue { items, total, counts })
 }
 
@@ -99,7 +112,9 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
                 || is_disputed
                 || record.standing() == Standing::Pending
                 || record.meta.citations.iter().any(|citation| !citation.mentioned)
-                || record.facet().is_some_and(|belief| belief_flags::is_due(&belief, snapshot.now()))
+                || record
+                    .facet()
+                    .is_some_and(|belief| belief_flags::is_due(&belief, snapshot.now()))
             {
                 suspects.push(Suspect {
                     is_rival: rivalled.contains(&record.id),
@@ -121,10 +136,7 @@ impl Suspect {
         let due = self.record.facet().filter(|belief| belief_flags::is_due(belief, call.now()));
         let reasons = [
             (Reason::Pending, self.record.standing() == Standing::Pending),
-            (
-                Reason::FailedCheck,
-                self.is_disputed && verdict::is_contradicted(call, &self.record),
-            ),
+            (Reason::FailedCheck, self.is_disputed && verdict::is_contradicted(call, &self.record)),
             (Reason::Contradiction, self.contradicts.is_some()),
             (Reason::CodeMissing, !cited_as(&checks, CodeState::Missing).is_empty()),
             (Reason::CodeChanged, !cited_as(&checks, CodeState::Changed).is_empty()),

@@ -3,13 +3,10 @@
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
+use waymark_engine::store::{DocNumber, Snapshot};
 use waymark_protocol::{Record, Result};
 
-use crate::{call::Call, store::{DocNumber, Snapshot}, records::dismissal};
-
-
-
-
+use crate::{call::Call, records::dismissal};
 
 /// For each doc that was looked at, whether it replaces a record. A doc never changes.
 #[derive(Default)]

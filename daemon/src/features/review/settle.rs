@@ -1,12 +1,25 @@
 //! Confirming and correcting a record, and setting a contradiction aside.
 
-use waymark_protocol::{Error, Record, Result, Standing, ops::{beliefs::ReviseBelief, conclusions::Decision, memory::Advice, review::{ConfirmMemory, ContradictionDismissed, CorrectMemory, DismissContradiction, Reviewed}}};
+use waymark_protocol::{
+    Error, Record, Result, Standing,
+    ops::{
+        beliefs::ReviseBelief,
+        conclusions::Decision,
+        memory::Advice,
+        review::{
+            ConfirmMemory, ContradictionDismissed, CorrectMemory, DismissContradiction, Reviewed,
+        },
+    },
+};
 
-use crate::{call::Call, citations::Checker, features::beliefs, gate::{self, Changes}, view::{Presenter, self}, records::{beliefs::StoredBelief, self, approval, dismissal}};
-
-
-
-
+use crate::{
+    call::Call,
+    citations::Checker,
+    features::beliefs,
+    gate::{self, Changes},
+    records::{self, approval, beliefs::StoredBelief, dismissal},
+    view::{self, Presenter},
+};
 
 pub(super) fn confirm(call: &Call, target: ConfirmMemory) -> Result<Reviewed> {
     let cited = records::retake_citations(call, &target.id, target.files.as_deref(), None)?;

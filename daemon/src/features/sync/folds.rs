@@ -4,13 +4,13 @@
 //! current state lists a fold that covers it. So whoever changes either record without knowing of the
 //! fold undoes it, and gets what they would have got without the compaction.
 
-use waymark_protocol::{Record, Result, record::{Fold, Revision, Tidied}};
+use waymark_engine::store::Snapshot;
+use waymark_protocol::{
+    Record, Result,
+    record::{Fold, Revision, Tidied},
+};
 
-use crate::{gate::Changes, store::Snapshot};
-
-
-
-
+use crate::gate::Changes;
 
 /// The state that a line stands for: a folded duplicate is not deleted.
 pub(super) fn unhidden(mut record: Record) -> Record {

@@ -1,13 +1,18 @@
 //! Takes in other machines' states.
 
-use waymark_protocol::{Record, Result, ops::sync::{SyncMerge, SyncMerged}, record::{Order, Tidied}};
+use waymark_engine::store::Stamping;
+use waymark_protocol::{
+    Record, Result,
+    ops::sync::{SyncMerge, SyncMerged},
+    record::{Order, Tidied},
+};
 
-use super::{folds, merge::{Outcome, merge}, screened, whole};
-use crate::{call::Call, gate::Changes, store::Stamping};
-
-
-
-
+use super::{
+    folds,
+    merge::{Outcome, merge},
+    screened, whole,
+};
+use crate::{call::Call, gate::Changes};
 
 pub(super) fn take_in(call: &Call, SyncMerge { records }: SyncMerge) -> Result<SyncMerged> {
     let signer = call.daemon.store.signer();

@@ -3,9 +3,11 @@
 //! A state wins or loses whole. Text is never combined with another state's approval, so no merge can
 //! approve what nobody approved.
 
-use waymark_protocol::{Record, limits, ops::sync::ListedRevision, record::{ApprovalStatus, Order, Revision, Tidied}};
-
-
+use waymark_protocol::{
+    Record, limits,
+    ops::sync::ListedRevision,
+    record::{ApprovalStatus, Order, Revision, Tidied},
+};
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Outcome {

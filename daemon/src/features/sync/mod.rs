@@ -6,13 +6,13 @@ mod merge;
 mod outgoing;
 mod settle;
 
+use waymark_engine::store::{Filter, Snapshot};
 use waymark_protocol::{Record, Result};
 
-use crate::{operations::Operations, screening::{Redaction, screen}, store::{Filter, Snapshot}};
-
-
-
-
+use crate::{
+    operations::Operations,
+    screening::{Redaction, screen},
+};
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(outgoing::list);

@@ -1,13 +1,21 @@
 //! Which records a remote may be given, and in what form.
 
-use waymark_protocol::{Record, Result, Standing, limits, ops::{checkpoints::Checkpoint, sync::{Destination, ListedRevision, SyncList, SyncListing, SyncRead, SyncRecords}}, record::{FacetData, Tidied}, tags};
+use waymark_engine::{
+    project::Project,
+    store::{Filter, Place, Snapshot},
+};
+use waymark_protocol::{
+    Record, Result, Standing, limits,
+    ops::{
+        checkpoints::Checkpoint,
+        sync::{Destination, ListedRevision, SyncList, SyncListing, SyncRead, SyncRecords},
+    },
+    record::{FacetData, Tidied},
+    tags,
+};
 
 use super::{screened, whole};
-use crate::{call::Call, project::Project, store::{Filter, Place, Snapshot}};
-
-
-
-
+use crate::call::Call;
 
 pub(super) fn list(call: &Call, request: SyncList) -> Result<SyncListing> {
     let SyncList { carried, destination } = request;

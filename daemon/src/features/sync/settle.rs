@@ -4,16 +4,16 @@
 
 use std::collections::BTreeMap;
 
-use waymark_protocol::{Kind, Record, Result, Standing, ops::sync::{SyncSettle, SyncSettled}, record::{ApprovalStatus, FacetData}, facets::FACETS};
+use waymark_engine::store::{DocNumber, Filter, Snapshot, Stamping};
+use waymark_protocol::{
+    Kind, Record, Result, Standing,
+    facets::FACETS,
+    ops::sync::{SyncSettle, SyncSettled},
+    record::ApprovalStatus,
+};
 
 use super::merge;
-use crate::{call::Call, gate::Changes, store::{DocNumber, Filter, Snapshot, Stamping}};
-
-
-
-
-
-
+use crate::{call::Call, gate::Changes, records};
 
 pub(super) fn settle(call: &Call, _: SyncSettle) -> Result<SyncSettled> {
     let conflicts = call.write(|changes| {
@@ -101,7 +101,7 @@ fn unite(changes: &mut Changes<'_, '_>, numbers: &[DocNumber]) -> Result<String>
     united.meta.revision = Some(changes.call().daemon.store.revision_after(oldest));
     let id = changes.put_foreign(united, Stamping::KeepRevision)?.id;
     for rival in rivals.into_iter().skip(1) {
-        crate::features::memory::retire(changes, rival, &id)?;
+        records::retire(changes, rival, &id)?;
     }
     Ok(id)
 }

@@ -1,12 +1,14 @@
 //! Decides what becomes of each record of an import.
 
-use waymark_protocol::{Record, Result, Standing, Timestamp, ops::transfer::Imported, record::{Approval, ApprovalStatus, Order, Revision, Tidied}, text};
+use waymark_engine::store::Snapshot;
+use waymark_protocol::{
+    Record, Result, Standing, Timestamp,
+    ops::transfer::Imported,
+    record::{Approval, ApprovalStatus, Order, Revision, Tidied},
+    text,
+};
 
-use crate::{call::Call, features::upkeep, store::Snapshot, records::approval};
-
-
-
-
+use crate::{call::Call, features::upkeep, records::approval};
 
 pub(super) struct Admission<'a> {
     call: &'a Call,
@@ -82,9 +84,7 @@ impl<'a> Admission<'a> {
         let decides = known.standing() == Standing::Pending && is_decided(record);
         // Editing a proposal here must not let an approval of its former wording through.
         let is_later = is_later(record, known)
-            || (decides
-                && known.deleted_at.is_none()
-                && !approval::claims_differ(known, record));
+            || (decides && known.deleted_at.is_none() && !approval::claims_differ(known, record));
         if known.meta.purged {
             Some("purged here")
         } else if !self.merge || known.id != record.id || !is_later {

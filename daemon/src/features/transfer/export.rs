@@ -1,12 +1,15 @@
 //! The daemon's half of an export: a plain file in the store, which the client step takes away.
 
-use waymark_protocol::{Result, ops::transfer::{ExportMemory, Exported}};
+use waymark_engine::store::{Filter, Life, Sessions};
+use waymark_protocol::{
+    Result,
+    ops::transfer::{ExportMemory, Exported},
+};
 
-use crate::{call::Call, features::upkeep::{EXPORTS, new_file}, store::{Filter, Life, Sessions}};
-
-
-
-
+use crate::{
+    call::Call,
+    features::upkeep::{EXPORTS, new_file},
+};
 
 pub(super) fn export(call: &Call, export: ExportMemory) -> Result<Exported> {
     let filter = Filter {

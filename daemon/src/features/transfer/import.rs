@@ -1,13 +1,27 @@
 //! Imports: staged part by part, then saved in one step.
 
-use waymark_protocol::{Error, ErrorCode, Record, Result, limits, ops::{Scope, transfer::{CommitImport, Imported, Incoming, Skip, Skips, StageImport, Staged}}, record::FORMAT, tags, text};
+use waymark_engine::store::{Snapshot, Stamping};
+use waymark_protocol::{
+    Error, ErrorCode, Record, Result, limits,
+    ops::{
+        Scope,
+        transfer::{CommitImport, Imported, Incoming, Skip, Skips, StageImport, Staged},
+    },
+    record::FORMAT,
+    tags, text,
+};
 
-use super::{admit::Admission, known_turns::keep_known_ids, native, staging::{Parts, Staging}};
-use crate::{features::{admin::placement::Placer, upkeep}, call::Call, screening::{Redaction, screen}, store::{Snapshot, Stamping}};
-
-
-
-
+use super::{
+    admit::Admission,
+    known_turns::keep_known_ids,
+    native,
+    staging::{Parts, Staging},
+};
+use crate::{
+    call::Call,
+    features::{admin::placement::Placer, upkeep},
+    screening::{Redaction, screen},
+};
 
 /// A batch is held in memory until it is synced, so a larger import goes through a file instead.
 const BATCH_BYTES: usize = 4 << 20;

@@ -2,15 +2,11 @@
 
 use std::collections::HashMap;
 
-use waymark_protocol::{Record, Result, Standing, ops::transfer::Incoming, redact::former::has_more_redacted, tags};
+use waymark_engine::store::{Filter, Snapshot};
+use waymark_protocol::{Record, Result, Standing, ops::transfer::Incoming, tags};
+use waymark_redact::former::has_more_redacted;
 
-use crate::{call::Call, store::{Filter, Snapshot}};
-
-
-
-
-
-
+use crate::call::Call;
 
 /// A hook and a transcript each take their own reading of the clock.
 const SAME_MOMENT_MILLIS: u64 = 2_000;

@@ -9,8 +9,6 @@ mod staging;
 
 use crate::operations::Operations;
 
-
-
 pub(super) fn register(operations: &mut Operations) {
     operations.add(export::export);
     operations.add(import::stage);

@@ -3,13 +3,10 @@
 //! Such a source knows nothing of revisions, and its times may be those of files. So each record is
 //! marked with a digest of what it said when it came in, which tells which side has changed since.
 
+use waymark_engine::store::{Filter, Snapshot};
 use waymark_protocol::{Record, Result, Standing, Timestamp, ids, json, record::ImportMark, tags};
 
-use crate::{call::Call, store::{Filter, Snapshot}};
-
-
-
-
+use crate::call::Call;
 
 /// Its records are this store's kind, with lasting ids and a time for each change.
 const PATHMARK: &str = "pathmark";

@@ -1,19 +1,21 @@
 //! Where an import's parts wait, screened, until all of them are there.
 
-use std::{fs::{self, File}, io::{BufRead, BufReader}, path::PathBuf};
+use std::{
+    fs::{self, File},
+    io::{BufRead, BufReader},
+    path::PathBuf,
+};
 
 use foldhash::HashMap;
 use serde::Deserialize;
-use waymark_protocol::{Error, IoContext, Record, Result, StorePaths, json, limits, paths::{create_private_dir, private_file}, record::HistoryEntry};
+use waymark_protocol::{
+    Error, IoContext, Record, Result, StorePaths, json, limits,
+    paths::{create_private_dir, private_file},
+    record::HistoryEntry,
+};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::features::upkeep::IMPORTS;
-
-
-
-
-
-
 
 pub(super) struct Staging {
     dir: PathBuf,

@@ -1,17 +1,19 @@
 //! Upkeep that nobody has to ask for: old versions are folded, and old activity is dropped.
 
-use std::{sync::{Arc, mpsc}, thread, time::{Duration, Instant}};
+use std::{
+    sync::{Arc, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
 
+use waymark_engine::store::{Snapshot, Viewer};
 use waymark_protocol::{Result, Settings, ops::upkeep::RemovalReason};
 
-use super::{plan::{Plan, earlier_versions}, retention::Activity};
-use crate::{daemon::Daemon, store::{Snapshot, Viewer}};
-
-
-
-
-
-
+use super::{
+    plan::{Plan, earlier_versions},
+    retention::Activity,
+};
+use crate::daemon::Daemon;
 
 /// Fewer old versions than this are not worth a rewrite, however small the store.
 const FEWEST_VERSIONS: usize = 256;

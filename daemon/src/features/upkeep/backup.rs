@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
-use waymark_protocol::{Result, ops::upkeep::{BackedUp, BackupMemory}};
+use waymark_protocol::{
+    Result,
+    ops::upkeep::{BackedUp, BackupMemory},
+};
 
 use super::folders::{BACKUPS, new_file};
 use crate::call::Call;
-
-
-
-
-
-
 
 /// Moving it to a `destination` is the client step.
 pub(super) fn backup(call: &Call, _: BackupMemory) -> Result<BackedUp> {

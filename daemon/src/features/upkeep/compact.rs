@@ -2,16 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use waymark_protocol::{Record, Result, Standing, ops::upkeep::{CompactMemory, Removal, RemovalReason}, record::Tidied};
+use waymark_engine::store::{DocNumber, Filter, Snapshot};
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::upkeep::{CompactMemory, Removal, RemovalReason},
+    record::Tidied,
+};
 
-use super::{back_up, plan::{Plan, counted}, retention::Activity};
-use crate::{sessions::echoes, call::Call, store::{DocNumber, Filter, Snapshot}};
-
-
-
-
-
-
+use super::{
+    back_up,
+    plan::{Plan, counted},
+    retention::Activity,
+};
+use crate::{call::Call, sessions::echoes};
 
 pub(super) fn compact(call: &Call, request: CompactMemory) -> Result<Removal> {
     let store = &call.daemon.store;

@@ -2,16 +2,26 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use waymark_protocol::{Record, Result, Standing, ops::upkeep::{Removal, RemovalReason, Removed, Scrubbed}, record::Activity, tags, text};
+use waymark_engine::store::{Filter, Life, Snapshot, Stamping};
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::upkeep::{Removal, RemovalReason, Removed, Scrubbed},
+    record::Activity,
+    tags, text,
+};
 
-use super::{purge::Selector, store_files::{StoreFiles, SyncCache}, project_copies};
-use crate::{sessions::echoes, records::quotes::Quotes, call::Call, screening::{Redaction, self}, store::{Filter, Life, Snapshot, Stamping}, project_files};
-
-
-
-
-
-
+use super::{
+    project_copies,
+    purge::Selector,
+    store_files::{StoreFiles, SyncCache},
+};
+use crate::{
+    call::Call,
+    project_files,
+    records::quotes::Quotes,
+    screening::{self, Redaction},
+    sessions::echoes,
+};
 
 /// What is being erased.
 #[derive(Default)]

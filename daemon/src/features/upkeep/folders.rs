@@ -2,15 +2,10 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
+use waymark_engine::store::FileDraft;
 use waymark_protocol::{Result, StorePaths, ids, paths::create_private_dir};
 
-use crate::{call::Call, store::FileDraft};
-
-
-
-
-
-
+use crate::call::Call;
 
 pub(super) const BACKUPS: &str = "backups";
 pub(crate) const EXPORTS: &str = "exports";

@@ -20,8 +20,6 @@ pub(super) use self::{
 };
 use crate::operations::Operations;
 
-
-
 pub(super) fn register(operations: &mut Operations) {
     operations.add(backup::backup);
     operations.add(compact::compact);

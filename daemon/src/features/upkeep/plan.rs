@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use waymark_protocol::{Record, Result, Standing, ops::upkeep::{Removal, RemovalReason, Removed}, record::{Fold, Tidied}, text};
+use waymark_engine::store::{DocNumber, FileDraft, Filter, Notice, Snapshot, Store};
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::upkeep::{Removal, RemovalReason, Removed},
+    record::{Fold, Tidied},
+    text,
+};
 
 use super::erase::Erasure;
-use crate::{features::admin::doctor, call::Call, store::{DocNumber, FileDraft, Filter, Notice, Snapshot, Store}};
-
-
-
-
-
-
+use crate::{call::Call, features::admin::doctor};
 
 const EXAMPLES: usize = 10;
 

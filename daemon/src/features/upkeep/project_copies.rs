@@ -2,18 +2,23 @@
 
 use std::path::PathBuf;
 
-use waymark_protocol::{project_files as file_format, Record, Result, Standing, ops::{issues::Issue, notes::{Initiative, Note, Section}, upkeep::Scrubbed}, paths, project_files::{AGENTS, INITIATIVES, ISSUE_LOG, TextFile, markdown, WORK_LOG}};
+use waymark_engine::project::Owner;
+use waymark_project_files::{AGENTS, INITIATIVES, ISSUE_LOG, TextFile, WORK_LOG, markdown};
+use waymark_protocol::{
+    Record, Result, Standing,
+    ops::{
+        issues::Issue,
+        notes::{Initiative, Note, Section},
+        upkeep::Scrubbed,
+    },
+    paths,
+};
 
-use crate::{project_files::{initiative_file, note_id, Site}, records::quotes::Quotes, call::Call, project::Owner};
-
-
-
-
-
-
-
-
-
+use crate::{
+    call::Call,
+    project_files::{Site, initiative_file, note_id},
+    records::quotes::Quotes,
+};
 
 /// Removes the entries that are the `purged` records or copies of them, or only finds those. An entry
 /// that merely quotes one is the project's own, so its file is named and left as it is.
@@ -135,7 +140,7 @@ fn remove_bullets(file: &mut TextFile, site: &Site, purged: &[&Record]) {
                     && markdown::inline(&record.text) == text)
         })
     };
-    for bullet in file_format::bullets(file).into_iter().rev() {
+    for bullet in waymark_project_files::bullets(file).into_iter().rev() {
         if is_purged(bullet.section, &bullet.text) {
             file.remove(bullet.lines);
         }
@@ -149,7 +154,8 @@ fn remove_issues(file: &mut TextFile, purged: &[&Record]) {
                 && (record.id == *id || record.meta.aliases.contains(id))
         })
     };
-    let issues = file_format::issue_lines(file).into_iter().filter(|line| is_purged(&line.id));
+    let issues =
+        waymark_project_files::issue_lines(file).into_iter().filter(|line| is_purged(&line.id));
     let mut lines: Vec<usize> = issues.flat_map(|line| line.lines).collect();
     lines.sort_unstable();
     lines.into_iter().rev().for_each(|index| file.remove(index..index + 1));

@@ -1,13 +1,20 @@
 //! Removing chosen records for good. Each leaves a tombstone, so that no import brings it back.
 
-use waymark_protocol::{Error, Record, Result, Standing, Timestamp, ops::upkeep::{PurgeMemory, Removal, RemovalReason}, record::FacetData};
+use waymark_engine::store::{Filter, Namespace, Snapshot};
+use waymark_protocol::{
+    Error, Record, Result, Standing, Timestamp,
+    ops::upkeep::{PurgeMemory, Removal, RemovalReason},
+    record::{FacetData, ProjectRule},
+};
 
-use super::{back_up, erase::erase, plan::{Plan, counted}, store_files::SyncCache, project_copies};
-use crate::{sessions::echoes, features::hooks, records::quotes, call::Call, store::{Filter, Namespace, Snapshot}};
-
-
-
-
+use super::{
+    back_up,
+    erase::erase,
+    plan::{Plan, counted},
+    project_copies,
+    store_files::SyncCache,
+};
+use crate::{call::Call, features::hooks, records::quotes, sessions::echoes};
 
 /// All that is given must match.
 pub(super) struct Selector {

@@ -1,12 +1,7 @@
 //! Which activity is past its time.
 
+use waymark_engine::store::{DocNumber, Filter, Snapshot};
 use waymark_protocol::{Result, Settings, Standing, Timestamp};
-
-use crate::store::{DocNumber, Filter, Snapshot};
-
-
-
-
 
 /// The store's activity, the newest first.
 pub(super) struct Activity(Vec<(Timestamp, DocNumber)>);

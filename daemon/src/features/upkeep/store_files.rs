@@ -1,17 +1,19 @@
 //! The store's files other than the log and its index, and taking purged text out of them.
 
-use std::{fs, io::{BufRead, Read}, path::PathBuf};
+use std::{
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Read},
+    path::{Path, PathBuf},
+};
 
-use waymark_protocol::{IoContext, Record, Result, StorePaths, Timestamp, ops::upkeep::Scrubbed, paths::{real_path, remove_if_present}};
+use waymark_engine::store::FileDraft;
+use waymark_protocol::{
+    Error, IoContext, Record, Result, StorePaths, Timestamp, json,
+    ops::upkeep::Scrubbed,
+    paths::{real_path, remove_if_present},
+};
 
 use super::erase::Erasure;
-use crate::store::FileDraft;
-
-
-
-
-
-
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SyncCache {

@@ -1,13 +1,15 @@
 //! Notices when the socket's file is deleted or replaced, as by a cleaner of `/tmp`.
 
-use std::{fs, path::{Path, PathBuf}, sync::Arc, time::Duration};
+use std::{
+    fs,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
-
-
-
-
 
 /// How often to look where the system has no watcher to spare.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);

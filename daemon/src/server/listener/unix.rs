@@ -1,18 +1,19 @@
 //! A Unix socket: our own, or one that systemd passes in.
 
-use std::{fs::{self, Permissions}, io, path::Path, sync::Arc, time::Duration};
+use std::{
+    fs::{self, Permissions},
+    io,
+    os::unix::fs::PermissionsExt,
+    path::Path,
+    sync::Arc,
+    time::Duration,
+};
 
 use tokio::net::{UnixListener, UnixStream};
 use waymark_protocol::{Error, IoContext, Result, StorePaths, paths};
 
 use super::socket_file::SocketFile;
 use crate::daemon::Daemon;
-
-
-
-
-
-
 
 /// Lets an `rm -r` of the socket's folder finish, which a new socket would make fail.
 const QUIET: Duration = Duration::from_millis(250);

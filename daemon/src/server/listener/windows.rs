@@ -2,16 +2,17 @@
 
 use std::{io, sync::Arc, time::Duration};
 
-use interprocess::os::windows::{named_pipe::{PipeListenerOptions, pipe_mode::Bytes, tokio::{DuplexPipeStream, PipeListener}}, security_descriptor::SecurityDescriptor};
+use interprocess::os::windows::{
+    named_pipe::{
+        PipeListenerOptions,
+        pipe_mode::Bytes,
+        tokio::{DuplexPipeStream, PipeListener},
+    },
+    security_descriptor::SecurityDescriptor,
+};
 use waymark_protocol::{IoContext, Result};
 
 use crate::daemon::Daemon;
-
-
-
-
-
-
 
 /// Windows passes no sockets in.
 pub(in crate::server) struct Inherited;

@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Timestamp, record::{Behaviour, FacetData}};
+use crate::{
+    Timestamp,
+    record::{Behaviour, FacetData},
+};
 
 /// Days in which the freshness of a belief with one piece of evidence falls to 1/e.
 const FADING_DAYS: f64 = 90.0;
@@ -116,7 +119,8 @@ impl FacetData for Belief {
 
 impl FacetData for Dismissal {
     const NAME: &'static str = "dismissal";
-    const BEHAVIOUR: Behaviour = Behaviour { is_upserted: true, ..Behaviour::hidden("dismiss_proximity") };
+    const BEHAVIOUR: Behaviour =
+        Behaviour { is_upserted: true, ..Behaviour::hidden("dismiss_proximity") };
 
     fn key(&self) -> Option<String> {
         Some(Self::key_of(&self.pair[0], &self.pair[1]))

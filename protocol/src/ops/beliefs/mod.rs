@@ -72,7 +72,6 @@ pub struct Warning {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum WarningCode {
     PartialMatch,
     EmptyResult,

@@ -6,7 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{ids, json::Object, record::{Behaviour, FacetData}};
+use crate::{
+    ids,
+    json::Object,
+    record::{Behaviour, FacetData},
+};
 
 /// A report as it is stored. Its record's id comes from [`Evidence::id`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -158,7 +162,6 @@ pub enum EvidenceState {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Ineligible {
     NotFound,
     Forgotten,

@@ -9,7 +9,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::{diagnostics::*, evidence::*};
-use crate::{Record, Standing, record::{Behaviour, FacetData}, view::Checks};
+use crate::{
+    Record, Standing,
+    record::{Behaviour, FacetData},
+    view::Checks,
+};
 
 crate::catalogue::operations! {
     /// Save where unfinished work stands, so that any agent can take it up. Do so before you stop;
@@ -52,7 +56,8 @@ pub struct Checkpoint {
 
 impl FacetData for Checkpoint {
     const NAME: &'static str = "checkpoint";
-    const BEHAVIOUR: Behaviour = Behaviour { is_upserted: true, ..Behaviour::hidden("save_checkpoint") };
+    const BEHAVIOUR: Behaviour =
+        Behaviour { is_upserted: true, ..Behaviour::hidden("save_checkpoint") };
 
     fn key(&self) -> Option<String> {
         Some(match &self.branch {

@@ -3,7 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Timestamp, json::Object, record::{Behaviour, FacetData}, view::Checks};
+use crate::{
+    Timestamp,
+    json::Object,
+    record::{Behaviour, FacetData},
+    view::Checks,
+};
 
 /// A facet as results show it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -291,7 +296,8 @@ impl FacetData for Fact {
 
 impl FacetData for Progress {
     const NAME: &'static str = "progress";
-    const BEHAVIOUR: Behaviour = Behaviour { is_upserted: false, ..Behaviour::row("update_project_progress") };
+    const BEHAVIOUR: Behaviour =
+        Behaviour { is_upserted: false, ..Behaviour::row("update_project_progress") };
 
     fn key(&self) -> Option<String> {
         None

@@ -3,11 +3,10 @@
 use serde_json::Value;
 use waymark_protocol::{json, text};
 
-use super::{listed, tree::{Entry, Tree}};
-
-
-
-
+use super::{
+    listed,
+    tree::{Entry, Tree},
+};
 
 pub(super) const ESP_IDF: &str = "ESP-IDF";
 pub(super) const KEIL: &str = "Keil MDK";

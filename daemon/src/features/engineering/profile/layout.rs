@@ -6,13 +6,11 @@ use regex::Regex;
 use serde_json::Value;
 use waymark_protocol::{json, text};
 
-use super::{build::{is_source, system_of}, listed, tree::{Entry, Tree}};
-
-
-
-
-
-
+use super::{
+    build::{is_source, system_of},
+    listed,
+    tree::{Entry, Tree},
+};
 
 const ENTRY_NAMES: [&str; 9] = [
     "main.c",

@@ -4,16 +4,16 @@ mod build;
 mod layout;
 mod tree;
 
-use serde::{Deserialize, Serialize};
-use waymark_protocol::{Record, Result, record::FacetData, ops::engineering::Profile};
+use waymark_engine::project::Project;
+use waymark_protocol::{Record, Result, ops::engineering::Profile};
 
 use self::tree::Tree;
 use super::workspace::Workspace;
-use crate::{gate::aside, call::Call, screening::{Redaction, screen}, project::Project};
-
-
-
-
+use crate::{
+    call::Call,
+    gate::aside,
+    screening::{Redaction, screen},
+};
 
 pub(super) const SCAN: &str = "profile";
 /// How long prompts, and the engineering context, make do with the last scan.
@@ -40,54 +40,48 @@ pub(super) fn refresh(call: &Call, workspace: &Workspace) -> Result<Record> {
 }
 
 fn of(tree: &Tree) -> Profile {
-        let build = build::Build::of(tree);
-        let mut profile = Profile {
-            scanned_files: tree.files.len(),
-            scan_truncated: tree.is_truncated,
-            entry_files: layout::entry_files(tree),
-            main_modules: layout::main_modules(tree),
-            driver_directories: layout::driver_directories(tree),
-            config_files: layout::config_files(tree),
-            flash_methods: build.flash_methods(tree),
-            test_methods: build.test_methods(tree),
-            build_systems: build.systems.iter().map(|system| (*system).into()).collect(),
-            project_type: build.project_type.into(),
-            risks: Vec::new(),
-        };
-        let vendored = layout::vendored(tree);
-        let risks = [
-            (tree.is_truncated, "The scan was cut short, so these lists may be incomplete.".into()),
-            (build.systems.is_empty(), "No build system was found.".into()),
-            (
-                build.has_rivals(),
-                "There are several build systems; check which one is in use.".into(),
-            ),
-            (
-                build.is_embedded && profile.flash_methods.is_empty(),
-                "No way to flash was found.".into(),
-            ),
-            (profile.test_methods.is_empty(), "No way to test was found.".into()),
-            (
-                !vendored.is_empty(),
-                format!(
-                    "Third-party code, which an update may overwrite: {}.",
-                    vendored.join(", ")
-                ),
-            ),
-            (
-                build.systems.contains(&build::ESP_IDF),
-                "Check the target chip, the serial port and the partition table before flashing."
-                    .into(),
-            ),
-            (
-                build.systems.contains(&build::KEIL),
-                "Check the selected target, device and flash algorithm before downloading.".into(),
-            ),
-        ];
-        profile.risks =
-            risks.into_iter().filter(|(applies, _)| *applies).map(|(_, risk)| risk).collect();
-        profile
-    }
+    let build = build::Build::of(tree);
+    let mut profile = Profile {
+        scanned_files: tree.files.len(),
+        scan_truncated: tree.is_truncated,
+        entry_files: layout::entry_files(tree),
+        main_modules: layout::main_modules(tree),
+        driver_directories: layout::driver_directories(tree),
+        config_files: layout::config_files(tree),
+        flash_methods: build.flash_methods(tree),
+        test_methods: build.test_methods(tree),
+        build_systems: build.systems.iter().map(|system| (*system).into()).collect(),
+        project_type: build.project_type.into(),
+        risks: Vec::new(),
+    };
+    let vendored = layout::vendored(tree);
+    let risks = [
+        (tree.is_truncated, "The scan was cut short, so these lists may be incomplete.".into()),
+        (build.systems.is_empty(), "No build system was found.".into()),
+        (build.has_rivals(), "There are several build systems; check which one is in use.".into()),
+        (
+            build.is_embedded && profile.flash_methods.is_empty(),
+            "No way to flash was found.".into(),
+        ),
+        (profile.test_methods.is_empty(), "No way to test was found.".into()),
+        (
+            !vendored.is_empty(),
+            format!("Third-party code, which an update may overwrite: {}.", vendored.join(", ")),
+        ),
+        (
+            build.systems.contains(&build::ESP_IDF),
+            "Check the target chip, the serial port and the partition table before flashing."
+                .into(),
+        ),
+        (
+            build.systems.contains(&build::KEIL),
+            "Check the selected target, device and flash algorithm before downloading.".into(),
+        ),
+    ];
+    profile.risks =
+        risks.into_iter().filter(|(applies, _)| *applies).map(|(_, risk)| risk).collect();
+    profile
+}
 
 /// The first few distinct ones.
 fn listed(items: impl IntoIterator<Item = String>) -> Vec<String> {

@@ -1,13 +1,15 @@
 //! The files of a project, as far as a bounded walk sees them.
 
-use std::{collections::VecDeque, fs::{self, File}, io::Read, path::{Path, PathBuf}, rc::Rc};
+use std::{
+    collections::VecDeque,
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use waymark_protocol::text;
-
-
-
-
 
 const MAX_FILES: usize = 5000;
 /// So that one folder of data does not use up the scan.

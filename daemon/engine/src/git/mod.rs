@@ -1,0 +1,121 @@
+//! All that the daemon knows of git. It reads git's files and nothing else: no program is run, so
+//! nothing that a repository configures can be.
+
+mod config;
+mod objects;
+mod reflog;
+pub mod remote;
+mod ssh;
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use waymark_protocol::{paths, text};
+
+use self::config::Config;
+
+pub use self::{reflog::Beginning, remote::Remote};
+
+/// A repository, as one of its working trees sees it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Repository {
+    /// The working tree's own git folder.
+    own: PathBuf,
+    /// The git folder that all worktrees share.
+    common: PathBuf,
+}
+
+impl Repository {
+    /// The repository of which `folder` is the top of a working tree.
+    pub fn at(folder: &Path) -> Option<Self> {
+        let mut own = folder.join(".git");
+        if !own.is_dir() {
+            let pointer = read_small(&own)?;
+            let target = pointer.trim().strip_prefix("gitdir:")?.trim();
+            own = paths::real_path(&folder.join(target)).ok()?;
+        }
+        let shared = read_small(&own.join("commondir"))
+            .and_then(|relative| paths::real_path(&own.join(relative.trim())).ok());
+        // A worktree outlives its entry in the repository, and still says where that was.
+        let around = || {
+            let worktrees = own.parent().filter(|dir| dir.ends_with("worktrees") && !own.exists());
+            worktrees?.parent().map(Path::to_path_buf)
+        };
+        Some(Self { common: shared.or_else(around).unwrap_or_else(|| own.clone()), own })
+    }
+
+    /// The repository whose [main folder](Self::main_folder) this is.
+    pub fn with_main_folder(folder: &Path) -> Option<Self> {
+        Self::at(folder).or_else(|| {
+            let candidates = [folder.join(".bare"), folder.to_path_buf()];
+            let common = candidates.into_iter().find(|git| git.join("HEAD").is_file())?;
+            Some(Self { own: common.clone(), common })
+        })
+    }
+
+    pub fn common_folder(&self) -> &Path {
+        &self.common
+    }
+
+    /// The folder that holds the common folder; for a bare repository, the common folder itself.
+    pub fn main_folder(&self) -> &Path {
+        match self.common.parent() {
+            Some(parent) if self.common.ends_with(".git") || self.common.ends_with(".bare") => {
+                parent
+            }
+            _ => &self.common,
+        }
+    }
+
+    /// The system may let the daemon see a folder and not what is in it.
+    pub fn is_readable(&self) -> bool {
+        fs::read_dir(&self.common).is_ok()
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        let head = read_small(&self.own.join("HEAD"))?;
+        let branch = head.trim().strip_prefix("ref: refs/heads/")?;
+        // That is what `HEAD` says where the real one is kept in a reftable.
+        (branch != ".invalid").then(|| branch.to_owned())
+    }
+
+    /// `origin` first, and the others in the order in which they were added.
+    pub fn remotes(&self) -> Vec<Remote> {
+        let config = Config::of(Some(&self.common));
+        let mut urls: Vec<_> = config.values("remote", "url").collect();
+        urls.retain(|(_, url)| !url.is_empty());
+        urls.sort_by_key(|(name, _)| *name != "origin");
+        urls.iter().map(|(_, url)| Remote::resolve(url, &config, self.main_folder())).collect()
+    }
+
+    /// The folders of the linked worktrees, also those that were deleted without telling git.
+    pub fn worktrees(&self) -> Vec<PathBuf> {
+        let folder = |entry: PathBuf| {
+            let dot_git = entry.join(read_small(&entry.join("gitdir"))?.trim());
+            paths::real_path(dot_git.parent()?).ok()
+        };
+        self.worktree_entries().filter_map(folder).collect()
+    }
+
+    fn worktree_entries(&self) -> impl Iterator<Item = PathBuf> {
+        entries(&self.common.join("worktrees"))
+    }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Opening a named pipe would wait for ever.
+fn open(path: &Path) -> Option<File> {
+    if path.is_file() { File::open(path).ok() } else { None }
+}
+
+fn read_small(path: &Path) -> Option<String> {
+    let mut bytes = Vec::new();
+    open(path)?.take(1 << 20).read_to_end(&mut bytes).ok()?;
+    Some(text::decode(&bytes).into_owned())
+}

@@ -1,0 +1,106 @@
+//! The records that one search looks at.
+
+use std::{cell::OnceCell, sync::Arc};
+
+use waymark_protocol::{Record, Result};
+
+use super::Corpus;
+use crate::{
+    project::{Owner, Project},
+    store::{
+        Catalog, Doc, DocNumber, Place, PostingList, Snapshot, Unlogged,
+        tiers::{self, Tier},
+    },
+};
+
+/// The most filters in one scope.
+pub(super) const MAX_TIERS: usize = 3;
+
+/// The docs that match any of some filters, and their unlogged records, which are numbered on from the
+/// log's. Each filter's docs are a *tier*, which is ranked as if there were no others.
+pub(super) struct Scope<'a> {
+    snapshot: &'a Snapshot<'a>,
+    /// By doc number.
+    pub(super) tiers: Vec<Tier>,
+    members: [OnceCell<Vec<DocNumber>>; MAX_TIERS + 1],
+    unlogged: Vec<Arc<Unlogged>>,
+    /// Whether each owner, and each unlogged record, is of the caller's project.
+    home_owners: Vec<bool>,
+    home_unlogged: Vec<bool>,
+}
+
+impl<'a> Scope<'a> {
+    /// No two filters may ask for one standing.
+    pub(super) fn new<const TIERS: usize>(
+        snapshot: &'a Snapshot<'a>,
+        filters: [Corpus<'_>; TIERS],
+        home: Option<&Project>,
+    ) -> Result<Self> {
+        const { assert!(TIERS <= MAX_TIERS) };
+        let (mut tiers, mut unlogged) =
+            (snapshot.tiers(&filters.map(|corpus| corpus.filter))?, Vec::new());
+        for (tier, filter) in (1..).zip(filters) {
+            tiers.extend(filter.unlogged.iter().map(|_| tier));
+            unlogged.extend_from_slice(&filter.unlogged);
+        }
+        let (mut home_owners, mut home_unlogged) = (Vec::new(), Vec::new());
+        if let Some(project) = home {
+            let projects = snapshot.projects()?;
+            home_owners = snapshot.owners_in(&Place::of(home))?;
+            home_unlogged.extend(
+                unlogged.iter().map(|entry| projects.owns(project, &Owner::of(&entry.record))),
+            );
+        }
+        let members = Default::default();
+        Ok(Self { snapshot, tiers, members, unlogged, home_owners, home_unlogged })
+    }
+
+    /// The docs of one tier, in ascending order.
+    pub(super) fn members(&self, tier: Tier) -> &[DocNumber] {
+        self.members[usize::from(tier)].get_or_init(|| tiers::members(&self.tiers, tier))
+    }
+
+    /// `docs` are the snapshot's.
+    #[inline]
+    pub(super) fn doc<'d>(&'d self, docs: &'d [Doc], number: DocNumber) -> &'d Doc {
+        docs.get(number as usize)
+            .unwrap_or_else(|| &self.unlogged[number as usize - docs.len()].doc)
+    }
+
+    pub(super) fn has_home(&self) -> bool {
+        self.home_owners.iter().chain(&self.home_unlogged).any(|is_home| *is_home)
+    }
+
+    pub(super) fn is_home(&self, catalog: &Catalog, number: DocNumber) -> bool {
+        let found = match number.checked_sub(self.snapshot.horizon()) {
+            Some(at) => self.home_unlogged.get(at as usize),
+            None => self.home_owners.get(catalog.digests().owner(number) as usize),
+        };
+        found == Some(&true)
+    }
+
+    /// Each doc's length, and at least 1, by its number.
+    pub(super) fn lengths(&self) -> Vec<u16> {
+        let catalog = self.snapshot.catalog();
+        let mut lengths = Vec::with_capacity(self.tiers.len());
+        lengths.extend_from_slice(&catalog.digests().lengths()[..self.snapshot.horizon() as usize]);
+        lengths.extend(self.unlogged.iter().map(|entry| entry.doc.length.max(1)));
+        lengths
+    }
+
+    pub(super) fn record(&self, number: DocNumber) -> Result<Record> {
+        match number.checked_sub(self.snapshot.horizon()) {
+            Some(at) => Ok(self.unlogged[at as usize].record.clone()),
+            None => self.snapshot.record(number),
+        }
+    }
+
+    /// The log's postings of a term, and those of the unlogged records after them.
+    pub(super) fn postings(&self, term: &str) -> Result<PostingList> {
+        let mut postings = self.snapshot.postings(term)?;
+        for (number, entry) in (self.snapshot.horizon()..).zip(&self.unlogged) {
+            postings.push(number, entry.frequency(term));
+        }
+        Ok(postings)
+    }
+}
