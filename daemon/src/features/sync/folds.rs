@@ -67,14 +67,13 @@ pub(super) fn undone(before: &Record, after: &Record, signer: &str) -> Vec<Recor
         let mut duplicate = Record {
             id: fold.id.clone(),
             created_at: fold.created_at,
-            history: Vec::new(),
             occurrences: None,
             ..before.clone()
         };
         (duplicate.meta.aliases, duplicate.meta.folded) = (Vec::new(), Vec::new());
         duplicate.meta.revision.clone_from(&fold.revision);
         if fold.at == before.revision_number() {
-            duplicate.updated_at = fold.updated_at;
+            (duplicate.updated_at, duplicate.history) = (fold.updated_at, Vec::new());
             duplicate.meta.tidied.get_or_insert(Tidied::Unfolded);
         } else if after.is_purge() {
             // It would say what was written into the purged record.
