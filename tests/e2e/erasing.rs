@@ -54,7 +54,10 @@ fn a_purge_by_id_leaves_no_copy_and_keeps_what_surrounds_each() {
     let done = purge(&home, &id);
     assert_eq!(json!([done["backupFile"], done["scrub"]["stillHeldBy"]]), json!([null, []]));
     assert_eq!(files_holding(&home.store(), "porter"), [] as [std::path::PathBuf; 0]);
-    assert_eq!(home.search("fixed")[0], "Noted: **[purged].**\nThe gate is fixed.");
+    assert_eq!(
+        home.search("noted").into_iter().find(|text| text.starts_with("Noted")).unwrap(),
+        "Noted: **[purged].**\nThe gate is fixed."
+    );
     let brief = home.call("resume_work", json!({}));
     assert_eq!(brief["checkpoints"][0]["summary"], "Half done. [purged].");
 }

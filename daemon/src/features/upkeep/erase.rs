@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use waymark_protocol::{
     Record, Result, Standing,
     ops::upkeep::{Removal, RemovalReason, Removed, Scrubbed},
-    record::Activity,
+    record::{Activity, Tidied},
     tags, text,
 };
 
@@ -124,7 +124,7 @@ impl Erasure {
             }
             // Every line is read, since a record's history holds only its last versions.
             while let Some(number) = lines.pop() {
-                self.condemn(snapshot.record(number)?);
+                self.condemn(call, snapshot.record(number)?)?;
                 lines.extend(snapshot.doc(number).previous());
             }
             plan.describe(snapshot, false)
@@ -133,7 +133,7 @@ impl Erasure {
         for id in unknown_ids {
             entries.extend(notes::entry(call, id)?.filter(|entry| selector.matches(entry)));
         }
-        entries.iter().for_each(|entry| self.condemn(entry.clone()));
+        entries.iter().try_for_each(|entry| self.condemn(call, entry.clone()))?;
         Ok((planned, entries))
     }
 
@@ -145,14 +145,24 @@ impl Erasure {
         if !record.meta.purged
             && (self.is_purged(&record.id) || (selector.matches(&record) && is_gone()?))
         {
-            self.condemn(record);
+            self.condemn(call, record)?;
         }
         Ok(())
     }
 
-    fn condemn(&mut self, record: Record) {
+    fn condemn(&mut self, call: &Call, record: Record) -> Result<()> {
         let is_new = self.ids.insert(record.id.clone());
-        self.ids.extend(record.meta.aliases.iter().cloned());
+        for alias in &record.meta.aliases {
+            // A duplicate that was folded into it may be a record of its own again, after a sync.
+            let is_own = |other: Record| {
+                other.id == *alias
+                    && !other.meta.purged
+                    && other.meta.tidied != Some(Tidied::Folded)
+            };
+            if !call.read(|snapshot| snapshot.get(alias))?.is_some_and(is_own) {
+                self.ids.insert(alias.clone());
+            }
+        }
         // A copy may have been redacted where the record was not.
         let mut redacted = record.clone();
         gate::screen(&mut redacted, Redaction::On);
@@ -160,6 +170,7 @@ impl Erasure {
         if is_new || has_new_text {
             self.states.push(record);
         }
+        Ok(())
     }
 
     /// Sorts the records that stay into those to spare and those to cut. Gives the ids of all that will
