@@ -155,3 +155,13 @@ fn a_change_after_a_fold_is_a_change_of_both_copies() {
     compact(&late);
     both_end_with(&late, &early, &[]);
 }
+
+#[test]
+fn a_purge_that_knew_of_no_fold_spares_the_other_copy_even_if_the_survivor_was_edited() {
+    let (_remote, early, late) = machines();
+    let [older, _] = saved_on_both(&early, &late);
+    compact(&early);
+    edit(&early, &older, "The retry limit is 5.");
+    purge(&late, &older);
+    both_end_with(&late, &early, &[NOTE]);
+}

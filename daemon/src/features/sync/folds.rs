@@ -76,19 +76,19 @@ pub(super) fn undone(before: &Record, after: &Record, signer: &str) -> Vec<Recor
             (duplicate.updated_at, duplicate.history) = (fold.updated_at, Vec::new());
             duplicate.meta.tidied.get_or_insert(Tidied::Unfolded);
         } else if after.is_purge() {
-            // It would say what was written into the purged record.
-            return duplicate.tombstone(after.updated_at);
+            // It would say what was written into the purged record. Its own state comes back instead.
+            return None;
         } else {
             duplicate.meta.revision = Some(Revision::after(&[&duplicate], signer));
         }
-        duplicate
+        Some(duplicate)
     };
     before
         .meta
         .folded
         .iter()
         .filter(|fold| !fold.is_among(&after.meta.folded))
-        .map(unfold)
+        .filter_map(unfold)
         .collect()
 }
 

@@ -60,10 +60,9 @@ fn take(
     }
     let saved = save(changes, record)?;
     for duplicate in folds::undone(&ours, &saved, signer) {
-        let id = duplicate.id.clone();
         take(changes, duplicate, signer, conflicts)?;
-        folds::apply(changes, &id)?;
     }
+    ours.meta.folded.iter().try_for_each(|fold| folds::apply(changes, &fold.id))?;
     Ok(true)
 }
 
