@@ -13,7 +13,7 @@ fn waiting(home: &Home) -> Vec<PathBuf> {
     spool::waiting(&StorePaths::at(&home.store()).unwrap())
 }
 
-fn health_of(home: &Home) -> health::HarnessHealth {
+fn health_of(home: &Home) -> waymark_protocol::health::HarnessHealth {
     health::of(&StorePaths::at(&home.store()).unwrap(), Harness::Codex)
 }
 
