@@ -3,22 +3,13 @@
 use std::io::{IsTerminal, stdin, stdout};
 
 use serde::Serialize;
-use waymark_protocol::{Caller, Channel, Error, Operation, Result, Settings, StorePaths};
+use waymark_protocol::{Caller, Channel, Error, Harness, Operation, Result, Settings, StorePaths};
 use waymark_shim::Client;
 
 use crate::{Global, ServiceFiles, output};
 
-/// What harnesses put into the environment of the commands that their agents run.
-const AGENT_VARIABLES: [(&str, Option<&str>); 8] = [
-    ("CLAUDECODE", Some("claude-code")),
-    ("CODEX_THREAD_ID", Some("codex")),
-    ("CODEX_SANDBOX", Some("codex")),
-    ("GEMINI_CLI", Some("gemini-cli")),
-    ("OPENCODE", Some("opencode")),
-    ("CURSOR_AGENT", Some("cursor")),
-    ("COPILOT_CLI", Some("copilot-cli")),
-    ("AI_AGENT", None),
-];
+/// Several agents set this for the commands that they run, without saying which they are.
+const AGENT_VARIABLE: &str = "AI_AGENT";
 
 pub(crate) fn has_terminal() -> bool {
     stdin().is_terminal() && stdout().is_terminal()
@@ -39,9 +30,12 @@ impl Context {
             Caller::this_process(if has_terminal() { Channel::Terminal } else { Channel::Cli });
         // Some harnesses give an agent's commands a terminal, so that alone proves nothing.
         let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        if let Some((_, harness)) = AGENT_VARIABLES.iter().find(|(name, _)| is_set(name)) {
+        let runs_us =
+            |harness: &Harness| harness.facts().shell_variables.iter().any(|name| is_set(name));
+        let harness = Harness::ALL.into_iter().find(runs_us);
+        if harness.is_some() || is_set(AGENT_VARIABLE) {
             caller.channel = Channel::Shell;
-            caller.harness = harness.map(str::to_owned);
+            caller.harness = harness.map(|harness| harness.name().to_owned());
         }
         Ok(Self {
             client: Client::new(StorePaths::resolve(global.store.as_deref())?),
@@ -69,23 +63,6 @@ impl Context {
         self.wait(self.client.call(&self.caller, arguments))
     }
 
-    /// A whole operation, with its client step if it has one.
-    pub(crate) fn perform<O: Operation>(&self, arguments: &O) -> Result<O::Output> {
-        let json = waymark_protocol::json::to_string(arguments)?;
-        serde_json::from_str(&self.perform_json(&O::SPEC, json.into())?).map_err(Error::internal)
-    }
-
-    pub(crate) fn perform_json(
-        &self,
-        spec: &waymark_protocol::catalogue::Spec,
-        arguments: Vec<u8>,
-    ) -> Result<String> {
-        if spec.client_step.is_needed(&self.settings()) {
-            return crate::client_step::run(self, spec, arguments);
-        }
-        self.wait(self.client.call_json(&self.caller, spec.name, arguments))
-    }
-
     pub(crate) fn wait<T>(&self, work: impl Future<Output = T>) -> T {
         self.runtime.block_on(work)
     }
@@ -99,7 +76,7 @@ impl Context {
         if self.json { output::json(result) } else { output::text(&readable(result)) }
     }
 
-    /// The same, but also as JSON when piped, which scripts written for Pathmark expect.
+    /// Prints a result for reading only on a terminal, and otherwise as JSON, as Pathmark does.
     pub(crate) fn print_for_scripts<T: Serialize>(
         &self,
         result: &T,

@@ -3,9 +3,11 @@
 mod client_step;
 mod commands;
 mod context;
-mod draft;
+mod files;
+mod http;
 mod import;
 mod install;
+mod locate;
 mod model;
 mod output;
 mod service;
@@ -17,7 +19,7 @@ mod work_log;
 use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
-use waymark_protocol::{Channel, Result, control::ErrorBody};
+use waymark_protocol::{IoContext, Result, control::ErrorBody};
 
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
@@ -80,18 +82,33 @@ pub fn main(service_files: ServiceFiles) -> ExitCode {
 }
 
 fn run(cli: Cli, service_files: ServiceFiles) -> Result<()> {
+    let Some(command) = cli.command else {
+        if std::io::stdin().is_terminal() {
+            return output::text(&Cli::command().render_help().to_string());
+        }
+        return serve_mcp(&cli);
+    };
     let mut context = Context::new(&cli.global, service_files)?;
     if let Some(project) = &cli.project {
         context.caller.bind(project)?;
     }
-    match cli.command {
-        Some(command) => command.run(&mut context),
-        None if std::io::stdin().is_terminal() => {
-            output::text(&Cli::command().render_help().to_string())
-        }
-        None => {
-            context.caller.channel = Channel::Mcp;
-            waymark_shim::mcp::serve(context.paths().clone(), context.caller, cli.tools.as_deref())
+    command.run(&mut context)
+}
+
+/// Hands this process over to the shim, so that only one program links the MCP server.
+fn serve_mcp(cli: &Cli) -> Result<()> {
+    let program = locate::installed_program("waymark-shim")?;
+    let mut shim = std::process::Command::new(&program);
+    let tools = cli.tools.as_ref().map(PathBuf::from);
+    for (flag, value) in
+        [("--store", &cli.global.store), ("--project", &cli.project), ("--tools", &tools)]
+    {
+        if let Some(value) = value {
+            shim.arg(flag).arg(value);
         }
     }
+    #[cfg(unix)]
+    return Err(std::os::unix::process::CommandExt::exec(&mut shim)).cannot("run", &program);
+    #[cfg(not(unix))]
+    std::process::exit(shim.status().cannot("run", &program)?.code().unwrap_or(1))
 }

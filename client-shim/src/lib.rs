@@ -6,7 +6,7 @@
 mod arguments;
 mod connection;
 mod hook;
-pub mod mcp;
+mod mcp;
 
 use std::{ffi::OsString, process::ExitCode};
 

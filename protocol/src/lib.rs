@@ -9,7 +9,7 @@ pub mod control;
 mod error;
 pub mod facets;
 pub mod fit;
-mod harness;
+pub mod harness;
 pub mod health;
 pub mod ids;
 pub mod json;

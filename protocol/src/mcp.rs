@@ -9,7 +9,7 @@ use rmcp::{
 };
 
 use crate::{
-    Result, VERSION,
+    Harness, Result, VERSION,
     catalogue::{ClientStep, Effect, Spec, ToolSelection},
     control::ErrorBody,
     fit::fit,
@@ -63,6 +63,6 @@ pub fn result(answer: Result<String>, max_chars: usize) -> CallToolResult {
 /// An MCP client's name as the same harness's hooks give it.
 pub fn harness_name(client: &str) -> String {
     let name = crate::tags::slug(client);
-    let known = ["claude-code", "codex", "gemini-cli", "opencode", "cursor"];
+    let known = Harness::ALL.map(Harness::name);
     known.into_iter().find(|known| name.starts_with(known)).map_or(name, str::to_owned)
 }

@@ -114,6 +114,16 @@ pub fn home() -> Result<PathBuf> {
     })
 }
 
+/// The absolute path that an environment variable names.
+pub fn variable(name: &str) -> Option<PathBuf> {
+    std::path::absolute(expand_home(env::var_os(name)?.as_ref()).ok()?).ok()
+}
+
+/// The path that an environment variable names, or else `default` in the home folder.
+pub fn variable_or(name: &str, default: &str) -> Result<PathBuf> {
+    variable(name).map_or_else(|| Ok(home()?.join(default)), Ok)
+}
+
 /// The path with a leading `~` replaced by the home folder.
 pub fn expand_home(path: &Path) -> Result<PathBuf> {
     match path.strip_prefix("~") {

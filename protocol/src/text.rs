@@ -4,15 +4,7 @@ use std::borrow::Cow;
 
 /// A file's text as editors save it: UTF-8 with or without a byte order mark, or UTF-16 with one.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest),
-    }
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// At most `max_chars` characters, the last of which is `…` if anything was cut.

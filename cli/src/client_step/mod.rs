@@ -19,7 +19,18 @@ use waymark_protocol::{
 
 use crate::{context::Context, output, transfer};
 
-pub(crate) fn run(context: &Context, spec: &Spec, arguments: Vec<u8>) -> Result<String> {
+/// Runs a whole operation, with its client step if it has one.
+pub(crate) fn perform<O: Operation>(context: &Context, arguments: &O) -> Result<O::Output> {
+    let result = perform_json(context, &O::SPEC, json::to_string(arguments)?.into())?;
+    serde_json::from_str(&result).map_err(Error::internal)
+}
+
+pub(crate) fn perform_json(context: &Context, spec: &Spec, arguments: Vec<u8>) -> Result<String> {
+    let in_daemon =
+        |arguments| context.wait(context.client.call_json(&context.caller, spec.name, arguments));
+    if !spec.client_step.is_needed(&context.settings()) {
+        return in_daemon(arguments);
+    }
     match spec.name {
         "ask_memory" => typed(context, &arguments, answer::ask),
         "backup_memory" => typed(context, &arguments, transfer::backup),
@@ -39,7 +50,7 @@ pub(crate) fn run(context: &Context, spec: &Spec, arguments: Vec<u8>) -> Result<
         "search_memory" => rerank::search(context, arguments, |request: SearchMemory| {
             (!request.query.trim().is_empty()).then_some(Search::SearchMemory(request))
         }),
-        _ => context.wait(context.client.call_json(&context.caller, spec.name, arguments)),
+        _ => in_daemon(arguments),
     }
 }
 

@@ -12,7 +12,7 @@ use waymark_protocol::{
 };
 
 use super::{KindFlag, ScopeFlags};
-use crate::{context::Context, output};
+use crate::{client_step::perform, context::Context, output};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -86,7 +86,7 @@ impl Command {
                     scope: scope.into(),
                     kind: kind.map(Into::into),
                 };
-                context.print_for_scripts(&context.perform(&ask)?, describe_answer)
+                context.print_for_scripts(&perform(context, &ask)?, describe_answer)
             }
             Self::Consolidate { scope, days, limit, cursor, max_proposals, apply } => {
                 let request = ConsolidateMemory {
@@ -97,7 +97,7 @@ impl Command {
                     cursor,
                     apply,
                 };
-                context.print_for_scripts(&context.perform(&request)?, describe_consolidation)
+                context.print_for_scripts(&perform(context, &request)?, describe_consolidation)
             }
             Self::Audit { scope, days } => context.print_for_scripts(
                 &context.call(&AuditMemory { days, scope: scope.into() })?,

@@ -47,7 +47,11 @@ impl Call {
             context.caller = Caller { overrides, ..json::parse(caller.as_bytes())? };
         }
         let arguments = if self.arguments == "-" { super::read_stdin()? } else { self.arguments };
-        let result = context.perform_json(catalogue::find(&name)?, arguments.into_bytes())?;
+        let result = crate::client_step::perform_json(
+            context,
+            catalogue::find(&name)?,
+            arguments.into_bytes(),
+        )?;
         output::json(&serde_json::from_str::<serde_json::Value>(&result).map_err(Error::internal)?)
     }
 }

@@ -8,7 +8,7 @@ use waymark_protocol::{
 };
 
 use super::{KindFlag, ScopeFlags};
-use crate::{context::Context, output};
+use crate::{client_step::perform, context::Context, output};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -42,7 +42,7 @@ impl Command {
         let (query, scope, kind) = (words.join(" "), scope.into(), kind.map(Into::into));
         if is_search {
             let search = SearchMemory { query, limit, scope, kind, explain, project: None };
-            let found = context.perform(&search)?;
+            let found = perform(context, &search)?;
             context.print(&found, |found| {
                 list(found.results.iter().map(|hit| &hit.record), &found.explanations, 240)
             })
@@ -56,7 +56,7 @@ impl Command {
                 include_records: true,
                 ..RecallMemory::default()
             };
-            context.print(&context.perform(&recall)?, |found| {
+            context.print(&perform(context, &recall)?, |found| {
                 list(found.records.iter().flatten(), &found.explanations, 600)
             })
         }

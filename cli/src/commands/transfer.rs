@@ -13,10 +13,8 @@ use waymark_protocol::{
 use super::{KindFlag, ScopeFlags};
 use crate::{
     context::Context,
-    transfer::{
-        self, Import, Options,
-        ingest::{Source, ingest},
-    },
+    import::ingest::{Source, ingest},
+    transfer::{self, Import, Options},
 };
 
 #[derive(Debug, clap::Subcommand)]

@@ -10,7 +10,7 @@ use std::{
 use regex::Regex;
 use serde::Deserialize;
 use waymark_project_files::TextFile;
-use waymark_protocol::{Result, Timestamp, json};
+use waymark_protocol::{Harness, Result, Timestamp, json};
 
 use super::{
     Source,
@@ -28,14 +28,10 @@ static NOTE_LINK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\]\(<?([^)>]+\.md)>?\)|\[\[([^\]]+)\]\]").expect("the pattern is constant")
 });
 
-pub(super) fn projects_dir() -> PathBuf {
-    config_dir().join("projects")
-}
-
 pub(super) fn usual_places() -> Vec<PathBuf> {
-    let mut places =
-        files::paths_set_in(&config_dir().join("settings.json"), "autoMemoryDirectory");
-    places.insert(0, projects_dir());
+    let settings = files::of_harness(Harness::ClaudeCode, "settings.json");
+    let mut places = files::paths_set_in(&settings, "autoMemoryDirectory");
+    places.insert(0, files::of_harness(Harness::ClaudeCode, "projects"));
     places
 }
 
@@ -43,7 +39,7 @@ pub(super) fn usual_places() -> Vec<PathBuf> {
 pub(super) fn read(path: &Path, only: Option<&str>, sink: &mut Sink<'_, '_>) -> Result<()> {
     let wanted = only.map(|only| slug(only).to_lowercase());
     for dir in memory_dirs(path) {
-        let project_dir = dir.parent().filter(|_| dir.ends_with("memory"));
+        let project_dir = if dir.ends_with("memory") { dir.parent() } else { None };
         let project = project_dir.map_or(String::new(), files::name);
         if wanted.as_ref().is_some_and(|wanted| !project.to_lowercase().contains(wanted)) {
             continue;
@@ -69,10 +65,6 @@ pub(super) fn read(path: &Path, only: Option<&str>, sink: &mut Sink<'_, '_>) -> 
         }
     }
     Ok(())
-}
-
-fn config_dir() -> PathBuf {
-    files::variable_or("CLAUDE_CONFIG_DIR", ".claude")
 }
 
 /// The path may be `~/.claude`, its `projects`, one project there, a memory folder or one note.

@@ -20,10 +20,6 @@ const HANDBOOK: &str = "MEMORY.md";
 const DIGESTS: [&str; 2] = ["raw_memories.md", "memory_summary.md"];
 const SUMMARY_HEADERS: [&str; 5] = ["thread_id", "updated_at", "rollout_path", "cwd", "git_branch"];
 
-pub(super) fn home() -> PathBuf {
-    files::variable_or("CODEX_HOME", ".codex")
-}
-
 pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
     let dir = Some(path.join("memories"))
         .filter(|dir| dir.is_dir())

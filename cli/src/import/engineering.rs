@@ -38,7 +38,7 @@ struct Projects(HashMap<String, Place>);
 
 pub(super) fn usual_places() -> Vec<PathBuf> {
     let mut places = files::configured("CODEX_MEMORY_ROOT");
-    places.push(super::codex::home().join("memories"));
+    places.push(files::of_harness(Harness::Codex, "memories"));
     places
 }
 

@@ -1,25 +1,13 @@
 //! Finding a source's files.
 
 use std::{
-    env, fs,
+    fs,
     path::{Path, PathBuf},
     time::UNIX_EPOCH,
 };
 
 use regex::Regex;
-use waymark_protocol::{Timestamp, json, paths, text};
-
-/// Configurations in which people give an MCP server its environment, below the home folder.
-const HARNESS_CONFIGS: [&str; 8] = [
-    ".claude.json",
-    ".codex/config.toml",
-    ".cursor/mcp.json",
-    ".gemini/settings.json",
-    ".config/opencode/opencode.json",
-    ".config/Claude/claude_desktop_config.json",
-    "Library/Application Support/Claude/claude_desktop_config.json",
-    "AppData/Roaming/Claude/claude_desktop_config.json",
-];
+use waymark_protocol::{Harness, Timestamp, json, paths, text};
 
 pub(super) fn in_home(path: &str) -> PathBuf {
     paths::home().unwrap_or_default().join(path)
@@ -27,17 +15,18 @@ pub(super) fn in_home(path: &str) -> PathBuf {
 
 /// The path in an environment variable, else this one below the home folder.
 pub(super) fn variable_or(name: &str, default: &str) -> PathBuf {
-    variable(name).unwrap_or_else(|| in_home(default))
+    paths::variable_or(name, default).unwrap_or_default()
 }
 
-pub(super) fn variable(name: &str) -> Option<PathBuf> {
-    paths::expand_home(env::var_os(name).filter(|value| !value.is_empty())?.as_ref()).ok()
+pub(super) fn of_harness(harness: Harness, path: &str) -> PathBuf {
+    harness.folder().unwrap_or_default().join(path)
 }
 
 /// The paths that a server's variable is given, here or in a harness's configuration.
 pub(super) fn configured(name: &str) -> Vec<PathBuf> {
-    let in_configs = HARNESS_CONFIGS.iter().flat_map(|config| paths_set_in(&in_home(config), name));
-    variable(name).into_iter().chain(in_configs).collect()
+    let configs = Harness::ALL.into_iter().flat_map(Harness::server_files).flatten();
+    let in_configs = configs.flat_map(|config| paths_set_in(&config, name));
+    paths::variable(name).into_iter().chain(in_configs).collect()
 }
 
 /// The absolute paths that a JSON or TOML file assigns to the key `name`, at any depth.

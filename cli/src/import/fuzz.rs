@@ -10,7 +10,7 @@ use crate::transfer::{Item, JsonItems};
 
 /// Items come in the order of their lines, and each turn makes a record that the log can hold.
 pub fn transcript(bytes: &[u8]) {
-    let items = JsonItems::new(bytes, Path::new("")).and_then(Iterator::collect);
+    let items = JsonItems::new(bytes, Path::new("")).collect::<Result<Vec<_>, _>>();
     let items: Vec<Item> = items.expect("bytes in memory can be read");
     assert!(items.is_sorted_by_key(|item| item.line));
     for (role, text) in transcripts::said_in(&items) {

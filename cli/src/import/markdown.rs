@@ -21,12 +21,12 @@ pub(super) fn blocks(lines: &[&str]) -> Vec<Block> {
     let (mut is_open, mut after_blank, mut item_indent) = (false, false, 0);
     for (line, is_prose) in lines.iter().map(|line| line.trim_end()).zip(is_prose) {
         let indent = line.len() - line.trim_start().len();
-        if let Some((level, title)) = heading(line).filter(|_| is_prose) {
+        if is_prose && let Some((level, title)) = heading(line) {
             let level = level.min(headings.len()) - 1;
             headings[level..].fill(String::new());
             (headings[level], is_open) = (title.to_owned(), false);
         } else if !line.is_empty() || !is_prose {
-            let marked = item(line).filter(|_| is_prose);
+            let marked = if is_prose { item(line) } else { None };
             let continued = blocks.last_mut().filter(|open| {
                 is_open
                     && (!is_prose

@@ -12,15 +12,17 @@ mod files;
 #[cfg(feature = "fuzz")]
 pub mod fuzz;
 mod ghostpaw;
+pub(crate) mod ingest;
 mod legacy;
 mod markdown;
 mod project_memory;
+mod readers;
 mod server_memory;
 mod sink;
 mod source;
-pub(crate) mod transcripts;
+mod transcripts;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 use waymark_protocol::{
@@ -33,10 +35,11 @@ use waymark_protocol::{
     text::counted,
 };
 
-pub(crate) use self::source::{PATHMARK, TRANSCRIPTS};
+pub(crate) use self::source::PATHMARK;
 use self::{
+    readers::{Found, discover},
     sink::Sink,
-    source::{Found, Source, discover},
+    source::Source,
 };
 use crate::{
     context::Context,
@@ -50,7 +53,7 @@ pub(crate) struct Command {
     source: Option<Source>,
     /// Its file or folder [default: where it usually is]
     path: Option<PathBuf>,
-    /// The same as PATH
+    /// Another way to give PATH
     #[arg(
         long,
         visible_alias = "source-dir",
@@ -105,7 +108,8 @@ impl Command {
             None => source.usual_places(),
         };
         // A Pathmark store has namespaces of its own, and what has none there should have none here.
-        let default_namespace = context.settings().namespace.filter(|_| source != Source::Pathmark);
+        let default_namespace =
+            if source == Source::Pathmark { None } else { context.settings().namespace };
         let options = Options {
             dry_run: self.dry_run,
             merge: self.merge || source == Source::ClaudeCode,
@@ -157,8 +161,10 @@ fn import(
         }
     }
     let summary = import.finish()?;
-    for id in commentary.iter().filter(|_| summary.applied) {
-        context.call(&DeleteMemory { id: id.clone() })?;
+    if summary.applied {
+        for id in &commentary {
+            context.call(&DeleteMemory { id: id.clone() })?;
+        }
     }
     Ok(Report { summary, source, paths, commentary_deleted: commentary.len() })
 }
@@ -184,17 +190,6 @@ fn check_is_only_empty(
                 .hint(hint))
         }
     }
-}
-
-/// The path may be the log, the store's folder, or `~/.pathmark`.
-fn pathmark_log(path: &Path) -> PathBuf {
-    let nested = path.join("memory/memory.jsonl");
-    if nested.exists() { nested } else { files::file_in(path, "memory.jsonl") }
-}
-
-fn read_pathmark(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
-    let (import, _) = sink.target()?;
-    transfer::import_file(import, &pathmark_log(path))
 }
 
 fn describe(report: &Report) -> String {

@@ -29,7 +29,7 @@ struct Project {
 
 /// The path is the folder above the projects, one project, or one of its files.
 pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
-    let dir = path.parent().filter(|_| path.is_file()).unwrap_or(path);
+    let dir = if path.is_file() { path.parent().unwrap_or(path) } else { path };
     let mut children = files::children(dir);
     children.retain(|child| {
         let name = files::name(child);
@@ -163,7 +163,7 @@ fn has_registry(agents: &Path) -> bool {
     })
 }
 
-/// The same issues, if they were saved as one JSON array.
+/// The issues of a log that was saved as one JSON array.
 fn one_object_a_line(page: TextFile) -> TextFile {
     let Ok(issues) = json::parse::<Vec<Value>>(page.text().as_bytes()) else { return page };
     TextFile::from(&*issues.iter().map(Value::to_string).collect::<Vec<_>>().join("\n"))

@@ -99,7 +99,7 @@ impl<'a, 'context> Sink<'a, 'context> {
         record.map(Entry::from)
     }
 
-    /// A file's text in whatever encoding. One that cannot be read is reported.
+    /// A file's text. One that cannot be read or decoded is reported.
     pub(super) fn read_text(&mut self, file: &Path) -> Option<TextFile> {
         let bytes =
             fs::read(file).cannot("read", file).inspect(|bytes| self.advance(bytes.len() as u64));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use waymark_protocol::{
-    Channel, Result,
+    Channel, Harness, Result,
     ops::{
         admin::DoctorMemory,
         checkpoints::{CodexContext, CodexDiagnostics, ResumeWork},
@@ -12,15 +12,14 @@ use waymark_protocol::{
 };
 
 use super::{
-    Harness, Install, InstallOptions, Uninstall,
+    Install, InstallOptions, Uninstall, harness,
     health::{Health, Problem},
     launch::{Launch, command_line},
-    locate::path_text,
     parts::hooks,
     pathmark::{self, Pathmark},
     stored_tools,
 };
-use crate::{context::Context, output};
+use crate::{context::Context, locate::path_text, output};
 
 const BOUND_TOOLS: &str = "checkpoints";
 
@@ -132,7 +131,7 @@ fn status(context: &Context) -> Result<Status> {
     let store = context.paths();
     let mut health = Health::of(Harness::Codex, &Launch::new(store, &stored_tools(context))?);
     health.problems.extend(Pathmark::find(&[Harness::Codex])?.rivalry(store));
-    let legacy_hooks_present = Harness::Codex.targets()?.iter().any(|target| {
+    let legacy_hooks_present = harness::targets(Harness::Codex)?.iter().any(|target| {
         hooks::list(&target.settings().unwrap_or_default())
             .iter()
             .any(|hook| pathmark::is_legacy_hook(hook.command))

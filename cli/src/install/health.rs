@@ -5,25 +5,16 @@ use std::path::Path;
 use console::style;
 use serde::Serialize;
 use serde_json::Value;
-use waymark_protocol::{Error, Result};
+use waymark_protocol::{Error, Harness, Result};
 
 use super::{
-    Harness,
     document::{Table, lookup},
-    files::read,
+    harness,
     launch::Launch,
-    locate::shown,
     parts::{OwnFile, Part, hooks, server},
     target::{Content, Target},
 };
-use crate::output;
-
-/// The settings that turn all of a harness's hooks off, with the value that does.
-const HOOK_SWITCHES: [(Harness, &[&str], bool); 3] = [
-    (Harness::ClaudeCode, &["disableAllHooks"], true),
-    (Harness::Codex, &["features", "hooks"], false),
-    (Harness::GeminiCli, &["hooksConfig", "enabled"], false),
-];
+use crate::{files::read, locate::shown, output};
 
 #[derive(Debug, Default)]
 pub(super) struct Health {
@@ -82,14 +73,14 @@ impl Health {
     }
 
     fn examine(&mut self, harness: Harness, launch: &Launch) -> Result<()> {
-        let targets = harness.targets()?;
+        let targets = harness::targets(harness)?;
         targets.iter().try_for_each(|target| self.examine_file(target, launch))?;
         let title = harness.title();
         let wiring = if !self.registered {
             Some(format!("{title} is not connected."))
         } else if let Some(program) = &self.missing_program {
             Some(format!("{title} is set to run {program}, which is gone."))
-        } else if harness.has_hooks() && !self.hooks_installed {
+        } else if harness.facts().dialect.is_some() && !self.hooks_installed {
             Some(format!("{title} lacks hooks, so it does not capture and recall by itself."))
         } else {
             self.is_outdated
@@ -112,12 +103,12 @@ impl Health {
         if let Content::Own(OwnFile::OpencodePlugin) = target.content {
             self.hooks_installed = present.is_some();
         }
-        if let Some(style) = target.parts().iter().find_map(Part::hook_style) {
+        if target.parts().contains(&Part::Hooks) {
             let hooks = hooks::list(&settings);
-            let is_hooked = |event: &&str| {
+            let is_hooked = |(event, _): &(&str, _)| {
                 hooks.iter().any(|hook| hook.event == *event && hooks::is_ours(hook.command))
             };
-            self.hooks_installed = style.events().iter().all(is_hooked);
+            self.hooks_installed = target.harness.facts().events.iter().all(is_hooked);
         }
         let mut report_switch = |what: &str, key: &str| {
             let message = format!("{} has {what} turned off.", target.harness.title());
@@ -126,13 +117,11 @@ impl Health {
                 format!("remove `{key}` from {}", shown(&target.path)),
             ));
         };
-        for (_, keys, off) in
-            HOOK_SWITCHES.iter().filter(|(harness, ..)| *harness == target.harness)
+        if let Some((keys, off)) = target.harness.facts().hook_switch
+            && lookup(&settings, keys).and_then(Value::as_bool) == Some(off)
         {
-            if lookup(&settings, keys).and_then(Value::as_bool) == Some(*off) {
-                self.hooks_switched_off = true;
-                report_switch("all hooks", &keys.join("."));
-            }
+            self.hooks_switched_off = true;
+            report_switch("all hooks", &keys.join("."));
         }
         if let Some(entry) =
             target.parts().iter().find_map(|part| part.server_style()?.find(&settings))

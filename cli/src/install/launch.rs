@@ -1,14 +1,11 @@
 //! How a harness is to run the shim: the command, and which tools need the person's consent.
 
 use waymark_protocol::{
-    Result, StorePaths,
+    Harness, Result, StorePaths,
     catalogue::{Effect, Spec, ToolSelection},
 };
 
-use super::{
-    Harness,
-    locate::{installed_program, path_text},
-};
+use crate::locate::{installed_program, path_text};
 
 /// The name under which the shim is registered, and with which harnesses prefix its tools.
 pub(super) const SERVER_NAME: &str = "waymark";
@@ -20,6 +17,7 @@ pub(super) struct Launch {
     tool_list: String,
     offered: ToolSelection,
     all: ToolSelection,
+    destructive: ToolSelection,
 }
 
 impl Launch {
@@ -35,29 +33,32 @@ impl Launch {
             store_args,
             offered: ToolSelection::parse(&tool_list)?,
             all: ToolSelection::parse("all")?,
+            destructive: ToolSelection::parse(ToolSelection::DESTRUCTIVE)?,
             tool_list,
         })
     }
 
-    /// A harness that cannot be told to ask is not offered the tools that need consent.
+    /// A harness that cannot be told to ask is not offered the tools that need consent. The shim
+    /// picks them by their effect, so that those of a later release stay out too.
     pub(super) fn server_args(&self, harness: Harness) -> Vec<String> {
         let mut args = self.store_args.clone();
-        if !harness.can_be_told_to_ask() {
-            let left_out = names(&self.offered, needs_consent).map(|name| format!(",-{name}"));
-            args.push(format!("--tools={}{}", self.tool_list, left_out.collect::<String>()));
+        if !harness.facts().can_ask {
+            args.push(format!("--tools={},-{}", self.tool_list, ToolSelection::DESTRUCTIVE));
         }
         args
     }
 
     pub(super) fn hook_words(&self, harness: Harness) -> Vec<String> {
-        let command = [self.shim.clone(), "hook".into(), harness.name()];
+        let command = [self.shim.clone(), "hook".into(), harness.name().into()];
         command.into_iter().chain(self.store_args.clone()).collect()
     }
 
     /// What a person types to connect the harness to this store.
     pub(super) fn install_command(&self, harness: Harness) -> String {
         command_line(
-            ["waymark".into(), "install".into(), harness.name()].iter().chain(&self.store_args),
+            ["waymark".into(), "install".into(), harness.name().into()]
+                .iter()
+                .chain(&self.store_args),
         )
     }
 
@@ -69,10 +70,10 @@ impl Launch {
     /// The tools that approve, reject or delete. Those of every set are listed, since a set can be
     /// turned on without a new install.
     pub(super) fn needing_consent(&self) -> impl Iterator<Item = &'static str> {
-        names(&self.all, needs_consent)
+        self.destructive.tools().iter().map(|tool| tool.name)
     }
 
-    /// Those and the tools that change a record, for harnesses that would otherwise just run them.
+    /// Every tool that does more than read or add, for harnesses that would otherwise just run them.
     pub(super) fn not_allowed(&self) -> impl Iterator<Item = &'static str> {
         names(&self.all, |effect| !only_reads_or_adds(effect))
     }
@@ -109,10 +110,6 @@ fn names(tools: &ToolSelection, wanted: fn(Effect) -> bool) -> impl Iterator<Ite
 
 fn only_reads_or_adds(effect: Effect) -> bool {
     matches!(effect, Effect::Read | Effect::Add)
-}
-
-fn needs_consent(effect: Effect) -> bool {
-    matches!(effect, Effect::Decide | Effect::Delete)
 }
 
 #[cfg(test)]

@@ -1,15 +1,14 @@
 //! Wiring Waymark into coding agents, and out again.
 //!
-//! A [`Harness`] names its files (`target`), each of which takes some `parts`. `wiring` works out
-//! the new content through `document`, and `files` writes it.
+//! `harness` lists each one's files (`target`), which take some `parts`. `wiring` works out
+//! the new content through `document`, and `changes` writes it.
 
+mod changes;
 mod codex;
 mod document;
-pub(crate) mod files;
 mod harness;
 mod health;
 mod launch;
-pub(crate) mod locate;
 mod parts;
 mod pathmark;
 mod report;
@@ -21,10 +20,11 @@ mod target;
 mod wiring;
 
 use serde_json::Value;
-use waymark_protocol::{Result, Settings, catalogue::ToolSelection, model, settings::Overrides};
+use waymark_protocol::{
+    Harness, Result, Settings, catalogue::ToolSelection, model, settings::Overrides,
+};
 
 use self::{
-    harness::Harness,
     launch::Launch,
     report::{Action, Model, Report},
     wiring::Writer,
@@ -38,7 +38,7 @@ pub(crate) enum Command {
     /// Check the daemon, the store and each agent, and say how to mend what is wrong
     Status,
     Setup(setup::Setup),
-    /// The same for Codex alone, and a server that is bound to one project
+    /// Install, check or uninstall for Codex alone, or bind a server to one project
     #[command(subcommand)]
     Codex(codex::Command),
     /// Let systemd or launchd run the daemon, or stop that
@@ -50,7 +50,7 @@ pub(crate) enum Command {
 #[derive(Debug, Default, clap::Args)]
 pub(crate) struct Install {
     /// The agents to connect [default: those found on this machine]
-    #[arg(value_name = "HARNESS")]
+    #[arg(value_name = "HARNESS", value_parser = harness::parser())]
     harnesses: Vec<Harness>,
     #[command(flatten)]
     options: InstallOptions,
@@ -91,7 +91,7 @@ pub(crate) struct InstallOptions {
 #[derive(Debug, clap::Args)]
 pub(crate) struct Uninstall {
     /// The agents to disconnect [default: all of them, and the service too]
-    #[arg(value_name = "HARNESS")]
+    #[arg(value_name = "HARNESS", value_parser = harness::parser())]
     harnesses: Vec<Harness>,
     /// Say what would change, and change nothing
     #[arg(long)]
@@ -115,7 +115,7 @@ impl Install {
     fn run(self, context: &Context) -> Result<()> {
         let Self { mut harnesses, options } = self;
         if harnesses.is_empty() {
-            harnesses = Harness::present()?;
+            harnesses = harness::present()?;
         }
         harnesses.sort();
         harnesses.dedup();
@@ -184,7 +184,7 @@ impl Uninstall {
         let is_complete = self.harnesses.is_empty();
         let writer = Writer::new(context.paths(), self.dry_run);
         let mut report = Report::new(Action::Uninstall, context.paths(), self.dry_run);
-        for harness in if is_complete { Harness::present()? } else { self.harnesses } {
+        for harness in if is_complete { harness::present()? } else { self.harnesses } {
             report.add(harness, || writer.uninstall(harness));
         }
         if is_complete {

@@ -8,21 +8,21 @@ use std::{
 
 use serde_json::Value;
 use waymark_protocol::{
-    Result, Settings, StorePaths, paths,
+    Harness, Result, Settings, StorePaths, paths,
     settings::{Reach, SETTINGS, parse_switch},
 };
 
 use super::{
-    Harness,
+    changes::Change,
     document::{Table, drop_emptied},
-    files::{Change, read},
+    harness,
     health::Problem,
     launch::program_name,
-    locate::shown,
     parts::{Part, hooks, server},
     target::Target,
     wiring::{ChangedFile, Writer},
 };
+use crate::{files::read, locate::shown};
 
 const STORE_VARIABLE: &str = "PATHMARK_STORE_DIR";
 /// Pathmark brackets its entry in Codex's settings with these.
@@ -55,8 +55,8 @@ impl Pathmark {
         let default = default.unwrap_or_else(|| "~/.pathmark/memory".into());
         let default = paths::real_path(default.as_ref())?;
         let mut found = Self::default();
-        for harness in harnesses {
-            for target in harness.targets()? {
+        for &harness in harnesses {
+            for target in harness::targets(harness)? {
                 let mut settings = target.settings().unwrap_or_default();
                 let mut stores = Vec::new();
                 for entry in
@@ -74,7 +74,7 @@ impl Pathmark {
                 for store in stores {
                     let store = store.map(|dir| paths::real_path(dir.as_ref())).transpose()?;
                     found.stores_in_use.insert(store.unwrap_or_else(|| default.clone()));
-                    found.harnesses.insert(*harness);
+                    found.harnesses.insert(harness);
                 }
             }
         }
@@ -156,7 +156,8 @@ fn edit_all(
     edit: impl Fn(&Target, &mut Table),
 ) -> Result<Vec<ChangedFile>> {
     let mut changes = Vec::new();
-    for target in harness.targets()?.into_iter().filter(|target| !target.parts().is_empty()) {
+    for target in harness::targets(harness)?.into_iter().filter(|target| !target.parts().is_empty())
+    {
         let from = read(&target.path)?;
         let to = target.edited(&from, |settings| {
             let unedited = settings.clone();

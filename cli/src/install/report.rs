@@ -5,18 +5,16 @@ use std::path::PathBuf;
 use console::style;
 use serde::Serialize;
 use waymark_protocol::{
-    Error, Result, StorePaths, control::DaemonStatus, ops::transfer::Imported, text::counted,
+    Error, Harness, Result, StorePaths, control::DaemonStatus, ops::transfer::Imported,
+    text::counted,
 };
 
 use super::{
-    Harness,
     health::{Health, Problem},
     launch::Launch,
-    locate::shown,
-    take_over::TakenOver,
     wiring::ChangedFile,
 };
-use crate::{context::Context, output, service, transfer};
+use crate::{context::Context, locate::shown, output, service, transfer};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Action {
@@ -57,6 +55,16 @@ pub(super) enum Model {
 struct Outcome {
     harness: Harness,
     changed: Vec<ChangedFile>,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct TakenOver {
+    /// The logs that were read. They are left as they are.
+    pub(super) logs: Vec<PathBuf>,
+    /// Absent after a dry run.
+    pub(super) imported: Option<Imported>,
+    /// The names of the settings that were carried over.
+    pub(super) settings: Vec<String>,
 }
 
 impl Report {
@@ -204,7 +212,8 @@ impl Report {
             ("Pathmark", format!("{verb}: {records} and {settings}; its own files stay"))
         }));
         rows.extend(self.service.as_ref().map(|service| {
-            let files = service.files.iter().filter(|_| service.changed).map(|file| shown(file));
+            let written = if service.changed { &service.files[..] } else { &[] };
+            let files = written.iter().map(|file| shown(file));
             (service::manager_name(service.manager), with_files(files.collect()))
         }));
         rows.extend(self.model.map(|model| ("model", model.describe().to_owned())));

@@ -5,18 +5,17 @@ use std::{collections::BTreeMap, path::PathBuf};
 use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::Value;
-use waymark_protocol::Result;
+use waymark_protocol::{Harness, Result};
 
 use super::{
-    Harness,
     document::{Document, Table},
+    harness,
     launch::Launch,
-    locate::shown,
     parts::{Part, ServerStyle},
     stored_tools,
     target::{Content, Target},
 };
-use crate::{context::Context, output};
+use crate::{context::Context, locate::shown, output};
 
 /// Print what to put into an agent's settings by hand; nothing is written
 #[derive(Debug, clap::Args)]
@@ -74,7 +73,7 @@ impl Subject {
     fn parse(name: &str) -> Result<Self, String> {
         let name = name.replace('_', "-");
         let other = Other::from_str(&name, true).map(Self::Other);
-        let found = other.or_else(|_| Harness::from_str(&name, true).map(Self::Harness)).ok();
+        let found = other.ok().or_else(|| harness::find(&name.to_lowercase()).map(Self::Harness));
         found
             .or((name == "list").then_some(Self::List))
             .ok_or_else(|| format!("choose one of {}", names().join(", ")))
@@ -100,7 +99,7 @@ impl Setup {
 
 fn for_harness(harness: Harness, launch: &Launch) -> Result<Guide> {
     let mut files = Vec::new();
-    for target in harness.targets()? {
+    for target in harness::targets(harness)? {
         if let Some(bytes) = target.with_waymark(&None, launch)? {
             files.push(Snippet {
                 path: target.path,
@@ -110,13 +109,13 @@ fn for_harness(harness: Harness, launch: &Launch) -> Result<Guide> {
     }
     let config = files.first().map(|file| Document::parse(&file.path, file.text.as_bytes()));
     Ok(Guide {
-        target: harness.name(),
+        target: harness.name().into(),
         title: harness.title(),
         summary: "Merge each piece into the file named above it.",
         commands: vec![launch.install_command(harness)],
         config: config.transpose()?.map(|document| document.value),
         files,
-        notes: Vec::from_iter((!harness.can_be_told_to_ask()).then_some(LEFT_OUT)),
+        notes: Vec::from_iter((!harness.facts().can_ask).then_some(LEFT_OUT)),
         ..Guide::default()
     })
 }
@@ -176,33 +175,21 @@ fn describe(guide: &Guide) -> String {
             .iter()
             .map(|file| format!("==> {} <==\n{}", shown(&file.path), file.text.trim())),
     );
-    parts.extend(
-        guide
-            .config
-            .clone()
-            .filter(|_| guide.files.is_empty())
-            .map(|config| format!("{:#}", Value::from(config))),
-    );
+    if guide.files.is_empty() {
+        parts.extend(guide.config.clone().map(|config| format!("{:#}", Value::from(config))));
+    }
     if !guide.env.is_empty() {
-        parts.push(
-            guide
-                .env
-                .iter()
-                .map(|(name, value)| format!("{name}={value}"))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        );
+        let lines: Vec<_> =
+            guide.env.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        parts.push(lines.join("\n"));
     }
     parts.extend(guide.notes.iter().map(|note| (*note).to_owned()));
     output::plain(&parts.join("\n\n"))
 }
 
 fn names() -> Vec<String> {
-    Harness::value_variants()
-        .iter()
-        .map(name_of)
-        .chain(Other::value_variants().iter().map(name_of))
-        .collect()
+    let harnesses = Harness::ALL.into_iter().map(|harness| harness.name().to_owned());
+    harnesses.chain(Other::value_variants().iter().map(name_of)).collect()
 }
 
 fn name_of(choice: &impl ValueEnum) -> String {

@@ -4,21 +4,20 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use waymark_protocol::{
-    Result, Timestamp, control::DaemonStatus, health::Failure, model, ops::admin::DoctorMemory,
-    text::counted,
+    Harness, Result, Timestamp, control::DaemonStatus, health::Failure, model,
+    ops::admin::DoctorMemory, text::counted,
 };
 use waymark_shim::{Manager, Service};
 
 use super::{
-    Harness,
+    harness,
     health::{Health, Problem},
     launch::Launch,
-    locate::shown,
     pathmark::Pathmark,
     report::Model,
     stored_tools,
 };
-use crate::{context::Context, output, service};
+use crate::{context::Context, locate::shown, output, service};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,7 +30,7 @@ struct Status {
     model: Model,
     /// Captured events that wait for the daemon.
     spooled: usize,
-    /// Those that are found on this machine.
+    /// The harnesses that are found on this machine.
     harnesses: Vec<HarnessStatus>,
     problems: Vec<Problem>,
 }
@@ -59,15 +58,14 @@ pub(super) fn run(context: &Context) -> Result<()> {
         ));
     }
 
-    let (launch, present) = (Launch::new(store, &stored_tools(context))?, Harness::present()?);
+    let (launch, present) = (Launch::new(store, &stored_tools(context))?, harness::present()?);
     let captures = waymark_capture::health::read(store);
     let mut harnesses = Vec::new();
     for &harness in &present {
         let Health { registered, hooks_installed, problems: its_problems, .. } =
             Health::of(harness, &launch);
         problems.extend(its_problems);
-        let capture =
-            captures.harnesses.iter().find(|capture| capture.harness.name() == harness.name());
+        let capture = captures.harnesses.iter().find(|capture| capture.harness == harness);
         let failure = capture
             .filter(|capture| capture.failing && registered)
             .and_then(|capture| capture.failure.as_ref());

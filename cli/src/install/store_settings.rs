@@ -2,10 +2,8 @@
 
 use waymark_protocol::{Result, StorePaths};
 
-use super::{
-    document::{Document, Table},
-    files,
-};
+use super::document::{Document, Table};
+use crate::files;
 
 /// The settings that the file itself names.
 pub(super) fn read(store: &StorePaths) -> Result<Table> {

@@ -3,31 +3,19 @@
 use std::path::PathBuf;
 
 use console::Term;
-use serde::Serialize;
 use waymark_protocol::{
-    Channel, IoContext, Result, ops::transfer::Imported, settings::parse_switch,
+    Channel, Harness, IoContext, Result, ops::transfer::Imported, settings::parse_switch,
 };
 
 use super::{
-    Harness, InstallOptions,
+    InstallOptions,
+    changes::Backups,
     document::Table,
-    files::{self, Backups},
-    locate::shown,
     pathmark::Pathmark,
-    report::Report,
+    report::{Report, TakenOver},
     store_settings, stored_tools,
 };
-use crate::{context::Context, transfer};
-
-#[derive(Debug, Serialize)]
-pub(super) struct TakenOver {
-    /// The logs that were read. They are left as they are.
-    pub(super) logs: Vec<PathBuf>,
-    /// Absent after a dry run.
-    pub(super) imported: Option<Imported>,
-    /// The names of the settings that were carried over.
-    pub(super) settings: Vec<String>,
-}
+use crate::{context::Context, files, locate::shown, transfer};
 
 /// If the person agrees, imports Pathmark's records and adds its settings to `settings`. True means
 /// that its servers and hooks can go, since nothing is lost with them.

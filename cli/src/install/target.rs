@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use waymark_protocol::{Error, Result};
+use waymark_protocol::{Error, Harness, Result};
 
 use super::{
-    Harness,
+    changes::Receipt,
     document::{Document, Table, drop_emptied, refusal},
-    files::{Bytes, Receipt, read},
     launch::Launch,
     parts::{OwnFile, Part},
 };
+use crate::files::{Bytes, read};
 
 pub(super) struct Target {
     pub(super) harness: Harness,
@@ -56,7 +56,7 @@ impl Target {
         }
     }
 
-    /// A file that nobody has touched since the install gets back its very bytes. From any other,
+    /// A file that is unchanged since the install is restored byte for byte. From any other,
     /// Waymark's entries are taken out.
     pub(super) fn without_waymark(
         &self,
@@ -65,7 +65,7 @@ impl Target {
     ) -> Result<Bytes> {
         let Some(bytes) = present else { return Ok(None) };
         if let Content::Own(_) = self.content {
-            return Ok(present.clone().filter(|_| !OwnFile::is_ours(bytes)));
+            return Ok(if OwnFile::is_ours(bytes) { None } else { present.clone() });
         }
         if let Some(receipt) = receipt.filter(|receipt| receipt.is_for(bytes)) {
             return Ok(receipt.original());

@@ -4,13 +4,14 @@
 use std::{fs, path::PathBuf};
 
 use serde::Serialize;
-use waymark_protocol::{Result, StorePaths, text};
+use waymark_protocol::{Harness, Result, StorePaths, text};
 
 use super::{
-    Harness,
-    files::{Backups, Change, Receipt, read},
+    changes::{Backups, Change, Receipt},
+    harness,
     launch::Launch,
 };
+use crate::files::read;
 
 #[derive(Debug, Serialize)]
 pub(super) struct ChangedFile {
@@ -32,7 +33,7 @@ impl Writer {
 
     pub(super) fn install(&self, harness: Harness, launch: &Launch) -> Result<Vec<ChangedFile>> {
         let mut planned = Vec::new();
-        for target in harness.targets()? {
+        for target in harness::targets(harness)? {
             let from = read(&target.path)?;
             let to = target.with_waymark(&from, launch)?;
             if to != from {
@@ -54,7 +55,7 @@ impl Writer {
 
     pub(super) fn uninstall(&self, harness: Harness) -> Result<Vec<ChangedFile>> {
         let (mut changes, mut made_folders) = (Vec::new(), Vec::new());
-        for target in harness.targets()? {
+        for target in harness::targets(harness)? {
             let (from, receipt) = (read(&target.path)?, self.backups.receipt(&target.path));
             // A damaged file that never held Waymark is no reason to fail.
             if from.as_deref().is_some_and(|bytes| text::decode(bytes).contains("waymark")) {
@@ -67,8 +68,7 @@ impl Writer {
         }
         let changed = changes.iter().map(|change| self.write(change)).collect::<Result<_>>()?;
         if !self.dry_run {
-            harness
-                .targets()?
+            harness::targets(harness)?
                 .iter()
                 .try_for_each(|target| self.backups.remove_receipt(&target.path))?;
             made_folders.sort();

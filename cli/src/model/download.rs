@@ -42,14 +42,7 @@ pub(super) fn download(file: &ModelFile) -> Result<Vec<u8>> {
 }
 
 fn agent() -> ureq::Agent {
-    #[expect(deprecated, reason = "the other provider needs CMake, and the download is public")]
-    let provider = rustls::crypto::ring::default_provider();
-    let tls = ureq::tls::TlsConfig::builder()
-        .root_certs(ureq::tls::RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(provider.into())
-        .build();
-    ureq::Agent::config_builder()
-        .tls_config(tls)
+    crate::http::config()
         .timeout_resolve(Some(CONNECT_TIMEOUT))
         .timeout_connect(Some(CONNECT_TIMEOUT))
         .timeout_recv_response(Some(RESPONSE_TIMEOUT))

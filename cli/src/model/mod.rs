@@ -3,19 +3,19 @@
 mod download;
 
 use std::{
-    fs::{self, File},
-    io::{self, Read, Write},
+    fs::File,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use serde::Serialize;
 use waymark_protocol::{
     Error, IoContext, Result, StorePaths,
-    model::{self, FILES, ModelFile, REPOSITORY, TOKENIZER},
-    paths, text,
+    model::{self, FILES, ModelFile, REPOSITORY},
+    paths,
 };
 
-use crate::context::Context;
+use crate::{context::Context, files};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -44,8 +44,8 @@ impl Command {
             Self::Install { from } => install(context.paths(), from.as_deref())?,
             Self::Remove => remove(context.paths())?,
         };
-        // Being asked for its status makes a running daemon look at the model. A failure is no
-        // matter: the next request has the same effect.
+        // Being asked for its status makes a running daemon look at the model. A failure is
+        // ignored, since the next request has the same effect.
         let _ = context.wait(context.client.status());
         context.print(&state, |state| {
             match (state.installed, state.changed) {
@@ -75,14 +75,7 @@ pub(crate) fn install(store: &StorePaths, from: Option<&Path>) -> Result<ModelSt
     let fetched =
         FILES.into_iter().filter(|file| !is_sound(file)).map(fetch).collect::<Result<Vec<_>>>()?;
     for (name, bytes) in &fetched {
-        paths::create_private_dir(&folder)?;
-        let destination = folder.join(name);
-        let mut draft = tempfile::NamedTempFile::new_in(&folder).cannot("write in", &folder)?;
-        draft
-            .write_all(bytes)
-            .and_then(|()| draft.as_file().sync_all())
-            .cannot("write", &destination)?;
-        crate::draft::put_in_place(draft, &destination).cannot("write", &destination)?;
+        files::replace(&folder.join(name), bytes)?;
     }
     Ok(ModelState { model: REPOSITORY, folder, installed: true, changed: !fetched.is_empty() })
 }
@@ -90,9 +83,7 @@ pub(crate) fn install(store: &StorePaths, from: Option<&Path>) -> Result<ModelSt
 fn remove(store: &StorePaths) -> Result<ModelState> {
     let folder = model::folder(store);
     let changed = folder.exists();
-    if changed {
-        fs::remove_dir_all(&folder).cannot("remove", &folder)?;
-    }
+    files::remove_folder(&folder)?;
     paths::remove_if_present(&model::vector_cache(store))?;
     Ok(ModelState { model: REPOSITORY, folder, installed: false, changed })
 }
@@ -105,11 +96,7 @@ fn copy(folder: &Path, file: &ModelFile) -> Result<Vec<u8>> {
         return Err(Error::not_found(format!("there is no {} in {}", file.name, folder.display()))
             .hint(hint));
     };
-    let mut bytes = read(path, file).cannot("read", path)?;
-    if file.name == TOKENIZER.name {
-        // Git and editors change the line ends and the encoding of text files.
-        bytes = text::decode(&bytes).replace("\r\n", "\n").into_bytes();
-    }
+    let bytes = read(path, file).cannot("read", path)?;
     if !file.is(&bytes) {
         return Err(
             Error::invalid(format!("{} does not match its checksum", path.display())).hint(hint)
@@ -118,9 +105,9 @@ fn copy(folder: &Path, file: &ModelFile) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads no more than the file could be in any encoding.
+/// Reads just enough to tell that a file is too long.
 fn read(path: &Path, file: &ModelFile) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(3 * file.bytes).read_to_end(&mut bytes)?;
+    File::open(path)?.take(file.bytes + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -9,7 +9,7 @@ use waymark_protocol::{Error, Result, paths};
 use waymark_shim::{Manager, Service};
 
 use self::units::Units;
-use crate::{context::Context, install::files};
+use crate::{context::Context, files};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -111,9 +111,9 @@ fn hand_over(context: &Context, Units { service, texts }: &Units) -> Result<()> 
     let store = context.paths();
     store.create()?;
     // With this lock held, no client starts a daemon between the end of the old one and the manager's.
-    let _turn = loop {
+    let _lock = loop {
         match paths::try_lock(&store.start_lock())? {
-            Some(turn) => break turn,
+            Some(lock) => break lock,
             None => std::thread::sleep(std::time::Duration::from_millis(20)),
         }
     };

@@ -7,10 +7,8 @@ use waymark_shim::{Manager, Service};
 
 use crate::{
     context::Context,
-    install::{
-        files,
-        locate::{installed_program, on_path, path_text, variable},
-    },
+    files,
+    locate::{installed_program, on_path, path_text},
 };
 
 pub(super) struct Units {
@@ -76,15 +74,14 @@ impl Units {
 
 fn systemd_service(store: &StorePaths, program: PathBuf) -> Result<Service> {
     let name = name_for(store, "waymark")?;
-    let folder =
-        variable("XDG_CONFIG_HOME").unwrap_or(paths::home()?.join(".config")).join("systemd/user");
+    let folder = paths::variable_or("XDG_CONFIG_HOME", ".config")?.join("systemd/user");
     Ok(Service {
         manager: Manager::Systemd,
         program,
         files: ["socket", "service"].map(|ending| folder.join(format!("{name}.{ending}"))).into(),
         name,
         store: store.dir().into(),
-        runtime_dir: variable("XDG_RUNTIME_DIR"),
+        runtime_dir: paths::variable("XDG_RUNTIME_DIR"),
     })
 }
 

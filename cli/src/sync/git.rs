@@ -179,7 +179,7 @@ impl<'a> Repository<'a> {
 
     /// Deletes this copy.
     pub(super) fn discard(&self) -> Result<()> {
-        discard(&self.dir)
+        crate::files::remove_folder(&self.dir)
     }
 
     fn reach(&self, action: &str, options: &[&str], refspec: &str) -> Result<String> {
@@ -210,11 +210,6 @@ impl<'a> Repository<'a> {
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command.spawn().map(Piped).map_err(cannot_start)
     }
-}
-
-/// Deletes a local copy that is no longer needed.
-pub(super) fn discard(dir: &Path) -> Result<()> {
-    if dir.exists() { fs::remove_dir_all(dir).cannot("remove", dir) } else { Ok(()) }
 }
 
 impl Objects {

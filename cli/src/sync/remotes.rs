@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    io::{ErrorKind, Write},
     path::{Path, PathBuf},
 };
 
@@ -12,6 +11,8 @@ use waymark_protocol::{
     ops::sync::{Carried, Destination, SyncList},
     paths, text,
 };
+
+use crate::files;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -94,15 +95,11 @@ impl Remotes {
             lock.lock().cannot("lock", &path)?;
         }
         let file = list_file(&dir);
-        let list = match fs::read(&file) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
-            read => json::parse(text::decode(&read.cannot("read", &file)?).as_bytes()).map_err(
-                |cause| {
-                    Error::invalid(format!("{}: {cause}", file.display()))
-                        .hint("correct it, or delete it and run `waymark sync init` again")
-                },
-            )?,
-        };
+        let bytes = files::read(&file)?.unwrap_or_else(|| b"[]".into());
+        let list = json::parse(text::decode(&bytes).as_bytes()).map_err(|cause| {
+            Error::invalid(format!("{}: {cause}", file.display()))
+                .hint("correct it, or delete it and run `waymark sync init` again")
+        })?;
         Ok(Self { list, dir, _lock: lock })
     }
 
@@ -114,19 +111,14 @@ impl Remotes {
         };
         let former = std::mem::replace(&mut self.list[place], remote);
         if former.url != self.list[place].url {
-            super::git::discard(&self.cache_of(&former))?;
+            files::remove_folder(&self.cache_of(&former))?;
         }
         self.save()
     }
 
     pub(super) fn save(&self) -> Result<()> {
-        let file = list_file(&self.dir);
         let list = serde_json::to_string_pretty(&self.list).map_err(Error::internal)?;
-        let mut draft = tempfile::NamedTempFile::new_in(&self.dir).cannot("write", &file)?;
-        writeln!(draft, "{list}")
-            .and_then(|()| draft.as_file().sync_all())
-            .cannot("write", &file)?;
-        crate::draft::put_in_place(draft, &file).cannot("write", &file)
+        files::replace_privately(&list_file(&self.dir), format!("{list}\n").as_bytes())
     }
 
     /// Where the local copy of a remote lies. It may be deleted at any time.

@@ -1,11 +1,11 @@
 //! One run of Codex, under the person's login and model provider, without tools, hooks, memories or a
 //! saved session.
 
-use std::{path::PathBuf, time::Instant};
+use std::time::Instant;
 
 use serde::Deserialize;
 use toml_edit::{DocumentMut, InlineTable, Item};
-use waymark_protocol::{Result, Settings, json, paths, text};
+use waymark_protocol::{Harness, Result, Settings, json, text};
 
 use super::{Limit, process};
 use crate::context::Context;
@@ -77,9 +77,9 @@ pub(super) fn complete(
             !ran.status.success()
                 && ran.stderr.contains(&format!("unknown configuration field `{key}`"))
         };
-        match overrides.iter().position(is_unknown).filter(|_| started.elapsed() < limit.time) {
-            Some(index) => drop(overrides.remove(index)),
-            None => return answer(&ran),
+        match overrides.iter().position(is_unknown) {
+            Some(index) if started.elapsed() < limit.time => drop(overrides.remove(index)),
+            _ => return answer(&ran),
         }
     }
 }
@@ -101,9 +101,7 @@ struct Config(DocumentMut);
 impl Config {
     /// What is wrong with the file is left for Codex to say.
     fn read() -> Self {
-        let home =
-            std::env::var_os("CODEX_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        let home = home.or_else(|| Some(paths::home().ok()?.join(".codex")));
+        let home = Harness::Codex.folder().ok();
         let bytes = home.and_then(|home| std::fs::read(home.join("config.toml")).ok());
         bytes.and_then(|bytes| text::decode(&bytes).parse().ok()).map(Self).unwrap_or_default()
     }

@@ -66,7 +66,7 @@ pub(super) fn complete(settings: &Settings, prompt: &str, limit: Limit) -> Resul
     let body = json!({ "model": model, "messages": [{ "role": "user", "content": prompt }] });
     let mut reply = request.send(body.to_string()).map_err(unreachable)?;
     let (status, body) = (reply.status(), reply.body_mut().read_to_vec().map_err(unreachable)?);
-    let completion = json::parse::<Completion>(&body).ok().filter(|_| status.is_success());
+    let completion = if status.is_success() { json::parse::<Completion>(&body).ok() } else { None };
     match completion.and_then(|completion| completion.choices.into_iter().next()) {
         Some(choice) => Ok(match choice.message.content {
             Some(Content::Text(text)) => text,
@@ -100,18 +100,9 @@ fn address(base: &str) -> Result<Uri> {
 }
 
 fn agent(address: &Uri, limit: Limit) -> ureq::Agent {
-    #[expect(
-        deprecated,
-        reason = "it lacks only post-quantum key exchange, and the other provider needs CMake"
-    )]
-    let crypto = rustls::crypto::ring::default_provider();
-    let tls = ureq::tls::TlsConfig::builder()
-        .root_certs(ureq::tls::RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(crypto.into());
     let is_local = matches!(address.host(), Some("localhost" | "127.0.0.1" | "[::1]"));
-    ureq::Agent::config_builder()
-        .tls_config(tls.build())
-        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
+    crate::http::config()
+        .proxy(if is_local { None } else { ureq::Proxy::try_from_env() })
         .timeout_global(Some(limit.time))
         .http_status_as_error(false)
         // Memory goes to the address that the person gave, and to no other.

@@ -56,22 +56,12 @@ pub(super) fn isolated(program: &Path, folder: &Path, is_needed: impl Fn(&str) -
     let is_kept = |name: &str| {
         is_needed(name) || BASIC_VARIABLES.split(' ').any(|basic| basic.eq_ignore_ascii_case(name))
     };
-    // A relative path is meant from here, not from `folder`.
-    let is_bare_name = program.components().count() == 1;
-    let absolute = std::path::absolute(program).ok().filter(|_| !is_bare_name);
-    let mut command =
-        Command::new(absolute.or_else(|| windows_script(program)).as_deref().unwrap_or(program));
+    // A relative path is meant from here, not from `folder`. On Windows a bare name may be a script.
+    let found = which::which(program).ok().and_then(|found| std::path::absolute(found).ok());
+    let mut command = Command::new(found.as_deref().unwrap_or(program));
     command.current_dir(folder).env_clear();
     command.envs(std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_kept)));
     command
-}
-
-/// npm installs a program on Windows as a `.cmd` file, which a bare name does not find.
-fn windows_script(name: &Path) -> Option<std::path::PathBuf> {
-    let folders = std::env::var_os("PATH").filter(|_| cfg!(windows))?;
-    std::env::split_paths(&folders)
-        .map(|folder| folder.join(name).with_extension("cmd"))
-        .find(|script| script.is_file())
 }
 
 pub(super) fn empty_folder() -> Result<tempfile::TempDir> {

@@ -2,11 +2,9 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use tempfile::NamedTempFile;
 use waymark_protocol::{
     Channel, Error, IoContext, Record, Result,
     ops::{
@@ -17,7 +15,7 @@ use waymark_protocol::{
 };
 
 use super::{JsonItems, envelope, spinner};
-use crate::context::Context;
+use crate::{context::Context, files::replace_privately};
 
 pub(crate) fn export(context: &Context, request: &ExportMemory) -> Result<Exported> {
     let passphrase = request.encrypted.then(|| envelope::passphrase(context)).transpose()?;
@@ -81,19 +79,9 @@ fn deliver(made: &Path, mut destination: PathBuf, passphrase: Option<&str>) -> R
 }
 
 fn write(source: &Path, destination: &Path, passphrase: Option<&str>) -> Result<()> {
-    let folder = destination.parent().unwrap_or(destination);
-    paths::create_private_dir(folder)?;
-    let mut draft = NamedTempFile::new_in(folder).cannot("write to", folder)?;
-    let written = match passphrase {
-        Some(passphrase) => {
-            let sealed =
-                envelope::Key::new(passphrase)?.seal(&fs::read(source).cannot("read", source)?)?;
-            writeln!(draft, "{sealed}")
-        }
-        None => {
-            io::copy(&mut File::open(source).cannot("read", source)?, draft.as_file_mut()).map(drop)
-        }
+    let Some(passphrase) = passphrase else {
+        return replace_privately(destination, File::open(source).cannot("read", source)?);
     };
-    written.and_then(|()| draft.as_file().sync_all()).cannot("write", destination)?;
-    crate::draft::put_in_place(draft, destination).cannot("write", destination)
+    let sealed = envelope::Key::new(passphrase)?.seal(&fs::read(source).cannot("read", source)?)?;
+    replace_privately(destination, format!("{sealed}\n").as_bytes())
 }

@@ -15,7 +15,7 @@ use crate::{context::Context, output};
 const PART_BYTES: usize = 1 << 20;
 /// Leaves room in a request for what surrounds one record.
 const RECORD_BYTES: usize = limits::REQUEST_BYTES - 4096;
-pub(super) const UNREADABLE: &str = "unreadable";
+pub(crate) const UNREADABLE: &str = "unreadable";
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Options {
@@ -151,7 +151,7 @@ pub(crate) fn import_file(import: &mut Import<'_>, path: &Path) -> Result<()> {
     };
     let plain = sealed.map(|sealed| open(&sealed?.json)).transpose()?.unwrap_or_default();
     let (mut is_any_read, mut first_fault) = (false, None);
-    for item in JsonItems::new(plain.as_slice(), path)?.chain(items) {
+    for item in JsonItems::new(plain.as_slice(), path).chain(items) {
         match item?.parse::<Record>() {
             Ok(record) => {
                 import.add(record)?;
@@ -163,10 +163,10 @@ pub(crate) fn import_file(import: &mut Import<'_>, path: &Path) -> Result<()> {
             }
         }
     }
-    match first_fault.filter(|_| !is_any_read) {
-        Some(fault) => Err(Error::invalid(format!("{} holds no record; {fault}", path.display()))
+    match first_fault {
+        Some(fault) if !is_any_read => Err(Error::invalid(format!("{} holds no record; {fault}", path.display()))
             .hint("give an export or a memory.jsonl; `waymark ingest` and `waymark import-native` read other formats")),
-        None => Ok(()),
+        _ => Ok(()),
     }
 }
 
@@ -185,12 +185,9 @@ pub(crate) fn describe(summary: &Imported) -> String {
     for skip in &summary.skipped_because.0 {
         lines.push(format!("Skipped {}: {}", skip.count, skip.reason));
         // Which records were there already is of no interest.
-        lines.extend(
-            skip.examples
-                .iter()
-                .filter(|_| !skip.reason.ends_with(" here"))
-                .map(|example| format!("  {example}")),
-        );
+        if !skip.reason.ends_with(" here") {
+            lines.extend(skip.examples.iter().map(|example| format!("  {example}")));
+        }
     }
     lines.extend(
         summary.backup_file.iter().map(|file| format!("The store as it was: {}", file.display())),

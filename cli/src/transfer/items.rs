@@ -1,5 +1,5 @@
 //! Splits a file of JSON objects into its objects, however it was saved: one a line, as an array or
-//! indented; in UTF-8 or UTF-16; with any line endings. A damaged line costs only itself.
+//! indented; in UTF-8 or marked UTF-16; with any line endings. A damaged line costs only itself.
 
 use std::{
     fs::File,
@@ -8,7 +8,6 @@ use std::{
     sync::LazyLock,
 };
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::ProgressBar;
 use regex::bytes::Regex;
@@ -53,28 +52,18 @@ enum Step {
 impl<'a> JsonItems<'a> {
     pub(crate) fn open(path: &Path, progress: Option<&ProgressBar>) -> Result<Self> {
         let file = File::open(path).cannot("read", path)?;
-        match progress {
+        Ok(match progress {
             Some(bar) => Self::new(bar.wrap_read(file), path),
             None => Self::new(file, path),
-        }
+        })
     }
 
     /// `name` is for messages.
-    pub(crate) fn new(mut input: impl Read + 'a, name: &Path) -> Result<Self> {
-        let start = first_bytes(&mut input, 2).cannot("read", name)?;
-        // JSON begins with an ASCII character, which gives away UTF-16 that has no byte order mark.
-        let encoding = match start[..] {
-            [1..=127, 0] => Some(UTF_16LE),
-            [0, 1..=127] => Some(UTF_16BE),
-            _ => None,
-        };
-        let decoded = DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(Cursor::new(start).chain(input));
+    pub(crate) fn new(input: impl Read + 'a, name: &Path) -> Self {
+        let decoded =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         let input = Box::new(BufReader::with_capacity(BUFFER_BYTES, decoded));
-        Ok(Self { name: name.to_owned(), input, scanner: Scanner::default() })
+        Self { name: name.to_owned(), input, scanner: Scanner::default() }
     }
 
     /// If the input opens as `{"messages": [`, the items are those of that array.
@@ -121,9 +110,9 @@ impl Item {
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         let parsed = match std::str::from_utf8(&self.json) {
             Ok(_) => json::parse(&self.json),
-            Err(_) => {
-                Err(Error::invalid("it is not in UTF-8 or UTF-16; save the file in one of them"))
-            }
+            Err(_) => Err(Error::invalid(
+                "it is not in UTF-8 or marked UTF-16; save the file in one of them",
+            )),
         };
         parsed.map_err(|error| {
             // The parser counts lines from the start of the item.
@@ -218,7 +207,7 @@ mod tests {
     use super::*;
 
     fn read(bytes: &[u8]) -> Vec<Result<Value, String>> {
-        let items = JsonItems::new(bytes, "test".as_ref()).unwrap().inside_messages().unwrap();
+        let items = JsonItems::new(bytes, "test".as_ref()).inside_messages().unwrap();
         items.map(|item| item.unwrap().parse().map_err(|error| error.message)).collect()
     }
 

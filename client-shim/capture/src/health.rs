@@ -15,7 +15,7 @@ const MESSAGE_CHARS: usize = 300;
 
 pub fn read(store: &StorePaths) -> CaptureHealth {
     CaptureHealth {
-        harnesses: Harness::ALL.into_iter().map(|harness| of(store, harness)).collect(),
+        harnesses: Harness::with_hooks().map(|harness| of(store, harness)).collect(),
         spooled: spool::waiting(store).len(),
     }
 }
@@ -36,7 +36,7 @@ pub fn note_capture(store: &StorePaths, harness: Harness) -> Result<()> {
         Err(_) => paths::create_private_dir(&state_dir(store)).map(|()| open())?,
         opened => opened,
     };
-    // Every time has one length, so it can be overwritten in place, which costs a prompt least.
+    // All timestamps have the same length, so the file is overwritten in place, which is fastest.
     let now = Timestamp::now().to_string();
     opened.and_then(|mut opened| opened.write_all(now.as_bytes())).cannot("write", &file)
 }
@@ -60,7 +60,9 @@ pub fn note_failure(
         fix: text::preview(fix, MESSAGE_CHARS),
         mentioned: false,
     };
-    if let Some(earlier) = health.failure.filter(|_| health.failing) {
+    if health.failing
+        && let Some(earlier) = health.failure
+    {
         let (since, count) = (earlier.since, earlier.count.saturating_add(1));
         failure = match kind < earlier.kind {
             true => Failure { at, count, ..earlier },

@@ -99,9 +99,9 @@ impl Turn<'_> {
     /// `opencode run` puts quotation marks around a prompt that has spaces.
     fn unquoted(&self) -> Cow<'_, str> {
         let quoted = self.text.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        match quoted.filter(|_| self.role == Role::User && self.harness == Harness::Opencode.name())
-        {
-            Some(inner) if !inner.replace("\\\"", "").contains('"') => {
+        let may_be_quoted = self.role == Role::User && self.harness == Harness::Opencode.name();
+        match quoted {
+            Some(inner) if may_be_quoted && !inner.replace("\\\"", "").contains('"') => {
                 inner.replace("\\\"", "\"").into()
             }
             _ => self.text.into(),

@@ -1,7 +1,8 @@
 //! Credentials in HTTP headers: `Authorization`, and the cookies that hold a session.
 
 use crate::{
-    Span, head, labels::Label, leading, shape, span_of, tail, value::Value, words::is_among,
+    Span, expression::is_expression, head, labels::Label, leading, shape, span_of, tail,
+    value::Value, words::is_among,
 };
 
 const SCHEMES: &str = "bearer basic token bot apikey api-key key negotiate ntlm ssws oauth splunk";
@@ -37,7 +38,7 @@ pub(crate) fn find_in_header(name: &str, content: &str, found: &mut Vec<Span>) -
 fn credentials(content: &str) -> Option<&str> {
     let scheme = leading(head(content, 16), |c| c.is_ascii_alphabetic() || c == '-');
     let after_scheme =
-        content[scheme.len()..].strip_prefix(' ').filter(|_| is_among(SCHEMES, scheme));
+        if is_among(SCHEMES, scheme) { content[scheme.len()..].strip_prefix(' ') } else { None };
     let value = Value::at(after_scheme.unwrap_or(content));
     let is_encoded = after_scheme.is_some()
         && value.text.len() >= 8
@@ -46,7 +47,7 @@ fn credentials(content: &str) -> Option<&str> {
         && !value.text.contains('_');
     let is_secret = (shape::is_mixed(value.text) || is_encoded)
         && !shape::is_stand_in(value.text)
-        && !shape::is_expression(value.text);
+        && !is_expression(value.text);
     let start = span_of(content, value.text).start;
     is_secret.then(|| &content[start..start + value.text.len() + value.overflow()])
 }

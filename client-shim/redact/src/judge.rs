@@ -1,6 +1,7 @@
 //! Decides whether the value that a label leads to is a secret.
 
 use crate::{
+    expression::is_expression,
     labels::{Kind, Label},
     shape,
     value::Value,
@@ -75,7 +76,7 @@ fn is_code(label: Label, link: Link, value: Value<'_>) -> bool {
     let text = value.text;
     let is_name = text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
     if !is_name || shape::is_mixed(text) {
-        return (!value.is_quoted() || value.quote == "`") && shape::is_expression(text);
+        return (!value.is_quoted() || value.quote == "`") && is_expression(text);
     }
     let is_variable = text.contains('_') && !text.contains(char::is_lowercase);
     let is_label = Label::of(text, "").is_some();
@@ -87,7 +88,7 @@ fn is_code(label: Label, link: Link, value: Value<'_>) -> bool {
     }
     let is_argument = value.after.starts_with([',', ')', '(']) && !shape::is_number(text);
     let is_shell = label.is_variable && link == Link::Set;
-    is_variable || shape::is_expression(text) || (!is_shell && (is_label || is_argument))
+    is_variable || is_expression(text) || (!is_shell && (is_label || is_argument))
 }
 
 /// Text for a person to read, such as a form's label or an error.

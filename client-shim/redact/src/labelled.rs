@@ -51,7 +51,9 @@ fn secret_after<'a>(label: Label, name: &str, before: &str, after: &'a str) -> O
     if let Some(value) = paired_value(rest) {
         return judged(Link::Assigned, value);
     }
-    if let Some(default) = rest.strip_prefix(":-").filter(|_| before.ends_with("${")) {
+    if before.ends_with("${")
+        && let Some(default) = rest.strip_prefix(":-")
+    {
         return judged(Link::Set, default);
     }
     if let Some(content) = element_content(before, after) {

@@ -9,6 +9,7 @@
 
 mod binary;
 mod commands;
+mod expression;
 pub mod former;
 mod headers;
 pub mod invisible;

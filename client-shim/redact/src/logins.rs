@@ -45,7 +45,10 @@ fn in_url(rest: &str) -> Option<&str> {
             let (_, port) = authority.split_once(':')?;
             let is_port =
                 !port.contains(char::is_alphabetic) || port.starts_with(['$', '{', '<', ':']);
-            url.split_once('@').filter(|_| !is_port && !authority.starts_with('['))?.0
+            if is_port || authority.starts_with('[') {
+                return None;
+            }
+            url.split_once('@')?.0
         }
     };
     match login.split_once(':') {

@@ -42,7 +42,7 @@ pub(crate) fn in_sentence(label: Label, sentence: &str) -> Option<Value<'_>> {
         if let Some(link) = link {
             // A name with a colon after it may only say whose password this is.
             let is_subject = link == Link::Beside && value.after.starts_with(": ");
-            let secret = judge::secret(label, link, value).filter(|_| !is_subject);
+            let secret = if is_subject { None } else { judge::secret(label, link, value) };
             if let Some(value) =
                 secret.map(|text| Value { text, ..value }).or_else(|| after_user(label, rest))
             {
@@ -67,7 +67,9 @@ pub(crate) fn in_sentence(label: Label, sentence: &str) -> Option<Value<'_>> {
             link = Some(Link::Beside);
         }
         rest = skip(&rest[word.len()..], " \t");
-        if let Some(below) = on_next_line(rest).filter(|_| word.ends_with(':')) {
+        if word.ends_with(':')
+            && let Some(below) = on_next_line(rest)
+        {
             let value = Value::at(below);
             let text = judge::secret(label, Link::Beside, value)?;
             return value.ends_line().then_some(Value { text, ..value });

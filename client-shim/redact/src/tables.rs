@@ -16,9 +16,12 @@ pub(crate) fn find(text: &str, found: &mut Vec<Span>) {
             Some(separator) => {
                 for (cell, label) in line.split(separator).zip(&columns) {
                     let value = Value::at(cell.trim());
-                    let Some(label) = label.filter(|_| value.ends_line()) else { continue };
-                    let secret = judge::secret(label, Link::Stated, value);
-                    found.extend(secret.map(|secret| span_of(text, secret)));
+                    if let Some(label) = *label
+                        && value.ends_line()
+                    {
+                        let secret = judge::secret(label, Link::Stated, value);
+                        found.extend(secret.map(|secret| span_of(text, secret)));
+                    }
                 }
             }
             // A rule may lie between the headings and the rows.

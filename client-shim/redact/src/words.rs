@@ -29,7 +29,7 @@ impl Words {
     }
 }
 
-/// The same question for a list that is short, or seldom asked.
+/// Whether a space-separated list holds the word, in any case. A long or busy list is a [`Words`].
 pub(crate) fn is_among(list: &str, word: &str) -> bool {
     let mut listed = list.as_bytes().split(|byte| *byte == b' ');
     listed.any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))

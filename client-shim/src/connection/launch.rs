@@ -19,8 +19,8 @@ const BUSY_PAUSE: Duration = Duration::from_millis(50);
 /// Returns when it is worth connecting again.
 pub(super) async fn launch(store: &StorePaths, transport: &Transport) -> Result<()> {
     store.create()?;
-    // The store's own lock picks the daemon. This one only spares a crowd from all starting one.
-    let Some(_turn) = paths::try_lock(&store.start_lock())? else {
+    // The store's lock decides which daemon runs. This lock only stops many clients from each starting one.
+    let Some(_lock) = paths::try_lock(&store.start_lock())? else {
         tokio::time::sleep(PAUSE).await;
         return Ok(());
     };
@@ -43,12 +43,12 @@ pub(super) async fn launch(store: &StorePaths, transport: &Transport) -> Result<
 
 async fn ask_manager(service: &Service, store: &StorePaths, transport: &Transport) -> Result<()> {
     /// How long a manager gets to bring up the socket or the daemon.
-    const PATIENCE: Duration = Duration::from_secs(15);
+    const MANAGER_TIMEOUT: Duration = Duration::from_secs(15);
     service.start().await?;
     let asked = Instant::now();
     while !transport.is_listening().await {
         // One that holds the store may still be reading a long log.
-        if asked.elapsed() > PATIENCE && !paths::may_be_locked(&store.daemon_lock()) {
+        if asked.elapsed() > MANAGER_TIMEOUT && !paths::may_be_locked(&store.daemon_lock()) {
             return Err(service.failure("the service does not start the daemon".into()));
         }
         tokio::time::sleep(BUSY_PAUSE).await;

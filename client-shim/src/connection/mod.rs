@@ -6,10 +6,7 @@ mod transport;
 #[cfg(windows)]
 mod windows;
 
-use std::{
-    sync::atomic::{AtomicBool, Ordering},
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use http::{HeaderMap, HeaderValue, Method};
 use hyper::body::Bytes;
@@ -26,7 +23,7 @@ use self::transport::{Failure, Transport};
 const REACH_TIMEOUT: Duration = Duration::from_secs(180);
 /// How often one request may lose its daemon. More often, and the request is probably the cause.
 const MAX_RESENDS: u32 = 12;
-/// How long a daemon may take to say how it is, before it counts as deaf.
+/// How long a daemon may take to say how it is, before it counts as unresponsive.
 const STATUS_TIMEOUT: Duration = Duration::from_secs(10);
 const STOP_TIMEOUT: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(10);
@@ -34,13 +31,11 @@ const PAUSE: Duration = Duration::from_millis(10);
 pub struct Client {
     paths: StorePaths,
     transport: Transport,
-    /// A client replaces a daemon once. If the one installed beside it is old too, it makes do.
-    has_replaced: AtomicBool,
 }
 
 impl Client {
     pub fn new(paths: StorePaths) -> Self {
-        Self { transport: Transport::new(&paths), paths, has_replaced: AtomicBool::new(false) }
+        Self { transport: Transport::new(&paths), paths }
     }
 
     pub fn paths(&self) -> &StorePaths {
@@ -66,30 +61,24 @@ impl Client {
         if arguments.len() > limits::REQUEST_BYTES {
             return Err(limits::request_too_large());
         }
-        let mut headers = HeaderMap::new();
+        let mut headers = version_header();
         caller.write_headers(&mut headers);
         let id = HeaderValue::try_from(ids::random_hex(16)?).map_err(Error::internal)?;
         headers.insert(control::REQUEST_ID_HEADER, id);
         let name =
             percent_encoding::utf8_percent_encode(operation, percent_encoding::NON_ALPHANUMERIC);
         let (route, body) = (format!("{}{name}", control::OPS_ROUTE), Bytes::from(arguments));
-        let mut may_replace = !self.has_replaced.load(Ordering::Relaxed);
-        loop {
-            headers.remove(control::VERSION_HEADER);
-            if may_replace {
-                headers.extend(version_header());
+        let send = || self.deliver(Method::POST, &route, &headers, &body);
+        match send().await {
+            Err(error) if error.code == ErrorCode::Outdated => {
+                self.replace_older_daemon().await?;
+                send().await
             }
-            match self.deliver(Method::POST, &route, &headers, &body).await {
-                Err(error) if error.code == ErrorCode::Outdated && may_replace => {
-                    self.replace_older_daemon().await?;
-                    may_replace = false;
-                }
-                answer => return answer,
-            }
+            answer => answer,
         }
     }
 
-    /// The daemon's own word on its state. It starts nothing.
+    /// The status that the daemon reports. This starts no daemon.
     pub async fn status(&self) -> Result<DaemonStatus> {
         let not_running = DaemonStatus {
             endpoint: self.paths.endpoint().display().to_string(),
@@ -107,7 +96,7 @@ impl Client {
             Ok(Ok(reply)) => json::parse(reply.as_bytes()),
             Ok(Err(Failure::Absent | Failure::Lost)) => Ok(not_running),
             Ok(Err(Failure::Refused(error))) => Err(error),
-            Err(_) => Err(self.deaf()),
+            Err(_) => Err(self.unresponsive()),
         }
     }
 
@@ -117,10 +106,7 @@ impl Client {
         if version.is_some_and(|version| control::is_newer(VERSION, &version)) {
             self.replace_older_daemon().await?;
         }
-        let reply = self
-            .deliver(Method::GET, control::STATUS_ROUTE, &HeaderMap::new(), &Bytes::new())
-            .await?;
-        json::parse(reply.as_bytes())
+        self.reach().await
     }
 
     /// Stops the daemon and waits until it has ended. False if none was running.
@@ -128,10 +114,27 @@ impl Client {
         self.shut_down(HeaderMap::new()).await
     }
 
+    /// Fails if the daemon that follows is older than this program too.
     async fn replace_older_daemon(&self) -> Result<()> {
         self.shut_down(version_header()).await?;
-        self.has_replaced.store(true, Ordering::Relaxed);
-        Ok(())
+        match self.reach().await?.version {
+            Some(version) if control::is_newer(VERSION, &version) => Err(Error::new(
+                ErrorCode::Outdated,
+                format!("the installed daemon is version {version}, older than this program"),
+            )
+            .hint(
+                "install waymark, waymarkd and waymark-shim together, then run `waymark install`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// The status of the daemon, which is started if none runs.
+    async fn reach(&self) -> Result<DaemonStatus> {
+        let (headers, body) = (HeaderMap::new(), Bytes::new());
+        json::parse(
+            self.deliver(Method::GET, control::STATUS_ROUTE, &headers, &body).await?.as_bytes(),
+        )
     }
 
     /// With a version among the headers, only a daemon older than that one stops.
@@ -183,7 +186,7 @@ impl Client {
             let sent = tokio::select! {
                 biased;
                 sent = self.transport.send(method.clone(), route, headers, body.clone()) => sent,
-                error = self.turns_deaf() => return Err(error),
+                error = self.watchdog() => return Err(error),
             };
             match sent {
                 Ok(reply) => return Ok(reply),
@@ -205,31 +208,33 @@ impl Client {
                 }
                 Err(Failure::Absent) => {
                     let left = REACH_TIMEOUT.saturating_sub(started.elapsed());
-                    let launched =
-                        tokio::time::timeout(left, launch::launch(&self.paths, &self.transport))
-                            .await;
-                    launched.ok().filter(|_| !left.is_zero()).ok_or_else(|| {
-                        Error::unavailable("a daemon holds the store but does not take requests")
-                            .hint("see `waymark daemon logs`, or end the waymarkd process")
-                    })??;
+                    let launch = launch::launch(&self.paths, &self.transport);
+                    match tokio::time::timeout(left, launch).await {
+                        Ok(launched) if !left.is_zero() => launched?,
+                        _ => {
+                            let problem = "a daemon holds the store but does not take requests";
+                            return Err(Error::unavailable(problem)
+                                .hint("see `waymark daemon logs`, or end the waymarkd process"));
+                        }
+                    }
                 }
             }
         }
     }
 
-    /// Some operations take minutes, so a request has no deadline. But the daemon must show signs of life.
-    async fn turns_deaf(&self) -> Error {
+    /// Returns once the daemon stops answering probes. A request has no deadline, as some take minutes.
+    async fn watchdog(&self) -> Error {
         loop {
             tokio::time::sleep(STATUS_TIMEOUT).await;
             let headers = HeaderMap::new();
             let probe = self.transport.send(Method::GET, "/", &headers, Bytes::new());
             if tokio::time::timeout(STATUS_TIMEOUT, probe).await.is_err() {
-                return self.deaf();
+                return self.unresponsive();
             }
         }
     }
 
-    fn deaf(&self) -> Error {
+    fn unresponsive(&self) -> Error {
         Error::unavailable(format!(
             "the daemon at {} does not answer",
             self.paths.endpoint().display()

@@ -40,12 +40,12 @@ pub(super) fn deliver(
         // Redacting takes time too, so a late event is spooled while there is some left. A start is
         // not: its replay tells the daemon that the session never got its context.
         if !event.moment.opens_context() {
-            match timeout_at((budget.began + budget.patience / 3).into(), &mut call).await {
+            match timeout_at((budget.began + budget.timeout / 3).into(), &mut call).await {
                 Ok(answer) => return answer.map(Some),
                 Err(_) => spooled = Some(spool()),
             }
         }
-        timeout_at((budget.began + budget.patience).into(), call).await.ok().transpose()
+        timeout_at((budget.began + budget.timeout).into(), call).await.ok().transpose()
     });
     let (reply, unsaved) = match answered {
         Ok(Some(mut reply)) => {

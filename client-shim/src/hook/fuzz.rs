@@ -3,7 +3,7 @@
 use waymark_capture::spool::Spooled;
 use waymark_protocol::{Caller, Harness, Settings, Timestamp, json, limits};
 
-use super::{input, payload::Payload};
+use super::{event, input, payload::Payload};
 
 /// An event is one that the daemon takes, and it reads back from the spool as it was written.
 pub fn hook_payload(bytes: &[u8]) {
@@ -12,8 +12,8 @@ pub fn hook_payload(bytes: &[u8]) {
     payload.transcript_path = None;
     assert!(payload.session().is_ok_and(|session| !session.trim().is_empty()));
     assert!(payload.folder().is_none_or(|folder| folder.is_absolute()));
-    for harness in Harness::ALL {
-        let Some(event) = payload.event(harness, Timestamp::default()) else { continue };
+    for harness in Harness::with_hooks() {
+        let Some(event) = event::read(&payload, harness, Timestamp::default()) else { continue };
         assert!(event.text.len() <= limits::TEXT_BYTES);
         let spooled = Spooled::new(&Caller::default(), &event, &Settings::default());
         let written = json::to_string(&spooled).expect("an event can be written");

@@ -1,9 +1,6 @@
-//! Reads a hook's standard input, however the shell between the harness and us encoded it.
+//! Reads a hook's standard input.
 
-use std::{
-    borrow::Cow,
-    io::{self, Read},
-};
+use std::io::{self, Read};
 
 use serde::de::DeserializeOwned;
 use waymark_protocol::{Error, Result, json, text};
@@ -32,24 +29,11 @@ pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<Option<T>> {
     }
     // The parser's own message is left out, because it may quote the input.
     serde_json::from_slice(bytes)
-        .or_else(|_| json::parse(decode(bytes).as_bytes()))
+        .or_else(|_| json::parse(text::decode(bytes).as_bytes()))
         .map_err(|_| unreadable("it is not the JSON of a hook event"))
 }
 
 fn unreadable(cause: &str) -> Error {
     Error::invalid(format!("cannot read the hook's input: {cause}"))
         .hint("update Waymark, then run `waymark install` again")
-}
-
-/// PowerShell pipes text in UTF-16 or in the system's code page.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let (mut broken, mut whole) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        broken += chunk.invalid().len();
-        whole += chunk.valid().chars().filter(|character| !character.is_ascii()).count();
-    }
-    // A few broken bytes are UTF-8 that was cut inside a character.
-    let chinese = (broken > whole.max(3))
-        .then(|| encoding_rs::GB18030.decode_without_bom_handling_and_without_replacement(bytes));
-    chinese.flatten().unwrap_or_else(|| text::decode(bytes))
 }

@@ -4,6 +4,7 @@
 //! of that second; an event that it has not saved by then waits in the spool.
 
 mod delivery;
+mod event;
 #[cfg(feature = "fuzz")]
 pub mod fuzz;
 mod input;
@@ -32,36 +33,45 @@ use self::{payload::Payload, permission::Permission};
 use crate::arguments::Arguments;
 
 /// How long the daemon has to answer.
-const PATIENCE: Duration = Duration::from_millis(700);
-/// Sets another [`PATIENCE`], for tests on a busy machine.
-const PATIENCE_VARIABLE: &str = "WAYMARK_TEST_HOOK_MILLIS";
+const TIMEOUT: Duration = Duration::from_millis(700);
+/// Sets another [`TIMEOUT`], for tests on a busy machine.
+const TIMEOUT_VARIABLE: &str = "WAYMARK_TEST_HOOK_MILLIS";
+/// The watchdog steps in a fifth of the timeout late, and takes a fourteenth to note the failure.
+const GRACE_DIVISOR: u32 = 5;
+const NOTE_DIVISOR: u32 = 14;
+
+const _: () = {
+    let millis = TIMEOUT.as_millis() as u32;
+    let longest = millis + millis / GRACE_DIVISOR + millis / NOTE_DIVISOR;
+    assert!(longest < 1000, "a hook must end within a second");
+};
 
 /// The time that a hook has.
 #[derive(Debug, Clone, Copy)]
 struct Budget {
     began: Instant,
     began_at: Timestamp,
-    patience: Duration,
+    timeout: Duration,
 }
 
 pub(crate) fn run(harness: &str, arguments: &Arguments) {
-    let patience = env::var(PATIENCE_VARIABLE).ok().and_then(|millis| millis.parse().ok());
+    let timeout = env::var(TIMEOUT_VARIABLE).ok().and_then(|millis| millis.parse().ok());
     let budget = Budget {
         began: Instant::now(),
         began_at: Timestamp::now(),
-        patience: patience.map_or(PATIENCE, Duration::from_millis),
+        timeout: timeout.map_or(TIMEOUT, Duration::from_millis),
     };
-    let (sender, store) = (Harness::named(harness), arguments.store.clone());
-    let _ = thread::Builder::new().spawn(move || end_in_time(budget, sender, store));
+    let (sender, store) = (with_hooks(harness), arguments.store.clone());
+    let _ = thread::Builder::new().spawn(move || watchdog(budget, sender, store));
     if let Ok(Err(error)) = panic::catch_unwind(|| handle(harness, arguments, budget)) {
         crate::report(&error);
     }
 }
 
-/// No timeout reaches a pipe that stays open or a disk that hangs, but this does.
-fn end_in_time(budget: Budget, harness: Option<Harness>, store: Option<PathBuf>) {
-    thread::sleep(budget.patience + budget.patience / 5);
-    // On a thread of its own, since the disk may be what hangs.
+/// Ends the process when it is stuck where no timeout applies: on an open pipe or a hanging disk.
+fn watchdog(budget: Budget, harness: Option<Harness>, store: Option<PathBuf>) {
+    thread::sleep(budget.timeout + budget.timeout / GRACE_DIVISOR);
+    // The failure is noted on another thread, since the disk may be what hangs.
     let _ = thread::Builder::new().spawn(move || {
         let error = Error::unavailable("a hook could not read and pass on its input in time")
             .hint("look for very large tool output, or a busy disk");
@@ -71,15 +81,20 @@ fn end_in_time(budget: Budget, harness: Option<Harness>, store: Option<PathBuf>)
         }
         process::exit(0);
     });
-    thread::sleep(budget.patience / 14);
+    thread::sleep(budget.timeout / NOTE_DIVISOR);
     process::exit(0);
+}
+
+fn with_hooks(name: &str) -> Option<Harness> {
+    Harness::with_hooks().find(|harness| harness.name() == name)
 }
 
 fn handle(harness: &str, arguments: &Arguments, budget: Budget) -> Result<()> {
     let payload = input::read::<Payload>();
-    let harness = Harness::named(harness).ok_or_else(|| {
-        Error::invalid(format!("there is no harness called {harness:?}"))
-            .hint(format!("use one of {}", Harness::ALL.map(Harness::name).join(", ")))
+    let harness = with_hooks(harness).ok_or_else(|| {
+        let names: Vec<_> = Harness::with_hooks().map(Harness::name).collect();
+        Error::invalid(format!("there is no harness called {harness:?} that has hooks"))
+            .hint(format!("use one of {}", names.join(", ")))
     })?;
     let store = StorePaths::resolve(arguments.store.as_deref())?;
     let payload = payload.inspect_err(|error| {
@@ -100,7 +115,7 @@ fn answer(
     payload: &Payload,
     budget: Budget,
 ) -> Result<HookReply> {
-    let Some(mut event) = payload.event(harness, budget.began_at) else {
+    let Some(mut event) = event::read(payload, harness, budget.began_at) else {
         return Ok(HookReply::default());
     };
     event.deadline = Some(budget.deadline());
@@ -148,7 +163,7 @@ fn answer(
 
 impl Budget {
     fn deadline(self) -> Timestamp {
-        let millis = i64::try_from(self.patience.as_millis()).unwrap_or(i64::MAX);
+        let millis = i64::try_from(self.timeout.as_millis()).unwrap_or(i64::MAX);
         Timestamp::from_millis(self.began_at.millis().saturating_add(millis))
     }
 }

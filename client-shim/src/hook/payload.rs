@@ -1,17 +1,12 @@
-//! What the five harnesses send, read into one kind of event.
+//! What the harnesses send to a hook.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
-use waymark_capture::{head_and_tail, wrappers};
-use waymark_protocol::{
-    Harness, Result, Timestamp, ids, limits,
-    ops::hooks::{HookEvent, Moment},
-    text,
-};
+use waymark_protocol::{Harness, Result, harness::Trigger, ids, ops::hooks::Moment, text};
 
-use super::{tool, transcript};
+use super::transcript;
 
 /// The longest id or name that is passed on.
 pub(super) const LABEL_CHARS: usize = 200;
@@ -29,7 +24,7 @@ pub(super) struct Payload {
     pub(super) transcript_path: Option<Option<PathBuf>>,
     source: Option<String>,
     trigger: Option<String>,
-    prompt: Option<String>,
+    pub(super) prompt: Option<String>,
     prompt_id: Option<String>,
     turn_id: Option<String>,
     last_assistant_message: Option<String>,
@@ -91,59 +86,38 @@ impl Payload {
         self.transcript_path == Some(None)
     }
 
-    /// `None` for an event that Waymark has no use for.
-    pub(super) fn event(&self, harness: Harness, at: Timestamp) -> Option<HookEvent> {
-        let moment = self.moment()?;
-        let said = match moment {
-            Moment::Prompt => self.prompt.clone(),
-            Moment::Answer | Moment::Stop => self.answer(),
-            _ => None,
-        };
-        let said = wrappers::strip(&said.unwrap_or_default());
-        // Gemini CLI gives the Stop check's request back as a prompt, but no turn begins with it.
-        if moment == Moment::Prompt && said.is_empty() {
-            return None;
-        }
-        let tool = match moment {
-            Moment::Tool => Some(tool::read(self, harness, at)?),
-            _ => None,
-        };
-        let text = head_and_tail(&said, limits::TEXT_BYTES).into_owned();
-        Some(HookEvent { moment, at, deadline: None, turn: self.turn(), text, tool })
-    }
-
     /// The time that Gemini CLI gives each event, which is all that it has for an id.
     pub(super) fn stamp(&self) -> Option<String> {
         first_label([&self.timestamp.as_ref().map(|time| time.get().replace('"', ""))])
     }
 
-    fn turn(&self) -> Option<String> {
+    pub(super) fn turn(&self) -> Option<String> {
         first_label([&self.prompt_id, &self.turn_id, &self.generation_id]).or_else(|| self.stamp())
     }
 
-    fn moment(&self) -> Option<Moment> {
+    pub(super) fn moment(&self, harness: Harness) -> Option<Moment> {
         let may_go_on = self.stop_hook_active != Some(true)
             && self.loop_count.is_none_or(|count| count == 0)
             && self.status.as_deref().is_none_or(|status| status == "completed");
-        Some(match self.name() {
-            "SessionStart" | "sessionStart" => match self.source.as_deref() {
+        Some(match harness.trigger(self.name())? {
+            Trigger::SessionStart => match self.source.as_deref() {
                 Some("resume") => Moment::Resume,
                 Some("compact" | "clear") => Moment::Compacted,
                 _ => Moment::Start,
             },
-            "preCompact" => Moment::Compacting,
-            // With the trigger `auto` it fires before every request, compressed or not.
-            "PreCompress" if self.trigger.as_deref() == Some("manual") => Moment::Compacting,
-            "UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt" => Moment::Prompt,
-            "PostToolUse" | "PostToolUseFailure" | "AfterTool" | "postToolUse"
-            | "postToolUseFailure" => Moment::Tool,
-            "Stop" | "AfterAgent" | "stop" if may_go_on => Moment::Stop,
-            "Stop" | "AfterAgent" | "afterAgentResponse" => Moment::Answer,
-            _ => return None,
+            Trigger::Prompt => Moment::Prompt,
+            Trigger::Tool | Trigger::ToolFailure => Moment::Tool,
+            Trigger::AnswerAndStop | Trigger::Stop if may_go_on => Moment::Stop,
+            Trigger::AnswerAndStop | Trigger::Answer => Moment::Answer,
+            Trigger::Compaction => Moment::Compacting,
+            Trigger::ManualCompaction if self.trigger.as_deref() == Some("manual") => {
+                Moment::Compacting
+            }
+            Trigger::ManualCompaction | Trigger::Stop => return None,
         })
     }
 
-    fn answer(&self) -> Option<String> {
+    pub(super) fn answer(&self) -> Option<String> {
         let Some(joined) = &self.prompt_response else {
             return self.last_assistant_message.as_ref().or(self.text.as_ref()).cloned();
         };

@@ -20,7 +20,7 @@ pub(super) enum Permission {
     Withheld,
     /// A setting cannot be understood, and may have been meant to forbid capture.
     Paused(Error),
-    /// The same, in this run's environment, where `waymark status` cannot see it.
+    /// A variable of this run cannot be understood, which `waymark status` cannot see.
     PausedHere(Error),
 }
 

@@ -3,7 +3,11 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use waymark_protocol::{Harness, ops::hooks::HookReply};
+use waymark_protocol::{
+    Harness,
+    harness::{Dialect, Trigger},
+    ops::hooks::HookReply,
+};
 
 /// Codex discards the whole of an output that has a key it does not know.
 #[derive(Default, PartialEq, Serialize)]
@@ -39,9 +43,9 @@ struct CursorOutput<'a> {
 
 pub(super) fn print(harness: Harness, event_name: &str, reply: &HookReply) {
     let (context, request) = (reply.context.as_deref(), reply.before_stopping.as_deref());
-    let json = if harness == Harness::Cursor {
+    let json = if harness.facts().dialect == Some(Dialect::Cursor) {
         serde_json::to_string(&CursorOutput {
-            goes_on: (event_name == "beforeSubmitPrompt").then_some(true),
+            goes_on: (harness.trigger(event_name) == Some(Trigger::Prompt)).then_some(true),
             additional_context: context,
             followup_message: request,
         })

@@ -2,52 +2,27 @@
 
 use serde_json::{Value, value::RawValue};
 use waymark_capture::{head_and_tail, wrappers};
-use waymark_protocol::{Harness, Timestamp, json, ops::hooks::ToolCall, record::ToolStatus, text};
+use waymark_protocol::{
+    Harness, Timestamp,
+    harness::{Dialect, Trigger},
+    json,
+    ops::hooks::ToolCall,
+    record::ToolStatus,
+    text,
+};
 
 use super::{
     payload::{Payload, first_label},
     transcript,
 };
 
-/// Tool names, in lower case.
-const SHELLS: [&str; 7] = [
-    "bash",
-    "shell",
-    "powershell",
-    "run_shell_command",
-    "exec_command",
-    "shell_command",
-    "run_terminal_cmd",
-];
-const EDITORS: [&str; 11] = [
-    "edit",
-    "multiedit",
-    "write",
-    "notebookedit",
-    "apply_patch",
-    "patch",
-    "write_file",
-    "replace",
-    "strreplace",
-    "edit_file",
-    "delete",
-];
-const READERS: [&str; 14] = [
-    "read",
-    "read_file",
-    "read_many_files",
-    "grep",
-    "grep_search",
-    "glob",
-    "ls",
-    "list",
-    "list_directory",
-    "webfetch",
-    "web_fetch",
-    "websearch",
-    "google_web_search",
-    "toolsearch",
-];
+/// The names of tools by what they do, in lower case.
+const SHELLS: &str = "bash shell powershell run_shell_command exec_command shell_command \
+    run_terminal_cmd";
+const EDITORS: &str = "edit multiedit write notebookedit apply_patch patch write_file replace \
+    strreplace edit_file delete";
+const READERS: &str = "read read_file read_many_files grep grep_search glob ls list list_directory \
+    webfetch web_fetch websearch google_web_search toolsearch";
 const PATH_ARGUMENTS: [&str; 5] = ["file_path", "filePath", "notebook_path", "target_file", "path"];
 const PATCH_HEADINGS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
@@ -61,8 +36,8 @@ const PATH_CHARS: usize = 500;
 
 pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option<ToolCall> {
     let name = first_label([&payload.tool_name])?;
-    let is_one_of = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known));
-    let (is_shell, is_editor) = (is_one_of(&SHELLS), is_one_of(&EDITORS));
+    let is_one_of = |names: &str| names.split(' ').any(|known| name.eq_ignore_ascii_case(known));
+    let (is_shell, is_editor) = (is_one_of(SHELLS), is_one_of(EDITORS));
     let call_id = first_label([&payload.tool_use_id]).or_else(|| payload.stamp());
     let call_id = call_id.unwrap_or_else(|| at.to_string());
     let mut input = parse(payload.tool_input.as_deref());
@@ -74,26 +49,27 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
     if output.is_empty() && !is_shell && !response.is_null() {
         output = head_and_tail(&response.to_string(), TEXT_BYTES).into_owned();
     }
-    let has_failed = payload.name().ends_with("Failure")
+    let has_failed = harness.trigger(payload.name()) == Some(Trigger::ToolFailure)
         || response["isError"] == true
         || response["is_error"] == true
         || response["interrupted"] == true
         || !response["error"].is_null();
     let reported = ["exit_code", "exitCode"].iter().find_map(|field| response[field].as_i64());
-    let exit_code = reported.or_else(|| match harness {
-        Harness::Codex if is_editor => code_in(output.lines().take(1), "Exit code: "),
+    let dialect = harness.facts().dialect?;
+    let exit_code = reported.or_else(|| match dialect {
+        Dialect::Codex if is_editor => code_in(output.lines().take(1), "Exit code: "),
         _ if !is_shell => None,
-        Harness::Codex => transcript::codex_exit_code(payload.transcript()?, &call_id),
+        Dialect::Codex => transcript::codex_exit_code(payload.transcript()?, &call_id),
         _ if has_failed => code_in(output.lines().take(1), "Exit code "),
-        Harness::GeminiCli => code_in(output.lines().rev().take(6), "Exit Code: ").or(Some(0)),
-        Harness::ClaudeCode | Harness::Opencode | Harness::Cursor => None,
+        Dialect::GeminiCli => code_in(output.lines().rev().take(6), "Exit Code: ").or(Some(0)),
+        Dialect::ClaudeCode | Dialect::Opencode | Dialect::Cursor => None,
     });
     let status = match exit_code {
         _ if has_failed => ToolStatus::Error,
         Some(0) => ToolStatus::Success,
         Some(_) => ToolStatus::Error,
         // Claude Code alone has an event of its own for a command that fails.
-        None if is_shell && harness != Harness::ClaudeCode => ToolStatus::Unknown,
+        None if is_shell && dialect != Dialect::ClaudeCode => ToolStatus::Unknown,
         None => ToolStatus::Success,
     };
 
@@ -106,7 +82,7 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
     let files_changed = if is_editor || !changed_files.is_empty() {
         Some(status != ToolStatus::Error)
     } else {
-        is_one_of(&READERS).then_some(false)
+        is_one_of(READERS).then_some(false)
     };
     shorten_strings(&mut input);
     let input = if input.is_null() { String::new() } else { input.to_string() };
@@ -173,14 +149,15 @@ fn command_of(input: &Value) -> String {
 
 /// The file that an editing tool was given, or else those in the headings of its patch.
 fn files_named(input: &Value) -> Vec<String> {
-    let given = PATH_ARGUMENTS.iter().find_map(|argument| input[argument].as_str());
     let arguments = input.as_object().into_iter().flat_map(|arguments| arguments.values());
     let lines = arguments.chain([input]).filter_map(Value::as_str).flat_map(str::lines);
     let patched = lines
-        .filter(|_| given.is_none())
         .filter_map(|line| PATCH_HEADINGS.iter().find_map(|heading| line.strip_prefix(heading)));
-    let files = given.into_iter().chain(patched).take(MAX_FILES);
-    files.map(|file| text::shorten(file.trim(), PATH_CHARS).into_owned()).collect()
+    let files = match PATH_ARGUMENTS.iter().find_map(|argument| input[argument].as_str()) {
+        Some(given) => vec![given],
+        None => patched.take(MAX_FILES).collect(),
+    };
+    files.iter().map(|file| text::shorten(file.trim(), PATH_CHARS).into_owned()).collect()
 }
 
 /// Keeps the arguments whole as JSON, in which a secret can be told by its name.

@@ -23,7 +23,7 @@ use waymark_protocol::{
 use crate::Client;
 
 /// Serves until standard input ends. `tools` is a list as `--tools` takes it.
-pub fn serve(paths: StorePaths, caller: Caller, tools: Option<&str>) -> Result<()> {
+pub(crate) fn serve(paths: StorePaths, caller: Caller, tools: Option<&str>) -> Result<()> {
     let configured = || Settings::for_client(&paths, &caller.overrides).tools.join(",");
     let tools = ToolSelection::parse(&tools.map_or_else(configured, str::to_owned))?;
     let shim = Shim {

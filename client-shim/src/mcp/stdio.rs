@@ -136,7 +136,7 @@ fn parse(line: &[u8]) -> io::Result<Option<ClientJsonRpcMessage>> {
         Err(error) => error,
     };
     let is_json = serde_json::from_slice::<&RawValue>(line).is_ok();
-    let id = find_id(line, &mut io::empty())?.filter(|_| is_json);
+    let id = if is_json { find_id(line, &mut io::empty())? } else { None };
     let error = match error.code {
         waymark_protocol::ErrorCode::InvalidInput if is_json => {
             Error::invalid("this is not a JSON-RPC 2.0 message")

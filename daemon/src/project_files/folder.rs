@@ -56,9 +56,9 @@ impl Folder {
         self.root.join(name).symlink_metadata().is_ok()
     }
 
-    /// `None` if there is no such file.
+    /// `None` if there is no such file. Bytes that cannot be decoded read as U+FFFD.
     pub(crate) fn read(&self, name: &str) -> Result<Option<TextFile>> {
-        read(&self.resolve(name)?)
+        Ok(read(&self.resolve(name)?)?.map(|bytes| TextFile::from(&*text::decode(&bytes))))
     }
 
     /// The names of the files in a subfolder that end in `suffix`, without it, in order.
@@ -86,10 +86,20 @@ impl Folder {
         let path = self.resolve(name)?;
         for _ in 0..ATTEMPTS {
             let stamp = FileStamp::of(&path);
-            let before = read(&path)?.unwrap_or_default();
+            let bytes = read(&path)?.unwrap_or_default();
+            let parsed = TextFile::parse(&bytes);
+            // A file that cannot be decoded is refused only if the change would touch it.
+            let before = parsed.clone().unwrap_or_else(|_| TextFile::from(&*text::decode(&bytes)));
             let mut after = before.clone();
             let result = change(&mut after)?;
-            if after == before || replace(&path, &after.to_bytes(), stamp).cannot("write", &path)? {
+            if after == before {
+                return Ok(result);
+            }
+            parsed.map_err(|error| Error {
+                message: format!("{} was not changed: {error}", path.display()),
+                ..error
+            })?;
+            if replace(&path, &after.to_bytes(), stamp).cannot("write", &path)? {
                 return Ok(result);
             }
         }
@@ -98,7 +108,7 @@ impl Folder {
     }
 }
 
-fn read(path: &Path) -> Result<Option<TextFile>> {
+fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     let found = match fs::metadata(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
         found => found.cannot("read", path)?,
@@ -110,9 +120,7 @@ fn read(path: &Path) -> Result<Option<TextFile>> {
         ))
         .hint("move it aside, or shorten it"));
     }
-    let named =
-        |error: Error| Error { message: format!("{}: {}", path.display(), error.message), ..error };
-    TextFile::parse(&fs::read(path).cannot("read", path)?).map(Some).map_err(named)
+    fs::read(path).cannot("read", path).map(Some)
 }
 
 /// False if the file is no longer as `stamp` says.

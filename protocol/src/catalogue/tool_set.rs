@@ -1,6 +1,6 @@
 //! Which tools a harness is offered.
 
-use super::Spec;
+use super::{Effect, Spec};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,8 +42,11 @@ pub struct ToolSelection {
 }
 
 impl ToolSelection {
-    /// Each entry is a set, a tool or `all`; a leading `-` leaves it out. A list that only leaves
-    /// things out starts from `core`.
+    /// The entry that stands for every tool that approves, rejects or deletes.
+    pub const DESTRUCTIVE: &str = "destructive";
+
+    /// Each entry is a set, a tool, `all` or `destructive`; a leading `-` leaves it out. A list that
+    /// only leaves things out starts from `core`.
     pub fn parse(list: &str) -> Result<Self> {
         let entries = list.split([',', ' ']).filter(|entry| !entry.is_empty());
         let (excluded, mut included): (Vec<_>, Vec<_>) = entries.partition(|e| e.starts_with('-'));
@@ -89,5 +92,9 @@ fn tools() -> impl Iterator<Item = &'static Spec> {
 }
 
 fn names(entry: &str, tool: &Spec) -> bool {
-    entry == "all" || entry == tool.name || tool.sets.iter().any(|set| set.name() == entry)
+    match entry {
+        "all" => true,
+        ToolSelection::DESTRUCTIVE => matches!(tool.effect, Effect::Decide | Effect::Delete),
+        _ => entry == tool.name || tool.sets.iter().any(|set| set.name() == entry),
+    }
 }

@@ -72,7 +72,9 @@ impl Format for ClaudeCode {
                 .content
                 .text("\n")
                 .filter(|text| !SHELL_ECHOES.iter().any(|echo| text.starts_with(echo)));
-            text.filter(|_| is_typed).into_iter().for_each(|text| conversation.prompt(text, at));
+            if is_typed && let Some(text) = text {
+                conversation.prompt(text, at);
+            }
         }
         Ok(())
     }

@@ -69,12 +69,11 @@ pub(crate) fn ingest(
 }
 
 pub(super) fn usual_places() -> Vec<PathBuf> {
-    let codex = super::codex::home();
     vec![
-        super::claude_code::projects_dir(),
-        codex.join("sessions"),
-        codex.join("archived_sessions"),
-        files::variable_or("GEMINI_CLI_HOME", "").join(".gemini/tmp"),
+        files::of_harness(Harness::ClaudeCode, "projects"),
+        files::of_harness(Harness::Codex, "sessions"),
+        files::of_harness(Harness::Codex, "archived_sessions"),
+        files::of_harness(Harness::GeminiCli, "tmp"),
         files::variable_or("XDG_DATA_HOME", ".local/share").join("opencode/opencode.db"),
     ]
 }
@@ -153,7 +152,9 @@ fn read_items(
         return Ok(());
     };
     let mut conversation = Conversation::new(harness, file);
-    conversation.setting.folder = gemini_project(file).filter(|_| harness == Harness::GeminiCli);
+    if harness == Harness::GeminiCli {
+        conversation.setting.folder = gemini_project(file);
+    }
     for item in opening.into_iter().map(Ok).chain(items) {
         if let Err(cause) = format.read(&item?, &mut conversation) {
             importer.sink.skip_unreadable(&cause, || file.display().to_string());

@@ -45,10 +45,10 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
     /// Imports what is settled so far, so that no transcript is ever held whole.
     pub(super) fn take(&mut self, conversation: &mut Conversation) -> Result<()> {
         let decided = conversation.take_decided();
-        decided
-            .iter()
-            .filter(|_| !conversation.is_subagent)
-            .try_for_each(|said| self.import(said, conversation))
+        if conversation.is_subagent {
+            return Ok(());
+        }
+        decided.iter().try_for_each(|said| self.import(said, conversation))
     }
 
     pub(super) fn finish(&mut self, mut conversation: Conversation) -> Result<()> {

@@ -1,23 +1,18 @@
 //! The entries that make a harness run `waymark-shim hook`.
 
 use serde_json::{Value, json};
+use waymark_protocol::{
+    Harness,
+    harness::{Dialect, Trigger},
+};
 
 use crate::install::{
-    Harness,
     document::{Table, list_at, table_at},
     launch::{Launch, command_line, program_name},
 };
 
 /// The hook ends itself within a second. This only bounds a machine that is too busy to start it.
 const TIMEOUT_SECONDS: u32 = 10;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::install) enum HookStyle {
-    ClaudeCode,
-    Codex,
-    GeminiCli,
-    Cursor,
-}
 
 /// One command that a harness runs on an event.
 pub(in crate::install) struct Hook<'a> {
@@ -27,72 +22,44 @@ pub(in crate::install) struct Hook<'a> {
     pub(in crate::install) command: &'a str,
 }
 
-impl HookStyle {
-    pub(in crate::install) fn events(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode => {
-                &["SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop"]
-            }
-            Self::Codex => &["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"],
-            Self::GeminiCli => {
-                &["SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress"]
-            }
-            Self::Cursor => &[
-                "sessionStart",
-                "beforeSubmitPrompt",
-                "postToolUse",
-                "postToolUseFailure",
-                "afterAgentResponse",
-                "stop",
-                "preCompact",
-            ],
+/// Codex trusts a hook by its position, so ours go last and are then changed where they stand.
+pub(super) fn add(settings: &mut Table, harness: Harness, launch: &Launch) -> Result<(), String> {
+    let dialect = harness.facts().dialect.ok_or("this harness has no hooks")?;
+    if dialect == Dialect::Cursor {
+        settings.entry("version").or_insert(1.into());
+    }
+    let command = command_line(launch.hook_words(harness));
+    let events = table_at(settings, "hooks")?;
+    for &(event, trigger) in harness.facts().events {
+        let entries = list_at(events, event)?;
+        let mut commands =
+            entries.iter_mut().flat_map(handlers_mut).filter_map(|h| h.get_mut("command"));
+        match commands.find(|present| present.as_str().is_some_and(is_ours)) {
+            // The person may have put a variable before it.
+            Some(present) if present.as_str().is_some_and(|text| text.ends_with(&command)) => {}
+            Some(present) => *present = command.as_str().into(),
+            None => entries.push(entry(dialect, trigger, &command)),
         }
     }
+    Ok(())
+}
 
-    /// Codex trusts a hook by its position, so ours go last and are then changed where they stand.
-    pub(super) fn add(
-        self,
-        settings: &mut Table,
-        harness: Harness,
-        launch: &Launch,
-    ) -> Result<(), String> {
-        if self == Self::Cursor {
-            settings.entry("version").or_insert(1.into());
+fn entry(dialect: Dialect, trigger: Trigger, command: &str) -> Value {
+    let handler = match dialect {
+        Dialect::ClaudeCode | Dialect::Codex | Dialect::Opencode => {
+            json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS})
         }
-        let command = command_line(launch.hook_words(harness));
-        let events = table_at(settings, "hooks")?;
-        for event in self.events() {
-            let entries = list_at(events, event)?;
-            let mut commands =
-                entries.iter_mut().flat_map(handlers_mut).filter_map(|h| h.get_mut("command"));
-            match commands.find(|present| present.as_str().is_some_and(is_ours)) {
-                // The person may have put a variable before it.
-                Some(present) if present.as_str().is_some_and(|text| text.ends_with(&command)) => {}
-                Some(present) => *present = command.as_str().into(),
-                None => entries.push(self.entry(event, &command)),
-            }
+        Dialect::GeminiCli => {
+            let timeout = TIMEOUT_SECONDS * 1000;
+            json!({"name": "waymark", "type": "command", "command": command, "timeout": timeout})
         }
-        Ok(())
-    }
-
-    fn entry(self, event: &str, command: &str) -> Value {
-        match self {
-            Self::ClaudeCode | Self::Codex => {
-                json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]})
-            }
-            Self::GeminiCli => {
-                let timeout = TIMEOUT_SECONDS * 1000;
-                let hooks = json!([{"name": "waymark", "type": "command", "command": command, "timeout": timeout}]);
-                // The automatic kind fires before every request, whether or not anything is compressed.
-                if event == "PreCompress" {
-                    json!({"matcher": "manual", "hooks": hooks})
-                } else {
-                    json!({"hooks": hooks})
-                }
-            }
-            // The unit of Cursor's timeout is in doubt, so its default stands.
-            Self::Cursor => json!({"command": command}),
-        }
+        // The unit of Cursor's timeout is in doubt, so its default stands.
+        Dialect::Cursor => return json!({"command": command}),
+    };
+    if trigger == Trigger::ManualCompaction {
+        json!({"matcher": "manual", "hooks": [handler]})
+    } else {
+        json!({"hooks": [handler]})
     }
 }
 

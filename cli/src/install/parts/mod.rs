@@ -5,14 +5,16 @@ mod own_file;
 mod rules;
 pub(super) mod server;
 
-pub(super) use self::{hooks::HookStyle, own_file::OwnFile, server::ServerStyle};
-use super::{Harness, document::Table, launch::Launch};
+use waymark_protocol::Harness;
+
+pub(super) use self::{own_file::OwnFile, server::ServerStyle};
+use super::{document::Table, launch::Launch};
 
 /// Waymark's share of a file that also holds the person's settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Part {
     Server(ServerStyle),
-    Hooks(HookStyle),
+    Hooks,
     ClaudeRules,
     OpencodeRules,
 }
@@ -20,10 +22,6 @@ pub(super) enum Part {
 impl Part {
     pub(super) fn server_style(&self) -> Option<ServerStyle> {
         if let Self::Server(style) = self { Some(*style) } else { None }
-    }
-
-    pub(super) fn hook_style(&self) -> Option<HookStyle> {
-        if let Self::Hooks(style) = self { Some(*style) } else { None }
     }
 
     /// Adds the part or brings it up to date. On failure, says what in the file is in the way.
@@ -35,7 +33,7 @@ impl Part {
     ) -> Result<(), String> {
         match self {
             Self::Server(style) => style.add(settings, harness, launch),
-            Self::Hooks(style) => style.add(settings, harness, launch),
+            Self::Hooks => hooks::add(settings, harness, launch),
             Self::ClaudeRules => rules::add_to_claude(settings, launch),
             Self::OpencodeRules => rules::add_to_opencode(settings, launch),
         }
@@ -44,7 +42,7 @@ impl Part {
     pub(super) fn remove(self, settings: &mut Table) {
         match self {
             Self::Server(style) => style.remove(settings),
-            Self::Hooks(_) => hooks::remove(settings, hooks::is_ours),
+            Self::Hooks => hooks::remove(settings, hooks::is_ours),
             Self::ClaudeRules => rules::remove_from_claude(settings),
             Self::OpencodeRules => rules::remove_from_opencode(settings),
         }

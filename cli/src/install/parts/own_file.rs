@@ -1,11 +1,9 @@
 //! The files that Waymark writes whole into a harness's folder.
 
 use serde_json::Value;
+use waymark_protocol::Harness;
 
-use crate::install::{
-    Harness,
-    launch::{Launch, SERVER_NAME},
-};
+use crate::install::launch::{Launch, SERVER_NAME};
 
 const MARK: &str = "Written by `waymark install`";
 const PLUGIN: &str = include_str!("../opencode-plugin.ts");

@@ -1,10 +1,12 @@
 //! The entry that makes a harness start the shim as an MCP server.
 
 use serde_json::{Value, json};
-use waymark_protocol::settings::{Reach, SETTINGS};
+use waymark_protocol::{
+    Harness,
+    settings::{Reach, SETTINGS},
+};
 
 use crate::install::{
-    Harness,
     document::{Table, list_at, lookup, table_at},
     launch::{Launch, SERVER_NAME, program_name},
 };
@@ -52,7 +54,7 @@ impl ServerStyle {
         }
         let mut args: Vec<String> = words(entry).skip(1).map(str::to_owned).collect();
         remove_flag(&mut args, "--store");
-        if !harness.can_be_told_to_ask() {
+        if !harness.facts().can_ask {
             remove_flag(&mut args, "--tools");
         }
         args.extend(launch.server_args(harness));

@@ -4,13 +4,14 @@
 //! spoils is only computed again.
 
 use std::{
-    fs::File,
+    fs::{self, File},
     io::{self, BufReader, BufWriter, Read, Write},
     path::{Path, PathBuf},
 };
 
+use atomic_write_file::AtomicWriteFile;
 use bytemuck::{Pod, Zeroable};
-use waymark_protocol::paths::{private_file, replace_patiently};
+use waymark_protocol::paths::private_file;
 
 use super::vector::Vector;
 
@@ -65,10 +66,11 @@ impl Cache {
 
     /// Rewrites the file with only the entries that `is_wanted`.
     pub(super) fn retain(&self, is_wanted: impl Fn(u64) -> bool) -> io::Result<()> {
-        // A fixed name, so that a draft that a crash leaves behind goes with the next one.
-        let draft = self.0.with_extension("draft");
-        let mut writer =
-            BufWriter::new(private_file().create(true).truncate(true).write(true).open(&draft)?);
+        if !self.0.exists() {
+            return Ok(());
+        }
+        self.remove_drafts()?;
+        let mut writer = BufWriter::new(AtomicWriteFile::open(&self.0)?);
         let mut written = Ok(());
         self.read(|key, vector| {
             if written.is_ok() && is_wanted(key) {
@@ -76,8 +78,16 @@ impl Cache {
             }
         });
         written?;
-        drop(writer.into_inner()?);
-        replace_patiently(|| std::fs::rename(&draft, &self.0))
+        writer.into_inner()?.commit()
+    }
+
+    /// A rewrite that was cut short leaves a hidden file, which may hold vectors of purged records.
+    fn remove_drafts(&self) -> io::Result<()> {
+        let prefix = format!(".{}.", self.0.file_name().unwrap_or_default().display());
+        fs::read_dir(self.0.with_file_name(""))?
+            .flatten()
+            .filter(|file| file.file_name().to_string_lossy().starts_with(&prefix))
+            .try_for_each(|draft| fs::remove_file(draft.path()))
     }
 
     pub(super) fn path(&self) -> &Path {

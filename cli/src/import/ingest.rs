@@ -6,10 +6,10 @@ use serde::Deserialize;
 use waymark_capture::{OptOuts, Role, Turn, Turns};
 use waymark_protocol::{Error, Result, Timestamp, ids, ops::transfer::Incoming};
 
-use super::{Import, JsonItems, import::UNREADABLE, items::Item};
+use super::{source::TRANSCRIPTS, transcripts};
 use crate::{
     context::Context,
-    import::{TRANSCRIPTS, transcripts},
+    transfer::{Import, Item, JsonItems, UNREADABLE},
 };
 
 /// Who had the conversation, and how its turns are filed.
@@ -72,7 +72,7 @@ pub(crate) fn ingest(
     name: &Path,
 ) -> Result<()> {
     let mut items =
-        JsonItems::new(import.progress().wrap_read(input), name)?.inside_messages()?.peekable();
+        JsonItems::new(import.progress().wrap_read(input), name).inside_messages()?.peekable();
     if items.peek().is_some_and(|first| first.as_ref().is_ok_and(transcripts::is_transcript)) {
         import.set_importer(TRANSCRIPTS);
         return transcripts::ingest(context, import, source.tags, items, name);
@@ -91,10 +91,12 @@ pub(crate) fn ingest(
     for item in items {
         ingest.read(&item?)?;
     }
-    match ingest.first_fault.filter(|_| !ingest.is_any_read) {
-        Some(fault) => Err(Error::invalid(format!("{} holds no message; {fault}", name.display()))
-            .hint(r#"give JSON such as [{"role": "user", "text": "…"}]"#)),
-        None => Ok(()),
+    match ingest.first_fault {
+        Some(fault) if !ingest.is_any_read => {
+            Err(Error::invalid(format!("{} holds no message; {fault}", name.display()))
+                .hint(r#"give JSON such as [{"role": "user", "text": "…"}]"#))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -148,11 +150,9 @@ impl Ingest<'_, '_> {
             return skip("empty, or only an acknowledgement");
         };
         record.tags.extend(self.source.tags.iter().cloned());
-        let names_project = record.project_name().is_some();
-        self.import.add(Incoming {
-            record,
-            folder: self.context.caller.folder.clone().filter(|_| !names_project),
-        })
+        let folder =
+            if record.project_name().is_some() { None } else { self.context.caller.folder.clone() };
+        self.import.add(Incoming { record, folder })
     }
 }
 

@@ -2,16 +2,14 @@
 
 use std::{
     fs,
-    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use serde::{Deserialize, Serialize};
-use waymark_protocol::{Error, IoContext, Result, StorePaths, Timestamp, ids::sha256_hex, paths};
+use waymark_protocol::{Error, Result, StorePaths, Timestamp, ids::sha256_hex, paths};
 
-/// A file's content; `None` where there is no file.
-pub(super) type Bytes = Option<Vec<u8>>;
+use crate::files::{Bytes, read, replace};
 
 pub(super) struct Change {
     pub(super) path: PathBuf,
@@ -127,31 +125,4 @@ impl Backups {
         replace(&copy, bytes)?;
         Ok(copy)
     }
-}
-
-pub(crate) fn read(path: &Path) -> Result<Bytes> {
-    match fs::read(path) {
-        Ok(bytes) => Ok(Some(bytes)),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(cause) => Err(Error::io("read", path, &cause)),
-    }
-}
-
-/// Writes a file in one step. It keeps its permissions and, if it is a link into a folder of
-/// dotfiles, stays one. A new file is private.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let linked = fs::read_link(path).ok().map(|to| path.with_file_name("").join(to));
-    let real = paths::real_path(linked.as_deref().unwrap_or(path))?;
-    let folder = real.parent().unwrap_or(&real);
-    paths::create_private_dir(folder)?;
-    let write = || -> io::Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(bytes)?;
-        if let Ok(present) = fs::metadata(&real) {
-            draft.as_file().set_permissions(present.permissions())?;
-        }
-        draft.as_file().sync_all()?;
-        crate::draft::put_in_place(draft, &real)
-    };
-    write().cannot("write", path)
 }

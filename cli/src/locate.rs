@@ -1,9 +1,6 @@
 //! Finding programs and folders, and naming them in other programs' settings.
 
-use std::{
-    env,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use waymark_protocol::{Error, Result, paths};
 
@@ -28,23 +25,11 @@ pub(crate) fn path_text(path: &Path) -> Result<String> {
 }
 
 pub(crate) fn on_path(program: &str) -> impl Iterator<Item = PathBuf> {
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
-    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    folders
-        .into_iter()
-        .flat_map(move |folder| {
-            endings.iter().map(move |ending| folder.join(format!("{program}{ending}")))
-        })
-        .filter(|path| path.is_absolute() && path.is_file())
-}
-
-/// The folder that an environment variable names.
-pub(crate) fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).and_then(|value| std::path::absolute(value).ok())
+    which::which_all(program.to_owned()).into_iter().flatten().filter(|path| path.is_absolute())
 }
 
 /// The path as a person would type it, with `~` for the home folder.
-pub(super) fn shown(path: &Path) -> String {
+pub(crate) fn shown(path: &Path) -> String {
     let in_home = paths::home()
         .ok()
         .and_then(|home| Some(Path::new("~").join(path.strip_prefix(home).ok()?)));
