@@ -82,7 +82,7 @@ fn remove(remotes: &mut Remotes, typed: &str) -> Result<()> {
         })?;
     let removed = remotes.list.remove(place);
     remotes.save()?;
-    git::discard(&remotes.cache_of(&removed))
+    crate::files::remove_folder(&remotes.cache_of(&removed))
 }
 
 /// A remote that cannot be reached does not hold up the others.
