@@ -8,6 +8,7 @@ mod http;
 mod import;
 mod install;
 mod locate;
+mod mcp;
 mod model;
 mod output;
 mod service;
@@ -19,7 +20,7 @@ mod work_log;
 use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
-use waymark_protocol::{IoContext, Result, control::ErrorBody};
+use waymark_protocol::{Result, control::ErrorBody};
 
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
@@ -86,29 +87,11 @@ fn run(cli: Cli, service_files: ServiceFiles) -> Result<()> {
         if std::io::stdin().is_terminal() {
             return output::text(&Cli::command().render_help().to_string());
         }
-        return serve_mcp(&cli);
+        return mcp::serve(cli.global.store, cli.project, cli.tools);
     };
     let mut context = Context::new(&cli.global, service_files)?;
     if let Some(project) = &cli.project {
         context.caller.bind(project)?;
     }
     command.run(&mut context)
-}
-
-/// Hands this process over to the shim, so that only one program links the MCP server.
-fn serve_mcp(cli: &Cli) -> Result<()> {
-    let program = locate::installed_program("waymark-shim")?;
-    let mut shim = std::process::Command::new(&program);
-    let tools = cli.tools.as_ref().map(PathBuf::from);
-    for (flag, value) in
-        [("--store", &cli.global.store), ("--project", &cli.project), ("--tools", &tools)]
-    {
-        if let Some(value) = value {
-            shim.arg(flag).arg(value);
-        }
-    }
-    #[cfg(unix)]
-    return Err(std::os::unix::process::CommandExt::exec(&mut shim)).cannot("run", &program);
-    #[cfg(not(unix))]
-    std::process::exit(shim.status().cannot("run", &program)?.code().unwrap_or(1))
 }

@@ -1,9 +1,6 @@
 //! Codex's memories: a record for each bullet of `MEMORY.md`, and one for each session's summary.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashMap, path::Path};
 
 use waymark_project_files::TextFile;
 use waymark_protocol::{Result, Timestamp};

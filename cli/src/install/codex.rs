@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use waymark_protocol::{
-    Channel, Harness, Result,
+    Harness, Result,
     ops::{
         admin::DoctorMemory,
         checkpoints::{CodexContext, CodexDiagnostics, ResumeWork},
@@ -105,13 +105,8 @@ impl Command {
                 output::json(&context.call(&CodexDiagnostics {})?)
             }
             Self::Serve(Project { project }) => {
-                context.caller.bind(&project)?;
-                context.caller.channel = Channel::Mcp;
-                waymark_shim::mcp::serve(
-                    context.paths().clone(),
-                    context.caller.clone(),
-                    Some(BOUND_TOOLS),
-                )
+                let store = context.paths().dir().into();
+                crate::mcp::serve(Some(store), Some(project), Some(BOUND_TOOLS.into()))
             }
         }
     }

@@ -16,13 +16,14 @@ use super::{
 };
 use crate::{context::Context, locate::shown, output, service, transfer};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Action {
+    #[default]
     Install,
     Uninstall,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Report {
     #[serde(skip)]
@@ -69,19 +70,7 @@ pub(super) struct TakenOver {
 
 impl Report {
     pub(super) fn new(action: Action, store: &StorePaths, dry_run: bool) -> Self {
-        Self {
-            action,
-            dry_run,
-            store: store.dir().into(),
-            harnesses: Vec::new(),
-            pathmark: None,
-            service: None,
-            model: None,
-            daemon: None,
-            warnings: Vec::new(),
-            next_steps: Vec::new(),
-            failures: Vec::new(),
-        }
+        Self { action, dry_run, store: store.dir().into(), ..Self::default() }
     }
 
     /// One harness that fails does not hold up the others.

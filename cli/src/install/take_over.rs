@@ -1,7 +1,5 @@
 //! The offer to take Pathmark's place.
 
-use std::path::PathBuf;
-
 use console::Term;
 use waymark_protocol::{
     Channel, Harness, IoContext, Result, ops::transfer::Imported, settings::parse_switch,

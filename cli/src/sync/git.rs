@@ -12,7 +12,7 @@ use std::{
     process::{Child, Command, Output, Stdio},
 };
 
-use waymark_protocol::{Error, IoContext, Result, Timestamp, paths, text};
+use waymark_protocol::{Error, Result, Timestamp, paths, text};
 use waymark_redact::redact;
 
 use super::remotes::Remote;
