@@ -36,6 +36,11 @@ pub(crate) fn record_summary(record: &RecordView, max_chars: usize) -> String {
     format!("{}\n  {}", plain(&text::preview(&record.text, max_chars)), style(about).dim())
 }
 
+/// Something that is wrong, and below it how to mend it.
+pub(crate) fn problem(message: &str, fix: &str) -> String {
+    format!("{} {}\n  fix: {}", style("problem:").yellow(), plain(message), plain(fix))
+}
+
 /// Names and values in two columns.
 pub(crate) fn table<N: AsRef<str>>(rows: &[(N, String)]) -> String {
     let width = rows.iter().map(|(name, _)| name.as_ref().chars().count()).max().unwrap_or(0);

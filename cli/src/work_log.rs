@@ -21,29 +21,22 @@ pub(crate) fn check_out(context: &Context, check_out: &CheckOut) -> Result<Check
 pub(crate) fn readable(day: &WorkDay) -> String {
     let harvest = &day.harvest;
     let mut lines: Vec<String> = day.summary.iter().cloned().collect();
-    lines.extend(
-        harvest
-            .commits
-            .iter()
-            .map(|commit| format!("{}: {} {}", commit.project, commit.sha, commit.msg)),
-    );
-    lines.extend(
-        harvest
-            .memory
-            .iter()
-            .map(|entry| format!("{}: {} {}", entry.project, entry.kind, entry.text)),
-    );
-    lines.extend(harvest.initiatives.iter().map(|plan| {
-        format!("{}: {}, {} of {} done", plan.project, plan.title, plan.done, plan.total)
-    }));
-    lines.extend(harvest.wip.iter().map(|wip| {
-        format!(
-            "{}: {} not committed on {}",
-            wip.project,
-            text::counted(wip.files, "file"),
-            wip.branch
-        )
-    }));
+    for commit in &harvest.commits {
+        lines.push(format!("{}: {} {}", commit.project, commit.sha, commit.msg));
+    }
+    for entry in &harvest.memory {
+        lines.push(format!("{}: {} {}", entry.project, entry.kind, entry.text));
+    }
+    for plan in &harvest.initiatives {
+        lines.push(format!(
+            "{}: {}, {} of {} done",
+            plan.project, plan.title, plan.done, plan.total
+        ));
+    }
+    for wip in &harvest.wip {
+        let files = text::counted(wip.files, "file");
+        lines.push(format!("{}: {files} not committed on {}", wip.project, wip.branch));
+    }
     if lines.is_empty() {
         lines.push("Nothing was recorded.".into());
     }
@@ -54,15 +47,8 @@ pub(crate) fn readable(day: &WorkDay) -> String {
 fn uncommitted(project: ProjectSummary) -> Option<Uncommitted> {
     // Neither a lock that another git could trip over, nor a monitor program that the repository names.
     let status = Command::new("git")
-        .args([
-            "--no-optional-locks",
-            "-c",
-            "core.fsmonitor=false",
-            "status",
-            "--porcelain=v2",
-            "--branch",
-            ".",
-        ])
+        .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
+        .args(["status", "--porcelain=v2", "--branch", "."])
         .current_dir(project.folder?)
         .stdin(Stdio::null())
         .output()

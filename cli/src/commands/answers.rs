@@ -146,24 +146,18 @@ fn describe_consolidation(result: &Consolidation) -> String {
         ConsolidationStatus::NoEvidence => "No captured turn waits in this scope.",
         ConsolidationStatus::ClientSynthesisRequired => {
             lines.push(format!("{batch}:"));
-            lines.extend(
-                result
-                    .evidence
-                    .iter()
-                    .map(|turn| format!("  {}: {}", turn.role, text::preview(&turn.text, 160))),
-            );
+            for turn in &result.evidence {
+                lines.push(format!("  {}: {}", turn.role, text::preview(&turn.text, 160)));
+            }
             "To draw conclusions from them, ask your agent to consolidate memory, or set `synthesis_provider`."
         }
         ConsolidationStatus::Preview | ConsolidationStatus::StagedPendingApproval => {
             let submitted = &result.submitted;
             lines.push(format!("{} from {batch}.", counted(submitted.proposals.len(), "proposal")));
             lines.extend(submitted.proposals.iter().map(|proposal| format!("  {}", proposal.text)));
-            lines.extend(
-                submitted
-                    .discarded
-                    .iter()
-                    .map(|left| format!("  Left out, as {}: {}", left.reason, left.text)),
-            );
+            for left in &submitted.discarded {
+                lines.push(format!("  Left out, as {}: {}", left.reason, left.text));
+            }
             match result.status {
                 ConsolidationStatus::Preview => {
                     "Nothing was saved. Add --apply to put proposals up for approval."
@@ -187,52 +181,30 @@ fn describe_audit(Audit { window, inventory, recall, synthesis, precision, .. }:
         format!("in {}", counted(window.days, "day"))
     };
     let rated = counted(precision.labeled_references, "rated record");
-    let rows =
-        [
-            (
-                "memories",
-                Some(format!(
-                    "{}, {}",
-                    inventory.raw_evidence_records,
-                    counted(inventory.exact_duplicate_records, "exact duplicate")
-                )),
-            ),
-            (
-                "conclusions",
-                Some(format!(
-                    "{} approved, {} pending, {} rejected",
-                    inventory.approved_conclusions,
-                    inventory.pending_conclusions,
-                    inventory.rejected_conclusions
-                )),
-            ),
-            ("recalls", Some(format!("{} {period}", recall.events))),
-            (
-                "records",
-                Some(format!(
-                    "{} recalled, {} not",
-                    recall.unique_recalled_records, recall.not_recalled_in_window
-                )),
-            ),
-            (
-                "age at recall",
-                recall.age_days.median.zip(recall.age_days.p95).map(|(median, p95)| {
-                    format!("median {median:.1} days, 95th percentile {p95:.1}")
-                }),
-            ),
-            ("turns cited", synthesis.raw_evidence_conclusion_coverage.map(percent)),
-            (
-                "precision",
-                Some(
-                    precision
-                        .value
-                        .map_or("unknown: rate recalls with `waymark feedback`".into(), |value| {
-                            format!("{} of {rated}", percent(value))
-                        }),
-                ),
-            ),
-        ];
-    output::table(
-        &rows.into_iter().filter_map(|(name, value)| Some((name, value?))).collect::<Vec<_>>(),
-    )
+    let (raw, duplicates) = (inventory.raw_evidence_records, inventory.exact_duplicate_records);
+    let conclusions = format!(
+        "{} approved, {} pending, {} rejected",
+        inventory.approved_conclusions,
+        inventory.pending_conclusions,
+        inventory.rejected_conclusions
+    );
+    let (recalled, unrecalled) = (recall.unique_recalled_records, recall.not_recalled_in_window);
+    let mut rows = vec![
+        ("memories", format!("{raw}, {}", counted(duplicates, "exact duplicate"))),
+        ("conclusions", conclusions),
+        ("recalls", format!("{} {period}", recall.events)),
+        ("records", format!("{recalled} recalled, {unrecalled} not")),
+    ];
+    if let Some((median, p95)) = recall.age_days.median.zip(recall.age_days.p95) {
+        rows.push(("age at recall", format!("median {median:.1} days, 95th percentile {p95:.1}")));
+    }
+    if let Some(share) = synthesis.raw_evidence_conclusion_coverage {
+        rows.push(("turns cited", percent(share)));
+    }
+    let precision = match precision.value {
+        Some(value) => format!("{} of {rated}", percent(value)),
+        None => "unknown: rate recalls with `waymark feedback`".into(),
+    };
+    rows.push(("precision", precision));
+    output::table(&rows)
 }

@@ -76,13 +76,8 @@ fn logs(context: &Context, count: usize) -> Logs {
         .concat();
     let text = String::from_utf8_lossy(&bytes);
     let lines: Vec<&str> = text.lines().collect();
-    Logs {
-        lines: lines[lines.len().saturating_sub(count)..]
-            .iter()
-            .map(|line| (*line).to_owned())
-            .collect(),
-        file,
-    }
+    let last = &lines[lines.len().saturating_sub(count)..];
+    Logs { lines: last.iter().map(|line| (*line).to_owned()).collect(), file }
 }
 
 fn describe(status: &DaemonStatus) -> String {
@@ -98,11 +93,8 @@ fn describe(status: &DaemonStatus) -> String {
         ("endpoint", status.endpoint.clone()),
         ("records", status.records.unwrap_or(0).to_string()),
     ];
-    rows.extend(
-        status
-            .pending_embeddings
-            .filter(|count| *count > 0)
-            .map(|count| ("to embed", count.to_string())),
-    );
+    if let Some(count @ 1..) = status.pending_embeddings {
+        rows.push(("to embed", count.to_string()));
+    }
     output::table(&rows)
 }

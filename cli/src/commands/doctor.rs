@@ -1,6 +1,5 @@
 //! The store's health.
 
-use console::style;
 use waymark_protocol::{
     Result,
     ops::admin::{Diagnosis, DoctorMemory},
@@ -28,17 +27,8 @@ fn describe(Diagnosis { counts, memory_file, problems }: &Diagnosis) -> String {
         ("duplicates", counts.exact_duplicate_records.to_string()),
     ])];
     parts.extend(problems.iter().map(|problem| {
-        let file = problem
-            .file
-            .as_ref()
-            .map(|file| format!("\n  file: {}", file.display()))
-            .unwrap_or_default();
-        format!(
-            "{} {}{file}\n  fix: {}",
-            style("problem:").yellow(),
-            output::plain(&problem.message),
-            problem.fix
-        )
+        let file = problem.file.as_ref().map(|file| format!("\n  file: {}", file.display()));
+        output::problem(&(problem.message.clone() + &file.unwrap_or_default()), &problem.fix)
     }));
     parts.extend(problems.is_empty().then(|| "No problems found.".to_owned()));
     parts.join("\n\n")

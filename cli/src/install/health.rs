@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use console::style;
 use serde::Serialize;
 use serde_json::Value;
 use waymark_protocol::{Error, Harness, Result};
@@ -49,12 +48,7 @@ impl Problem {
     }
 
     pub(super) fn describe(&self) -> String {
-        format!(
-            "{} {}\n  fix: {}",
-            style("problem:").yellow(),
-            output::plain(&self.message),
-            output::plain(&self.fix)
-        )
+        output::problem(&self.message, &self.fix)
     }
 
     pub(super) fn from_error(subject: &str, error: Error) -> Self {

@@ -1,6 +1,6 @@
 //! Wiring Waymark into coding agents, and out again.
 //!
-//! `harness` lists each one's files (`target`), which take some `parts`. `wiring` works out
+//! `harness` lists each harness's files (`target`), which take some `parts`. `wiring` works out
 //! the new content through `document`, and `changes` writes it.
 
 mod changes;

@@ -104,11 +104,9 @@ impl Report {
             if outcome.harness == Harness::Codex && has_new_hooks && !awaits_review {
                 problems.push(Problem::unreviewed_hooks());
             }
-            self.next_steps.extend(
-                problems
-                    .iter()
-                    .map(|problem| format!("{} To mend it, {}.", problem.message, problem.fix)),
-            );
+            for Problem { message, fix } in problems {
+                self.next_steps.push(format!("{message} To mend it, {fix}."));
+            }
         }
         if self.harnesses.iter().any(|outcome| !outcome.changed.is_empty()) {
             self.next_steps.push("Restart the agents that are open. `waymark status` then shows what each has captured.".into());
@@ -144,11 +142,9 @@ impl Report {
             .iter()
             .flat_map(|outcome| &outcome.changed)
             .filter_map(|file| file.backup.as_ref()?.parent());
-        parts.extend(
-            backups
-                .next()
-                .map(|folder| format!("The files as they were are in {}.", shown(folder))),
-        );
+        if let Some(folder) = backups.next() {
+            parts.push(format!("The files as they were are in {}.", shown(folder)));
+        }
         parts.extend(self.warnings.iter().map(|Error { message, hint, .. }| {
             let hint = hint.as_ref().map(|hint| format!("\n  {hint}")).unwrap_or_default();
             format!("{} {message}{hint}", style("warning:").yellow())
@@ -206,16 +202,10 @@ impl Report {
             (service::manager_name(service.manager), with_files(files.collect()))
         }));
         rows.extend(self.model.map(|model| ("model", model.describe().to_owned())));
-        rows.extend(self.daemon.as_ref().map(|daemon| {
-            (
-                "daemon",
-                format!(
-                    "answers; {} in {}",
-                    counted(daemon.records.unwrap_or(0), "record"),
-                    shown(&self.store)
-                ),
-            )
-        }));
+        if let Some(daemon) = &self.daemon {
+            let records = counted(daemon.records.unwrap_or(0), "record");
+            rows.push(("daemon", format!("answers; {records} in {}", shown(&self.store))));
+        }
         rows
     }
 }

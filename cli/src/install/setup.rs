@@ -169,12 +169,9 @@ fn for_other(other: Other, launch: &Launch) -> Result<Guide> {
 fn describe(guide: &Guide) -> String {
     let mut parts = vec![format!("{}\n{}", guide.title, guide.summary)];
     parts.extend(guide.commands.iter().map(|command| format!("Or let `{command}` do it.")));
-    parts.extend(
-        guide
-            .files
-            .iter()
-            .map(|file| format!("==> {} <==\n{}", shown(&file.path), file.text.trim())),
-    );
+    for file in &guide.files {
+        parts.push(format!("==> {} <==\n{}", shown(&file.path), file.text.trim()));
+    }
     if guide.files.is_empty() {
         parts.extend(guide.config.clone().map(|config| format!("{:#}", Value::from(config))));
     }

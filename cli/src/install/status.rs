@@ -130,17 +130,13 @@ fn describe(status: &Status) -> String {
         ("store", shown(&status.store) + &records.unwrap_or_default()),
         ("model", status.model.describe().into()),
     ];
-    rows.extend(
-        (status.spooled > 0)
-            .then(|| ("spool", format!("{} waiting", counted(status.spooled, "event")))),
-    );
+    if status.spooled > 0 {
+        rows.push(("spool", format!("{} waiting", counted(status.spooled, "event"))));
+    }
     rows.extend(status.harnesses.iter().map(|found| (found.harness.title(), found.describe())));
-    rows.extend(
-        status
-            .harnesses
-            .is_empty()
-            .then(|| ("agents", "none found; see `waymark setup list`".into())),
-    );
+    if status.harnesses.is_empty() {
+        rows.push(("agents", "none found; see `waymark setup list`".into()));
+    }
     let mut parts = vec![output::table(&rows)];
     parts.extend(status.problems.iter().map(Problem::describe));
     parts.extend(status.healthy.then(|| "No problems found.".into()));

@@ -26,11 +26,11 @@ pub(super) fn offer(
 ) -> Result<bool> {
     let mut found = Pathmark::find(harnesses)?;
     found.logs.remove(&context.paths().log());
-    // Its store stays after a take-over, and alone is no reason to ask again.
+    // Pathmark's store remains after a take-over, so finding only the store does not repeat the question.
     let done_mark = Backups::of(context.paths()).dir.join("pathmark-taken-over");
-    let is_news = !found.harnesses.is_empty()
+    let should_offer = !found.harnesses.is_empty()
         || (!found.logs.is_empty() && (options.take_over || !done_mark.exists()));
-    if !is_news || options.no_take_over {
+    if !should_offer || options.no_take_over {
         return Ok(false);
     }
     let can_ask = context.caller.channel == Channel::Terminal

@@ -22,7 +22,7 @@ const FETCHED: &str = "refs/fetched";
 const OUTGOING: &str = "refs/outgoing";
 /// A file that holds the branch's first commit, while the copy has no object from outside the branch.
 const CLEAN_FILE: &str = "clean";
-/// How the names of the files begin that hosts put into a new repository.
+/// The prefixes of the names of files that hosts put into a new repository.
 const STARTER_FILES: [&str; 4] = ["readme", "license", ".gitignore", ".gitattributes"];
 
 /// Set when we run inside a git hook, where they would lead git to another repository.
@@ -39,7 +39,7 @@ const REPOSITORY_VARIABLES: [&str; 7] = [
 pub(super) struct Repository<'a> {
     dir: PathBuf,
     remote: &'a Remote,
-    /// What [`CLEAN_FILE`] said, unless a commit has been left unpushed since.
+    /// The content of [`CLEAN_FILE`], as long as no commit has been left unpushed.
     clean_from: Cell<Option<String>>,
 }
 

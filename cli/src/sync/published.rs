@@ -92,7 +92,7 @@ impl<'a> Published<'a> {
     /// which redact one state differently do not send it back and forth.
     pub(super) fn needs(&self, local: &ListedRevision) -> bool {
         match self.records.get(&local.id) {
-            // The end of something that never went there is nobody else's concern.
+            // The deletion of a record that was never published is not published either.
             None => !(local.purged || local.stub || (local.deleted && !local.link)),
             Some(summary) if local.purged || summary.is_purged => !summary.is_purged,
             Some(summary) => !summary.heads.iter().any(|(head, _)| head.includes(local)),
@@ -130,10 +130,10 @@ impl<'a> Published<'a> {
         Ok(states.into_iter().map(|(id, states)| (id, heads_of(states))).collect())
     }
 
-    /// As much of the record as may leave. Of a deleted one, that is no word that has not left before.
+    /// The part of a record that may be published. A deleted one reveals no text that is not there already.
     pub(super) fn permitted(&self, mut record: Record) -> Result<Option<Record>> {
         if record.is_stub() && !record.was_deleted() && record.expires_at.is_none() {
-            // How long turns are kept is each store's own affair.
+            // Each store decides for itself how long it keeps turns.
             return Ok(None);
         }
         if record.meta.purged || !record.was_deleted() {
@@ -200,7 +200,7 @@ fn heads_of(mut states: Vec<Record>) -> Vec<Record> {
     if let Some(purge) = states.iter().position(Record::is_purge) {
         return vec![states.swap_remove(purge)];
     }
-    // A state can follow only those before it here. Of one revision, a stub comes last.
+    // In this order a state can only follow earlier ones. Within a revision, a stub sorts last.
     states.sort_by_key(|state| (state.revision_number(), state.is_stub()));
     let mut heads: Vec<&Record> = Vec::new();
     for state in &states {

@@ -43,7 +43,7 @@ pub(super) struct Init {
 pub(super) fn init(context: &Context, remotes: &mut Remotes, init: &Init) -> Result<()> {
     let url = remotes::resolve(&init.remote)?;
     let mut remote = Remote { url, ..Remote::default() };
-    // Another spelling must not start with wider options. It may yet be another repository, so the
+    // Another spelling of a known URL inherits its options. It may be another repository, so the
     // known one stays in the list.
     let same = remotes.list.iter().find(|known| known.name() == remote.name());
     if let Some(known) = same.or_else(|| remotes.list.iter().find(|known| known.resembles(&remote)))

@@ -1,4 +1,4 @@
-//! Signs of life for long work, on standard error and only on a terminal.
+//! Progress bars for long work, on standard error and only on a terminal.
 
 use std::time::Duration;
 

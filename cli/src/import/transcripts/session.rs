@@ -28,7 +28,7 @@ pub(super) struct Importer<'sink, 'import, 'context> {
 struct Session {
     /// Once it has been in an excluded folder, all that follows is excluded.
     is_excluded: bool,
-    /// Where it last was, and what the daemon made of that.
+    /// The session's last folder, and how the daemon resolved it.
     placed: Option<(SessionFolder, Placement)>,
     /// Where it got its project.
     anchor: Option<SessionFolder>,
@@ -87,7 +87,7 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
             return Ok(());
         }
         let twin = twins.and_then(Vec::pop);
-        // Made in any case, because a later repeat's id counts this one.
+        // The record is made even if it is skipped, because the id of a later repeat counts it.
         let Some(mut entry) = self.sink.turn(&mut self.turns, turn) else { return Ok(()) };
         match twin {
             _ if is_excluded => self.sink.skip("excluded from capture", || format!("session {id}")),
