@@ -120,25 +120,17 @@ fn describe(removal: &Removal) -> String {
     if let Some(scrub) = &removal.scrub {
         lines.extend(scrub.files.iter().map(|file| format!("{clean} {}", file.display())));
         lines.extend(scrub.quoted_by.iter().map(|id| format!("{clean} a quote of it in {id}")));
-        lines.extend(
-            scrub
-                .not_scrubbed
-                .iter()
-                .map(|file| format!("Cannot clean {}: it may hold the text.", file.display())),
-        );
-        lines.extend(
-            scrub.still_held_by.iter().map(|id| {
-                format!("The record {id} may hold the text; purge it too if it should go.")
-            }),
-        );
+        for file in &scrub.not_scrubbed {
+            lines.push(format!("Cannot clean {}: it may hold the text.", file.display()));
+        }
+        for id in &scrub.still_held_by {
+            lines.push(format!("The record {id} may hold the text; purge it too if it should go."));
+        }
         lines.extend(scrub.out_of_reach.iter().cloned());
     }
-    lines.extend(
-        removal
-            .backup_file
-            .iter()
-            .map(|file| format!("The store as it was, removed text included: {}", file.display())),
-    );
+    if let Some(file) = &removal.backup_file {
+        lines.push(format!("The store as it was, removed text included: {}", file.display()));
+    }
     lines.extend(
         (!removal.applied).then(|| "Nothing was changed. Add --apply to do it.".to_owned()),
     );

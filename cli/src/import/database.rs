@@ -25,8 +25,8 @@ pub(super) struct Database {
 }
 
 impl Database {
-    /// Opens a database that must have the table `telltale`, and sees it as it is at this moment.
-    pub(super) fn open(path: &Path, telltale: &str) -> Result<Self> {
+    /// Opens a database that must have the table `required_table`, and sees it as it is at this moment.
+    pub(super) fn open(path: &Path, required_table: &str) -> Result<Self> {
         let mut header = Vec::new();
         File::open(path)
             .and_then(|file| file.take(20).read_to_end(&mut header))
@@ -57,9 +57,12 @@ impl Database {
         .and_then(|connection| connection.execute_batch("BEGIN").map(|()| connection))
         .map_err(|cause| unreadable(path, &cause))?;
         let database = Self { connection, path: path.to_path_buf(), row_bytes: 0, _copy: copy };
-        if !database.has_table(telltale)? {
-            return Err(Error::invalid(format!("{} has no table `{telltale}`", path.display()))
-                .hint("check that it is this source's database"));
+        if !database.has_table(required_table)? {
+            return Err(Error::invalid(format!(
+                "{} has no table `{required_table}`",
+                path.display()
+            ))
+            .hint("check that it is this source's database"));
         }
         Ok(database)
     }
@@ -87,12 +90,10 @@ impl Database {
 
     /// A whole table, for those that others refer to.
     pub(super) fn table(&self, table: &str) -> Result<Vec<Fields>> {
-        let mut rows = Vec::new();
-        self.each_row(table, |row| {
-            rows.push(row);
-            Ok(())
-        })?;
-        Ok(rows)
+        if !self.has_table(table)? {
+            return Ok(Vec::new());
+        }
+        self.query(&format!("SELECT * FROM \"{table}\""), [])
     }
 
     /// Imports what `convert` makes of each row. A row that it refuses is reported and skipped.
@@ -114,12 +115,13 @@ impl Database {
     }
 
     pub(super) fn query(&self, sql: &str, parameters: impl Params) -> Result<Vec<Fields>> {
-        let mut statement =
-            self.connection.prepare_cached(sql).map_err(|cause| unreadable(&self.path, &cause))?;
-        statement
-            .query_map(parameters, fields_of)
-            .and_then(Iterator::collect)
-            .map_err(|cause| unreadable(&self.path, &cause))
+        let rows = || {
+            self.connection
+                .prepare_cached(sql)?
+                .query_map(parameters, fields_of)?
+                .collect::<rusqlite::Result<_>>()
+        };
+        rows().map_err(|cause| unreadable(&self.path, &cause))
     }
 
     pub(super) fn each_row(

@@ -116,13 +116,8 @@ impl Lineage {
     fn ancestors(&self, own: i64) -> u32 {
         let (mut seen, mut waiting) = (HashSet::from([own]), vec![own]);
         while let Some(next) = waiting.pop() {
-            waiting.extend(
-                self.predecessors
-                    .get(&next)
-                    .into_iter()
-                    .flatten()
-                    .filter(|earlier| seen.insert(**earlier)),
-            );
+            let earlier = self.predecessors.get(&next).into_iter().flatten();
+            waiting.extend(earlier.filter(|earlier| seen.insert(**earlier)));
         }
         seen.len() as u32 - 1
     }

@@ -72,14 +72,11 @@ impl Command {
 
 fn remove(remotes: &mut Remotes, typed: &str) -> Result<()> {
     let url = remotes::resolve(typed)?;
-    let place = remotes
-        .list
-        .iter()
-        .position(|remote| remote.url == url || remote.name() == url)
-        .ok_or_else(|| {
-            Error::not_found("this store does not sync with that remote")
-                .hint("`waymark sync list` shows its remotes")
-        })?;
+    let is_named = |remote: &Remote| remote.url == url || remote.name() == url;
+    let place = remotes.list.iter().position(is_named).ok_or_else(|| {
+        Error::not_found("this store does not sync with that remote")
+            .hint("`waymark sync list` shows its remotes")
+    })?;
     let removed = remotes.list.remove(place);
     remotes.save()?;
     crate::files::remove_folder(&remotes.cache_of(&removed))
@@ -113,11 +110,9 @@ fn sync_one(context: &Context, remotes: &mut Remotes, mut remote: Remote) -> Res
     let cache = remotes.cache_of(&remote);
     if remote.holds_code.is_none() {
         remote.holds_code = Some(Repository::open(cache.clone(), &remote)?.holds_code()?);
-        remotes
-            .list
-            .iter_mut()
-            .filter(|known| known.url == remote.url)
-            .for_each(|known| known.holds_code = remote.holds_code);
+        for known in remotes.list.iter_mut().filter(|known| known.url == remote.url) {
+            known.holds_code = remote.holds_code;
+        }
         remotes.save()?;
     }
     exchange::run(context, &remote, &Repository::open(cache, &remote)?)

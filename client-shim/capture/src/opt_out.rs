@@ -94,7 +94,7 @@ impl<'a> SessionNotes<'a> {
         let Some(folder) = folders.iter().find(|folder| excluded.contains(folder)) else {
             return false;
         };
-        // A store that cannot take this note takes no capture either.
+        // A failure is harmless: a store that cannot be written to captures nothing.
         let _ = json::to_string(folder).and_then(|json| self.write("folder", &json));
         true
     }
@@ -108,7 +108,7 @@ impl<'a> SessionNotes<'a> {
         write_whole(&self.file(kind), content.as_bytes())
     }
 
-    /// A note that cannot be looked for may be there.
+    /// If the check fails, the note is taken to exist.
     fn has(&self, kind: &str) -> bool {
         fs::metadata(self.file(kind)).map_or_else(|cause| !is_absent(&cause), |_| true)
     }
