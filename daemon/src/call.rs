@@ -49,7 +49,7 @@ impl Call {
                 .transpose()
         })?;
         if caller.bound {
-            viewer.fence = Some(project.clone().ok_or_else(|| {
+            viewer.bound_project = Some(project.clone().ok_or_else(|| {
                 Error::invalid("the home folder and the root of a disk are not projects")
                     .hint("give --project the folder of a project")
             })?);
@@ -178,19 +178,21 @@ impl Call {
             .hint("leave the project out to mean the current one"));
         } else if own.is_some() {
             own.cloned()
-        } else if self.viewer.fence.is_some() {
+        } else if self.viewer.bound_project.is_some() {
             // Not looked up, so that a bound caller learns nothing of other projects.
             None
         } else {
             Some(projects.find(name)?.unwrap_or_else(|| Project::named(&slug)))
         };
-        match &self.viewer.fence {
-            Some(fence)
-                if project.as_ref().is_none_or(|named| named.stamp.id != fence.stamp.id) =>
+        match &self.viewer.bound_project {
+            Some(bound_project)
+                if project
+                    .as_ref()
+                    .is_none_or(|named| named.stamp.id != bound_project.stamp.id) =>
             {
                 Err(Error::forbidden(format!(
                     "this server is bound to the project {}",
-                    fence.stamp.name
+                    bound_project.stamp.name
                 ))
                 .hint("leave the project out to mean that one"))
             }

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode, utf8_percent_encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, settings::Overrides};
+use crate::{Error, Result, SessionId, settings::Overrides};
 
 const HARNESS: &str = "waymark-harness";
 const CHANNEL: &str = "waymark-channel";
@@ -27,7 +27,7 @@ pub struct Caller {
     pub folder: Option<PathBuf>,
     /// Whether the caller is confined to the project of `folder`.
     pub bound: bool,
-    pub session: Option<String>,
+    pub session: Option<SessionId>,
     /// Settings from the caller's environment, its default namespace among them.
     pub overrides: Overrides,
 }
@@ -145,7 +145,7 @@ impl Caller {
             harness: label(HARNESS),
             folder,
             bound: text(BOUND).is_some_and(|value| value != "false"),
-            session: label(SESSION),
+            session: label(SESSION).map(Into::into),
             overrides,
         })
     }

@@ -29,6 +29,7 @@ pub use caller::{Caller, Channel};
 pub use catalogue::Operation;
 pub use error::{Error, ErrorCode, IoContext, Result};
 pub use harness::Harness;
+pub use ids::{ProjectId, RecordId, RevisionId, SessionId};
 pub use paths::StorePaths;
 pub use record::{Kind, Record, Standing};
 pub use settings::Settings;

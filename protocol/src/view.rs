@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Kind, Record, Standing, Timestamp,
+    Kind, Record, RecordId, RevisionId, Standing, Timestamp,
     json::Object,
     record::{Activity, Approval, Facet, HistoryEntry, Origin},
     text,
@@ -14,7 +14,7 @@ use crate::{
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RecordView {
-    pub id: String,
+    pub id: RecordId,
     pub kind: Kind,
     pub text: String,
     pub tags: Vec<String>,
@@ -29,15 +29,15 @@ pub struct RecordView {
     pub origin: Option<Origin>,
     /// Names this state of the record, so that a decision can apply to exactly what was shown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub revision: Option<String>,
+    pub revision: Option<RevisionId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleted_at: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub supersedes: Option<String>,
+    pub supersedes: Option<RecordId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub superseded_by: Option<String>,
+    pub superseded_by: Option<RecordId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<HistoryEntry>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -45,13 +45,13 @@ pub struct RecordView {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<Approval>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub evidence_ids: Vec<String>,
+    pub evidence_ids: Vec<RecordId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub activity: Option<Activity>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub facet: Option<Facet>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub aliases: Vec<String>,
+    pub aliases: Vec<RecordId>,
     #[serde(flatten)]
     pub checks: Checks,
     /// Stored fields that this release does not know.

@@ -4,7 +4,8 @@ use serde::Deserialize;
 use waymark_protocol::{
     Error, Result,
     ops::consolidation::{
-        ConsolidateMemory, Consolidation, ConsolidationStatus, Evidence, Proposal, SubmitProposals,
+        ConsolidateMemory, Consolidation, ConsolidationStatus, EvidenceTurn, Proposal,
+        SubmitProposals,
     },
     settings::Provider,
     text,
@@ -40,7 +41,7 @@ pub(super) fn consolidate(context: &Context, request: &ConsolidateMemory) -> Res
             return Ok(Consolidation { synthesis_error: Some(error), ..context.call(request)? });
         }
     };
-    let batch = result.evidence.iter().map(|turn| turn.id.clone()).collect();
+    let batch = result.evidence.iter().map(|turn| turn.id.to_string()).collect();
     result.submitted =
         context.call(&SubmitProposals { request: request.clone(), batch, proposals })?;
     let (status, next) = match request.apply {
@@ -61,8 +62,8 @@ pub(super) fn consolidate(context: &Context, request: &ConsolidateMemory) -> Res
     Ok(result)
 }
 
-fn prompt(request: &ConsolidateMemory, evidence: &[Evidence]) -> String {
-    let turn = |turn: &Evidence| {
+fn prompt(request: &ConsolidateMemory, evidence: &[EvidenceTurn]) -> String {
+    let turn = |turn: &EvidenceTurn| {
         format!(
             "- [{}; {}] {}\n",
             text::quote(&turn.id, 200),

@@ -157,25 +157,26 @@ pub(crate) fn describe_advice(advice: &Advice) -> Vec<String> {
 fn describe(record: &RecordView) -> String {
     let time = |time: Timestamp| format!("{time} ({})", time.age(Timestamp::now()));
     let origin = record.origin.as_ref();
-    let listed = |items: &[String]| Some(items.join(", ")).filter(|list| !list.is_empty());
     let cited = record.checks.citations.iter();
     let citations: Vec<_> =
         cited.map(|cited| format!("{} ({})", cited.file, cited.state.name())).collect();
     let rows = [
-        ("id", Some(record.id.clone())),
+        ("id", Some(record.id.to_string())),
         ("standing", Some(record.label(Timestamp::now()))),
-        ("cites", listed(&citations)),
-        ("tags", listed(&record.tags)),
-        ("session", origin.and_then(|origin| origin.session.clone())),
+        ("cites", Some(citations.join(", "))),
+        ("tags", Some(record.tags.join(", "))),
+        ("session", origin.and_then(|origin| origin.session.clone()).map(Into::into)),
         ("branch", origin.and_then(|origin| origin.branch.clone())),
         ("created", Some(time(record.created_at))),
         ("expires", record.expires_at.map(|expiry| expiry.to_string())),
         ("deleted", record.deleted_at.map(time)),
-        ("supersedes", record.supersedes.clone()),
-        ("superseded by", record.superseded_by.clone()),
-        ("evidence", listed(&record.evidence_ids)),
+        ("supersedes", record.supersedes.clone().map(Into::into)),
+        ("superseded by", record.superseded_by.clone().map(Into::into)),
+        ("evidence", Some(record.evidence_ids.join(", "))),
     ];
-    let rows: Vec<_> = rows.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+    let rows: Vec<_> = (rows.into_iter().filter_map(|(name, value)| Some((name, value?))))
+        .filter(|(_, value)| !value.is_empty())
+        .collect();
     let mut parts = vec![output::plain(&record.text), output::table(&rows)];
     parts.extend(record.history.iter().rev().map(|entry| {
         format!(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use waymark_protocol::{
-    RecordView, Result,
+    RecordId, RecordView, Result,
     ops::search::{Explanation, RecallMemory, SearchMemory},
 };
 
@@ -65,7 +65,7 @@ impl Command {
 
 fn list<'a>(
     records: impl Iterator<Item = &'a RecordView>,
-    explanations: &BTreeMap<String, Explanation>,
+    explanations: &BTreeMap<RecordId, Explanation>,
     max_chars: usize,
 ) -> String {
     let entry = |record: &RecordView| {

@@ -102,7 +102,7 @@ fn note(id: String, page: &str, modified: Timestamp) -> Result<Entry> {
     let description = about.get("description").filter(|description| !body.contains(*description));
     let text = paragraphs([description.cloned(), Some(body.trim().to_owned())]);
     let mut entry = Entry::new(Source::ClaudeCode, &[], text, at);
-    entry.record.id = id;
+    entry.record.id = id.into();
     Ok(entry.labelled(about.get("type").map(|kind| format!("memory-type:{kind}"))))
 }
 

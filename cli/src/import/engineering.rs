@@ -163,7 +163,7 @@ impl Projects {
                 let facet: F = facet_of(row)?;
                 let entry =
                     self.entry(row, &facet.key().unwrap_or_default(), &facet, text(&facet))?;
-                versions.entry(entry.record.id.clone()).or_default().push(entry);
+                versions.entry(entry.record.id.to_string()).or_default().push(entry);
             }
             Ok(Vec::new())
         })?;
@@ -204,7 +204,7 @@ fn case(row: &Fields) -> Result<Entry> {
     let id = row.required("case_id")?;
     let mut entry =
         Entry::new(SOURCE, &["case", &id], issue.text(), row.required_time("created_at")?);
-    entry.record.meta.aliases.push(id);
+    entry.record.meta.aliases.push(id.into());
     entry.changed_at(row.time("updated_at")?).with_facet(&issue)
 }
 

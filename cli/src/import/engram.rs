@@ -89,7 +89,7 @@ impl Known {
             [label("layer", "layer"), label("memory-type", "memory_type")].into_iter().flatten(),
         )
         .within(&folder.map_or(Place::Global, Place::of_folder));
-        entry.record.meta.aliases.push(id);
+        entry.record.meta.aliases.push(id.into());
         entry.record.unknown.extend(file.map(|file| ("sourceFile".into(), file.into())));
         Ok(entry)
     }
@@ -116,7 +116,7 @@ fn evidence(row: &Fields, about: &Fields) -> Result<Entry> {
     let evidence = Evidence { report, ..Evidence::default() };
     let mut entry =
         Entry::new(Source::Engram, &[], evidence.text(), row.required_time("created_at")?);
-    entry.record.id = row.required("id")?;
+    entry.record.id = row.required("id")?.into();
     entry.within(&Place::of_folder(payload.required("project_id")?)).with_facet(&evidence)
 }
 

@@ -37,7 +37,7 @@ impl Entry {
         at: Timestamp,
     ) -> Self {
         let mut record = Record {
-            id: id_in(source, key),
+            id: id_in(source, key).into(),
             text: text.into(),
             created_at: at,
             updated_at: at,
@@ -89,7 +89,8 @@ impl Entry {
 
     pub(super) fn said_in(mut self, session: Option<String>, branch: Option<String>) -> Self {
         let origin = self.record.meta.origin.get_or_insert_default();
-        (origin.session, origin.branch) = (session, branch);
+        origin.session = session.map(Into::into);
+        origin.branch = branch;
         self
     }
 }

@@ -7,7 +7,7 @@ use std::{
 
 use serde::de::DeserializeOwned;
 use waymark_protocol::{
-    Error, Result,
+    Error, RecordId, Result,
     ops::beliefs::{Belief, BeliefSource, Dismissal},
 };
 
@@ -75,10 +75,13 @@ impl Lineage {
             .labelled(row.text("topic"))
             .with_facet(&belief)?;
         let record = &mut entry.record;
-        record.id = self.record_id(own)?;
-        record.meta.aliases.push(Belief::alias(own));
-        record.supersedes =
-            self.predecessors.get(&own).and_then(|earlier| self.record_id(earlier[0]).ok());
+        record.id = self.record_id(own)?.into();
+        record.meta.aliases.push(Belief::alias(own).into());
+        record.supersedes = self
+            .predecessors
+            .get(&own)
+            .and_then(|earlier| self.record_id(earlier[0]).ok())
+            .map(Into::into);
         if let Ok(successor) = number(row, "superseded_by") {
             record.superseded_by =
                 Some(self.record_id(successor).unwrap_or_else(|_| record.id.clone()));
@@ -106,10 +109,10 @@ impl Lineage {
         })
     }
 
-    fn record_id(&self, number: i64) -> Result<String> {
+    fn record_id(&self, number: i64) -> Result<RecordId> {
         self.record_ids
             .get(&number)
-            .cloned()
+            .map(|id| id.as_str().into())
             .ok_or_else(|| Error::invalid(format!("there is no belief {number}")))
     }
 

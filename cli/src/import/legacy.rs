@@ -68,5 +68,11 @@ fn turn(line: &Fields, index: usize, file: &Path) -> Result<Entry> {
 }
 
 fn record(key: &str, text: String, at: Timestamp) -> Record {
-    Record { id: pathmark_id(&[key]), text, created_at: at, updated_at: at, ..Record::default() }
+    Record {
+        id: pathmark_id(&[key]).into(),
+        text,
+        created_at: at,
+        updated_at: at,
+        ..Record::default()
+    }
 }

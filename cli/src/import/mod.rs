@@ -150,7 +150,7 @@ fn import(
     }
     let mut commentary = Vec::new();
     for id in std::mem::take(&mut sink.commentary) {
-        let record = context.call(&ShowMemory { id })?.record;
+        let record = context.call(&ShowMemory { id: id.into() })?.record;
         // One that was edited or restored since is wanted.
         if record.updated_at == record.created_at {
             commentary.push(record.id);
@@ -158,7 +158,7 @@ fn import(
     }
     let summary = import.finish()?;
     for id in commentary.iter().filter(|_| summary.applied) {
-        context.call(&DeleteMemory { id: id.clone() })?;
+        context.call(&DeleteMemory { id: id.to_string() })?;
     }
     Ok(Report { summary, source, paths, commentary_deleted: commentary.len() })
 }

@@ -131,7 +131,7 @@ impl Project {
         let resolved = line.issue.resolved_date.as_ref().and_then(|day| day.parse().ok());
         let mut entry =
             self.entry(&["issue", &line.id, &line.issue.symptom], &line.issue.text(), at);
-        entry.record.meta.aliases.push(line.id.clone());
+        entry.record.meta.aliases.push(line.id.clone().into());
         entry.changed_at(resolved).labelled(&line.tags).with_facet(&line.issue)
     }
 

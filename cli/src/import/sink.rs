@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use indicatif::ProgressBar;
 use waymark_capture::{OptOuts, Turn, Turns};
 use waymark_project_files::TextFile;
-use waymark_protocol::{Error, IoContext, Result, ops::transfer::Incoming};
+use waymark_protocol::{Error, IoContext, RecordId, Result, ops::transfer::Incoming};
 
 use super::{Source, entry::Entry, fields::Fields};
 use crate::{
@@ -24,7 +24,7 @@ pub(super) struct Sink<'a, 'context> {
     /// Why the first unreadable item could not be read.
     pub(super) first_fault: Option<String>,
     /// Ids of stored records that turned out to be running commentary.
-    pub(super) commentary: Vec<String>,
+    pub(super) commentary: Vec<RecordId>,
     opt_outs: OptOuts,
 }
 

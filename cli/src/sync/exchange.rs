@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use waymark_protocol::{
-    ErrorCode, Record, Result, limits,
+    ErrorCode, Record, RecordId, Result, limits,
     ops::sync::{SyncListing, SyncMerge, SyncSettle},
 };
 
@@ -33,7 +33,7 @@ pub(super) struct Report {
     pub(super) sent: usize,
     pub(super) machines: usize,
     /// The ids of records that two machines had changed.
-    pub(super) conflicts: BTreeSet<String>,
+    pub(super) conflicts: BTreeSet<RecordId>,
     /// What on the remote could not be taken in, and why.
     pub(super) skipped: BTreeSet<String>,
     /// The records that could not be sent, and why.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use waymark_protocol::{
-    Record, Result,
+    Record, RecordId, Result,
     ops::sync::{ListedRevision, SyncListing, SyncRead},
     record::Order,
 };
@@ -78,7 +78,7 @@ impl Publisher<'_> {
 
     fn read(&mut self, is_wanted: impl Fn(&ListedRevision) -> bool) -> Result<Vec<Record>> {
         let wanted = self.listing.records.iter().filter(|listed| is_wanted(listed));
-        let ids: Vec<String> = wanted.map(|listed| listed.id.clone()).collect();
+        let ids: Vec<RecordId> = wanted.map(|listed| listed.id.clone()).collect();
         let mut records = Vec::new();
         for ids in ids.chunks(IDS_A_READ) {
             let read = self.context.call(&SyncRead {
@@ -86,7 +86,7 @@ impl Publisher<'_> {
                 carried: self.remote.carried.clone(),
                 is_confined: self.listing.only_projects.is_some(),
             })?;
-            let describe = |id: String| format!("{id}: it is over the limit of 7 MiB as JSON");
+            let describe = |id: RecordId| format!("{id}: it is over the limit of 7 MiB as JSON");
             self.unsent.extend(read.too_large.into_iter().map(describe));
             for record in read.records {
                 records.extend(self.published.permitted(record)?);
@@ -96,7 +96,7 @@ impl Publisher<'_> {
     }
 }
 
-fn put_among(states: &mut BTreeMap<String, Vec<Record>>, own: Record) {
+fn put_among(states: &mut BTreeMap<RecordId, Vec<Record>>, own: Record) {
     let heads = states.entry(own.id.clone()).or_default();
     if own.is_purge() {
         *heads = vec![own];

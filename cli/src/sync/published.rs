@@ -9,7 +9,7 @@ use std::{
 };
 
 use waymark_protocol::{
-    Record, Result, Timestamp, json, limits,
+    Record, RecordId, Result, Timestamp, json, limits,
     ops::sync::{Carried, ListedRevision},
     record::{HistoryEntry, Order},
 };
@@ -18,7 +18,7 @@ use super::layout::{self, Files};
 
 /// A summary of each record on the remote, without the text.
 pub(super) struct Published<'a> {
-    records: BTreeMap<String, Summary<'a>>,
+    records: BTreeMap<RecordId, Summary<'a>>,
 }
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ impl Version {
 
 impl<'a> Published<'a> {
     pub(super) fn read(files: &mut Files<'a>, carried: &Carried) -> Result<Self> {
-        let mut records = BTreeMap::<String, Summary<'a>>::new();
+        let mut records = BTreeMap::<_, Summary<'a>>::new();
         for path in files.of_states() {
             for state in files.read_states(path)? {
                 records.entry(state.id.clone()).or_default().add(&state, path, carried)?;
@@ -63,7 +63,7 @@ impl<'a> Published<'a> {
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = &str> {
-        self.records.keys().map(String::as_str)
+        self.records.keys().map(RecordId::as_str)
     }
 
     pub(super) fn has(&self, id: &str) -> bool {
@@ -115,11 +115,11 @@ impl<'a> Published<'a> {
         &self,
         files: &mut Files<'_>,
         ids: &[&str],
-    ) -> Result<BTreeMap<String, Vec<Record>>> {
+    ) -> Result<BTreeMap<RecordId, Vec<Record>>> {
         let wanted: HashSet<&str> = ids.iter().copied().collect();
         let summaries = ids.iter().filter_map(|id| self.records.get(*id));
         let paths: BTreeSet<&str> = summaries.flat_map(|summary| summary.files.clone()).collect();
-        let mut states = BTreeMap::<String, Vec<Record>>::new();
+        let mut states = BTreeMap::<_, Vec<Record>>::new();
         for path in paths {
             for state in files.read_states(path)? {
                 if wanted.contains(&*state.id) {

@@ -10,7 +10,9 @@ use std::{
     collections::{BTreeSet, HashMap},
 };
 
-use waymark_protocol::{Channel, Harness, Record, Timestamp, ids, limits, record::Origin, tags};
+use waymark_protocol::{
+    Channel, Harness, Record, RecordId, Timestamp, ids, limits, record::Origin, tags,
+};
 use waymark_redact::{former, invisible, private};
 
 use crate::wrappers;
@@ -64,7 +66,7 @@ impl Turn<'_> {
             tags.push(tags::REDACTED.to_owned());
         }
         let mut record = Record {
-            id: self.id_of(&text),
+            id: self.id_of(&text).into(),
             text,
             tags,
             source: self.harness.to_owned(),
@@ -75,7 +77,7 @@ impl Turn<'_> {
         record.meta.origin = Some(Origin {
             channel: Channel::Cli,
             harness: Some(self.harness.to_owned()),
-            session: Some(self.session.to_owned()),
+            session: Some(self.session.into()),
             ..Origin::default()
         });
         Some(record)
@@ -113,13 +115,13 @@ impl Turns {
     pub fn record(&mut self, turn: Turn<'_>) -> Option<Record> {
         let mut record = turn.record()?;
         let mut former_ids = turn.former_ids();
-        former_ids.remove(&record.id);
+        former_ids.remove(record.id.as_str());
         record.meta.former_ids = former_ids.into_iter().map(|id| self.next_id(id)).collect();
-        record.id = self.next_id(record.id);
+        record.id = self.next_id(record.id.into());
         Some(record)
     }
 
-    fn next_id(&mut self, first_id: String) -> String {
+    fn next_id(&mut self, first_id: String) -> RecordId {
         let times_said = self.times_said.entry(first_id.clone()).or_default();
         *times_said += 1;
         repeat_id(&first_id, *times_said - 1)
@@ -133,10 +135,10 @@ fn within_limit(text: &str, redact: fn(&str) -> Cow<'_, str>) -> String {
 }
 
 /// The id of a turn whose text was said `times_before` times already in its session.
-pub fn repeat_id(first_id: &str, times_before: u32) -> String {
+pub fn repeat_id(first_id: &str, times_before: u32) -> RecordId {
     match times_before {
-        0 => first_id.to_owned(),
-        _ => ids::derived_id([first_id, &times_before.to_string()]),
+        0 => first_id.into(),
+        _ => ids::derived_id([first_id, &times_before.to_string()]).into(),
     }
 }
 

@@ -113,7 +113,7 @@ fn answer(
     let mut caller = Caller::this_process(Channel::Hook);
     caller.harness = Some(harness.name().to_owned());
     caller.folder = payload.folder().or(caller.folder);
-    caller.session = Some(session);
+    caller.session = Some(session.into());
     if event.moment == Moment::Prompt && waymark_capture::asks_for_no_capture(&event.text) {
         notes.opt_out()?;
     }

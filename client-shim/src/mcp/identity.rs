@@ -57,7 +57,8 @@ pub(super) async fn caller(
 ) -> Caller {
     let mut caller = base.clone();
     caller.harness = context.client_info().map(|client| harness_name(&client.name));
-    caller.session = context.meta.get("sessionId").and_then(|id| id.as_str()).map(str::to_owned);
+    caller.session =
+        context.meta.get("sessionId").and_then(|id| id.as_str()).map(str::to_owned).map(Into::into);
     if !caller.bound {
         caller.folder = root.get(context).await.or(caller.folder);
     }

@@ -11,7 +11,7 @@ use waymark_protocol::{
 
 use super::{
     passage,
-    site::{Located, Site},
+    root::{Located, Root},
     source::{MAX_FILE_BYTES, Source},
     symbol,
 };
@@ -24,7 +24,7 @@ const BYTES_KEPT: usize = 4 * BYTES_A_RECORD;
 /// Checks records for one request, reading each file once.
 pub(crate) struct Checker<'a> {
     call: &'a Call,
-    roams: bool,
+    checks_any_checkout: bool,
     sources: HashMap<PathBuf, Option<Rc<Source>>>,
     bytes_read: usize,
 }
@@ -32,12 +32,12 @@ pub(crate) struct Checker<'a> {
 impl<'a> Checker<'a> {
     /// An agent is told about its own checkout alone. A person looks over all their projects.
     pub(crate) fn new(call: &'a Call) -> Self {
-        Self { roams: call.caller.channel.is_person(), ..Self::roaming(call) }
+        Self { checks_any_checkout: call.caller.channel.is_person(), ..Self::in_any_checkout(call) }
     }
 
     /// Checks another project's records in the folder that they were saved in.
-    pub(crate) fn roaming(call: &'a Call) -> Self {
-        Self { call, roams: true, sources: HashMap::default(), bytes_read: 0 }
+    pub(crate) fn in_any_checkout(call: &'a Call) -> Self {
+        Self { call, checks_any_checkout: true, sources: HashMap::default(), bytes_read: 0 }
     }
 
     /// The state of the record's code. It has no flags yet.
@@ -64,15 +64,16 @@ impl<'a> Checker<'a> {
         Checks { code, citations, ..Checks::default() }
     }
 
-    pub(super) fn site(&self, record: &Record) -> Option<Site> {
-        Site::of_caller_for(self.call, record)
-            .or_else(|| self.roams.then(|| Site::of_origin(self.call, record)).flatten())
+    pub(super) fn site(&self, record: &Record) -> Option<Root> {
+        Root::of_caller_for(self.call, record).or_else(|| {
+            self.checks_any_checkout.then(|| Root::of_origin(self.call, record)).flatten()
+        })
     }
 
     /// The citation's state and, if it is by line numbers, those that it has now.
     pub(super) fn state(
         &mut self,
-        site: &Site,
+        site: &Root,
         citation: &Citation,
     ) -> (CodeState, Option<[u32; 2]>) {
         let (file, seen) = match (site.locate(&citation.path), &citation.seen) {
@@ -112,7 +113,7 @@ impl<'a> Checker<'a> {
 }
 
 /// False for a citation that a record brought along from another project.
-pub(super) fn applies(citation: &Citation, record: &Record, site: &Site) -> bool {
+pub(super) fn applies(citation: &Citation, record: &Record, site: &Root) -> bool {
     let stamps = record.meta.project.iter().chain([&site.project.stamp]);
     let is_ours = |project: &str| stamps.clone().any(|stamp| stamp.id == project);
     citation.seen.as_ref().is_none_or(|seen| is_ours(&seen.project))

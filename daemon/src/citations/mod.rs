@@ -8,7 +8,7 @@ pub(crate) mod fuzz;
 mod mentions;
 mod passage;
 mod reference;
-mod site;
+mod root;
 mod source;
 mod symbol;
 mod take;

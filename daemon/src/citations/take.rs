@@ -16,7 +16,7 @@ use waymark_redact::redact;
 use super::{
     Checker, check, mentions, passage,
     reference::Reference,
-    site::{self, Located, Site},
+    root::{self, Located, Root},
     source::Source,
     symbol,
 };
@@ -31,7 +31,7 @@ const MAX_DEFINITIONS: usize = 8;
 /// Citations that are ready to go on a record.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Cited {
-    site: Option<Site>,
+    site: Option<Root>,
     citations: Vec<Citation>,
     /// What the writer should be told about its `files`.
     pub(crate) warnings: Vec<String>,
@@ -39,7 +39,7 @@ pub(crate) struct Cited {
 
 /// The citations of a new record, in the caller's checkout.
 pub(crate) fn take(call: &Call, files: &[String], text: &str) -> Cited {
-    let mut cited = Cited { site: Site::of_caller(call), ..Cited::default() };
+    let mut cited = Cited { site: Root::of_caller(call), ..Cited::default() };
     cited.add_files(&mut Checker::new(call), files);
     cited.add_mentions(text);
     cited
@@ -48,7 +48,7 @@ pub(crate) fn take(call: &Call, files: &[String], text: &str) -> Cited {
 /// A record's citations as the code stands now: `files` if they are given, else those that it has,
 /// less any whose code is gone. `text` is what the record is going to say.
 pub(crate) fn retake(call: &Call, record: &Record, files: Option<&[String]>, text: &str) -> Cited {
-    let mut checker = Checker::roaming(call);
+    let mut checker = Checker::in_any_checkout(call);
     let mut cited = Cited { site: checker.site(record), ..Cited::default() };
     cited.add_files(&mut checker, files.unwrap_or_default());
     if files.is_none_or(|files| cited.site.is_none() && !files.is_empty()) {
@@ -71,7 +71,7 @@ impl Cited {
         if self.site.as_ref().is_some_and(|site| !site.holds(record)) {
             // A global note that names README.md means anybody's, and another project has its own files.
             citations.retain(|citation| !citation.mentioned);
-            if !site::is_global(record) {
+            if !root::is_global(record) {
                 citations.iter_mut().for_each(|citation| citation.seen = None);
             }
         }
@@ -178,7 +178,7 @@ impl Cited {
 }
 
 /// Records what is at the cited place now, or says why nothing is.
-fn look_at(checker: &mut Checker<'_>, site: &Site, citation: &mut Citation) -> Result<(), String> {
+fn look_at(checker: &mut Checker<'_>, site: &Root, citation: &mut Citation) -> Result<(), String> {
     let Located::At(file) = site.locate(&citation.path) else {
         return Err("the project has no such file".into());
     };

@@ -1,7 +1,7 @@
 //! The text that an agent is given: checked, quoted, labelled and bounded.
 
 use waymark_protocol::{
-    Record, RecordView, Result, Standing, Timestamp, limits,
+    Record, RecordId, RecordView, Result, Standing, Timestamp, limits,
     ops::{
         conclusions::SnapshotSection,
         hooks::{PreviewItem, RecallPreview, Withheld},
@@ -132,7 +132,7 @@ impl<'a> Block<'a> {
     }
 
     /// Each record's id, and the time from which the agent counts as having it.
-    pub(crate) fn given(&self) -> Vec<(String, Timestamp)> {
+    pub(crate) fn given(&self) -> Vec<(RecordId, Timestamp)> {
         // A record from another machine may be dated ahead of this one's clock.
         let given = |Item { record, .. }: &Item| {
             (record.id.clone(), self.call.now().max(record.updated_at))
@@ -232,7 +232,7 @@ impl<'a> Block<'a> {
 
     fn withhold(&mut self, id: &str, reason: &str) {
         if self.withheld.iter().all(|known| known.id != id) {
-            self.withheld.push(Withheld { id: id.to_owned(), reason: reason.to_owned() });
+            self.withheld.push(Withheld { id: id.into(), reason: reason.to_owned() });
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use waymark_protocol::{
-    Record, Standing, Timestamp,
+    Record, RecordId, Standing, Timestamp,
     record::{RecallActivity, Trigger},
     tags,
 };
@@ -11,7 +11,7 @@ use waymark_protocol::{
 pub(crate) struct InContext {
     session_tag: String,
     /// When each record was injected.
-    injected: HashMap<String, Timestamp>,
+    injected: HashMap<RecordId, Timestamp>,
     /// When the context last began anew. The session's turns since then are in it.
     began: Timestamp,
 }
@@ -26,7 +26,7 @@ impl InContext {
         self.began = at;
     }
 
-    pub(crate) fn add(&mut self, given: impl IntoIterator<Item = (String, Timestamp)>) {
+    pub(crate) fn add(&mut self, given: impl IntoIterator<Item = (RecordId, Timestamp)>) {
         self.injected.extend(given);
     }
 

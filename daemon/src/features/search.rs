@@ -7,7 +7,7 @@ use waymark_engine::{
     store::{Filter, Place, Sessions},
 };
 use waymark_protocol::{
-    Kind, Result, Standing,
+    Kind, RecordId, Result, Standing,
     ops::{
         Scope,
         search::{
@@ -165,7 +165,7 @@ pub(crate) fn ranked(
 
 /// The explanations of some matches by id, or none if they were not asked for.
 #[derive(Default)]
-pub(crate) struct Explained(BTreeMap<String, Explanation>);
+pub(crate) struct Explained(BTreeMap<RecordId, Explanation>);
 
 impl Explained {
     /// Those of the best `limit` matches.
@@ -179,7 +179,7 @@ impl Explained {
     }
 
     /// Those of the records that a result has room for.
-    fn among(&self, shown: &[UsedMemory]) -> BTreeMap<String, Explanation> {
+    fn among(&self, shown: &[UsedMemory]) -> BTreeMap<RecordId, Explanation> {
         let entry = |used: &UsedMemory| Some((used.id.clone(), self.0.get(&used.id)?.clone()));
         shown.iter().filter_map(entry).collect()
     }

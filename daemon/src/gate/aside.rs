@@ -11,15 +11,15 @@ use super::Changes;
 use crate::call::Call;
 
 /// How long a tool's answer waits for such a write, so that the caller's next read sees it.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(1);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(1);
 /// How soon a waiting request notices that upkeep has begun.
 const LOOK_AGAIN: Duration = Duration::from_millis(5);
 
-/// Writes on another thread. `None` if upkeep is under way or `patience` has run out, in which case
+/// Writes on another thread. `None` if upkeep is under way or `timeout` has run out, in which case
 /// the write goes on regardless.
 pub(crate) fn write<T: Send + 'static>(
     call: &Call,
-    patience: Duration,
+    timeout: Duration,
     write: impl FnOnce(&mut Changes<'_, '_>) -> Result<T> + Send + 'static,
 ) -> Result<Option<T>> {
     let (fork, (finished, outcome)) = (call.fork()?, mpsc::channel());
@@ -29,7 +29,7 @@ pub(crate) fn write<T: Send + 'static>(
         }
     })?;
     let began = Instant::now();
-    while began.elapsed() < patience && !call.daemon.store.is_in_upkeep() {
+    while began.elapsed() < timeout && !call.daemon.store.is_in_upkeep() {
         match outcome.recv_timeout(LOOK_AGAIN) {
             Ok(written) => return written.map(Some),
             Err(RecvTimeoutError::Timeout) => {}

@@ -17,7 +17,7 @@ use crate::{
 
 /// What a caller says about a new record.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Draft {
+pub(crate) struct NewRecord {
     pub(crate) kind: Kind,
     pub(crate) text: String,
     pub(crate) scope: Scope,
@@ -64,7 +64,7 @@ impl<'a, 'store> Changes<'a, 'store> {
     }
 
     /// A new record with its id, scope and origin, screened but not saved yet.
-    pub(crate) fn draft(&mut self, draft: Draft) -> Result<Record> {
+    pub(crate) fn draft(&mut self, draft: NewRecord) -> Result<Record> {
         let mut record =
             Record { kind: draft.kind, expires_at: draft.expires_at, ..Record::default() };
         self.renew(&mut record);

@@ -163,8 +163,11 @@ pub(crate) fn note_record(
     text: &str,
     day: Timestamp,
 ) -> Result<Record> {
-    let record =
-        Record { id: note_id(site, section, text), text: text.into(), ..dated(AGENTS, day, day) };
+    let record = Record {
+        id: note_id(site, section, text).into(),
+        text: text.into(),
+        ..dated(AGENTS, day, day)
+    };
     finish(site, record, &Note { section })
 }
 
@@ -172,7 +175,7 @@ pub(crate) fn issue_record(site: &Site, line: &IssueLine) -> Result<Record> {
     let logged = line.logged_at().unwrap_or(Timestamp::UNKNOWN);
     let resolved = line.issue.resolved_date.as_ref().and_then(|day| day.parse().ok());
     let mut record = Record {
-        id: line.id.clone(),
+        id: line.id.clone().into(),
         text: line.issue.text(),
         ..dated(ISSUE_LOG, logged, resolved.unwrap_or(logged))
     };
@@ -195,7 +198,7 @@ pub(crate) fn initiative_record(
 ) -> Result<Record> {
     let state = InitiativeState::of(page);
     let record = Record {
-        id: format!("initiative-{}", &ids::derived_id([site.id(), slug])[..12]),
+        id: format!("initiative-{}", &ids::derived_id([site.id(), slug])[..12]).into(),
         text: page.text(),
         ..dated(
             &initiative_file(slug),

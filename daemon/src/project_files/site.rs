@@ -21,7 +21,7 @@ use waymark_protocol::{
 use super::Folder;
 use crate::{
     call::Call,
-    gate::{Changes, Draft},
+    gate::{Changes, NewRecord},
 };
 
 /// Folders below the projects root that are never projects, besides hidden ones.
@@ -92,7 +92,7 @@ impl Site {
                 Owner::Stamped(stamp) => stamp.folder.as_ref().map(PathBuf::from),
                 Owner::Global | Owner::Tagged { .. } => None,
             };
-            Ok(snapshot.catalog().owners().iter().filter_map(folder).collect::<Vec<_>>())
+            Ok(snapshot.doc_table().owners().iter().filter_map(folder).collect::<Vec<_>>())
         })?;
         let roots = sites.iter().map(|site| site.folder.root().to_path_buf());
         let folders: BTreeSet<PathBuf> = roots.chain(stamped).filter(|at| at.is_dir()).collect();
@@ -187,7 +187,7 @@ impl Target {
         tags: Vec<String>,
     ) -> Result<Record> {
         let scope = Scope { tags: Some(tags), namespace: None };
-        let mut record = changes.draft(Draft { text, scope, ..Draft::default() })?;
+        let mut record = changes.draft(NewRecord { text, scope, ..NewRecord::default() })?;
         if !tags::any_global(&record.tags) {
             Project::assign(self.project.as_ref(), &mut record);
         }

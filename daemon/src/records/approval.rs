@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use waymark_engine::store::{Filter, Place};
 use waymark_protocol::{
-    Channel, Error, Kind, Record, Result, Standing,
+    Channel, Error, Kind, Record, RecordId, Result, Standing,
     ops::conclusions::{Decision, Proposed},
     record::{Approval, ApprovalStatus},
     tags,
@@ -70,7 +70,7 @@ pub(crate) fn put_forward(
 fn with_evidence(
     changes: &mut Changes<'_, '_>,
     mut known: Record,
-    ids: &[String],
+    ids: &[RecordId],
 ) -> Result<Record> {
     let room = MOST_EVIDENCE.saturating_sub(known.evidence_ids.len());
     let new: Vec<_> =
@@ -120,7 +120,7 @@ pub(crate) fn checked_evidence(
     changes: &Changes<'_, '_>,
     conclusion: &Record,
     ids: &[String],
-) -> Result<Vec<String>> {
+) -> Result<Vec<RecordId>> {
     let mut filter = Filter {
         kind: Some(Kind::Memory),
         standings: Standing::RECALLABLE.to_vec(),

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use waymark_engine::store::{Filter, Life, Snapshot};
 use waymark_protocol::{
-    Error, Record, Result, Timestamp,
+    Error, Record, RecordId, Result, Timestamp,
     ops::{Scope, beliefs::Belief},
     text,
 };
@@ -74,7 +74,7 @@ pub(crate) fn find_active(call: &Call, snapshot: &Snapshot<'_>, id: &str) -> Res
 /// Beliefs in memory, oldest first.
 pub(crate) struct BeliefSet {
     pub(crate) beliefs: Vec<StoredBelief>,
-    places: HashMap<String, usize>,
+    places: HashMap<RecordId, usize>,
     /// By id, the places of the beliefs that it replaced.
     replaced: HashMap<String, Vec<usize>>,
 }

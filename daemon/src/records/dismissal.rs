@@ -9,7 +9,7 @@ use waymark_protocol::{
     ops::{Scope, beliefs::Dismissal},
 };
 
-use crate::gate::{Changes, Draft};
+use crate::gate::{Changes, NewRecord};
 
 /// Hides the pair for as long as both say what they say now.
 pub(crate) fn dismiss_for_good(
@@ -47,13 +47,16 @@ pub(crate) fn save(
         Some(known) => known,
         None => {
             let scope = Scope { namespace: one.namespace().map(str::to_owned), tags: None };
-            let draft = Draft { text: Dismissal::TEXT.into(), scope, ..Draft::default() };
+            let draft = NewRecord { text: Dismissal::TEXT.into(), scope, ..NewRecord::default() };
             let mut record = changes.draft(draft)?;
             // It goes with the pair, into exports and purges, wherever it was dismissed from.
             let projects = changes.projects()?;
             let project =
                 [one, other].into_iter().find_map(|own| projects.of_owner(&Owner::of(own)));
-            Project::assign(project.as_ref().or(changes.call().viewer.fence.as_ref()), &mut record);
+            Project::assign(
+                project.as_ref().or(changes.call().viewer.bound_project.as_ref()),
+                &mut record,
+            );
             record
         }
     };

@@ -16,7 +16,7 @@ pub(crate) fn retire(
     successor: &str,
 ) -> Result<Record> {
     old.deleted_at = Some(changes.now());
-    old.superseded_by = Some(successor.to_owned());
+    old.superseded_by = Some(successor.into());
     changes.put(old)
 }
 

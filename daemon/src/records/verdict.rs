@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use waymark_engine::store::{Filter, Life, Snapshot};
 use waymark_protocol::{
-    Record, Result, Standing, ids,
+    Record, RecordId, Result, Standing, ids,
     ops::checkpoints::{CheckOutcome, Evidence, EvidenceState, Ineligible, Report, Verdict},
     record::FacetData,
 };
@@ -61,7 +61,7 @@ pub(crate) fn intact(record: &Record) -> Option<Evidence> {
 /// changed the record since.
 pub(crate) fn is_contradicted(call: &Call, record: &Record) -> bool {
     let look = |snapshot: &Snapshot<'_>| {
-        if snapshot.catalog().label_number(Evidence::NAME).is_none() {
+        if snapshot.doc_table().label_number(Evidence::NAME).is_none() {
             return Ok(false);
         }
         let about = Filter {
@@ -81,7 +81,7 @@ pub(crate) fn is_contradicted(call: &Call, record: &Record) -> bool {
 }
 
 /// The ids of all records that a report has ever contradicted.
-pub(crate) fn disputed_ids(snapshot: &Snapshot<'_>) -> Result<HashSet<String>> {
+pub(crate) fn disputed_ids(snapshot: &Snapshot<'_>) -> Result<HashSet<RecordId>> {
     let reports = snapshot.records(&snapshot.select(&Filter::facet::<Evidence>())?)?;
     let reports = reports.iter().filter_map(Record::facet::<Evidence>);
     let against = reports.filter(|evidence| evidence.report.outcome == CheckOutcome::Contradicted);

@@ -77,7 +77,7 @@ fn run(options: &Options, paths: &StorePaths, on_ready: impl FnOnce()) -> Result
     // A service manager's daemon waits its turn behind one that is draining; a client tries again itself.
     let Some(lock) = store::Lock::take(
         paths,
-        if options.detached { Duration::ZERO } else { inherited.patience() },
+        if options.detached { Duration::ZERO } else { inherited.timeout() },
     )?
     else {
         return Ok(false);

@@ -64,7 +64,7 @@ pub(crate) fn uncited(
         Filter { standings: standings.to_vec(), place, life: Life::Any, ..Filter::default() };
     let tiers = snapshot.tiers(&[&citing])?;
     let counts = |doc: DocNumber| tiers.get(doc as usize).is_some_and(|tier| *tier != NO_TIER);
-    let catalog = snapshot.catalog();
-    turns.retain(|turn| !catalog.evidence().citing(*turn).any(counts));
+    let doc_table = snapshot.doc_table();
+    turns.retain(|turn| !doc_table.evidence().citing(*turn).any(counts));
     Ok(turns)
 }

@@ -39,7 +39,7 @@ pub(crate) fn repeats_forgotten(snapshot: &Snapshot<'_>, turn: &Record) -> Resul
         return Ok(false);
     }
     let is_evidence = |line: DocNumber| {
-        snapshot.catalog().evidence().citing(line).any(|doc| deleted.binary_search(&doc).is_ok())
+        snapshot.doc_table().evidence().citing(line).any(|doc| deleted.binary_search(&doc).is_ok())
     };
     if snapshot.locate(&turn.id, &Filter::everything())?.is_some_and(|(line, _)| is_evidence(line))
     {

@@ -22,12 +22,12 @@ pub(crate) fn list(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Vec<Summa
     let mut numbers = snapshot.select(filter)?;
     let prompts =
         snapshot.select(&Filter { tags: vec![tags::ROLE_USER.into()], ..filter.clone() })?;
-    let (catalog, docs) = (snapshot.catalog(), snapshot.docs());
+    let (doc_table, docs) = (snapshot.doc_table(), snapshot.docs());
     numbers.sort_by_key(|number| docs[*number as usize].created);
     let mut sessions: HashMap<&str, Summary> = HashMap::default();
     for number in numbers {
         let doc = &docs[number as usize];
-        let Some(id) = catalog.label(doc.session) else { continue };
+        let Some(id) = doc_table.label(doc.session) else { continue };
         let at = Timestamp::from_millis(doc.created);
         let session = sessions.entry(id).or_insert_with(|| Summary {
             id: id.to_owned(),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scope;
 use crate::{
-    Timestamp,
+    RecordId, Timestamp,
     record::{FeedbackActivity, RecallActivity, ToolActivity},
 };
 
@@ -44,7 +44,7 @@ pub struct Trace {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TraceEntry {
-    pub record_id: String,
+    pub record_id: RecordId,
     pub at: Timestamp,
     #[serde(flatten)]
     pub event: TraceEvent,
@@ -85,7 +85,7 @@ pub struct RateRecall {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Rated {
-    pub feedback_id: String,
+    pub feedback_id: RecordId,
     #[serde(flatten)]
     pub feedback: FeedbackActivity,
 }

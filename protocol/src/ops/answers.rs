@@ -10,7 +10,7 @@ use super::{
         UsedMemory,
     },
 };
-use crate::{Error, Kind, RecordView, Timestamp, json::Object, settings::Provider};
+use crate::{Error, Kind, RecordId, RecordView, Timestamp, json::Object, settings::Provider};
 
 crate::catalogue::operations! {
     /// Ask what was decided. Approved conclusions answer first; it says so if nothing matches.
@@ -61,7 +61,7 @@ pub struct Answer {
     pub used_memories: Vec<UsedMemory>,
     pub records: Vec<RecordView>,
     /// For `rate_recall`; null if nothing was recalled.
-    pub recall_id: Option<String>,
+    pub recall_id: Option<RecordId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub matched_elsewhere: Option<MatchedElsewhere>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -122,7 +122,7 @@ pub struct RerankCandidates {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Candidate {
-    pub id: String,
+    pub id: RecordId,
     pub kind: Kind,
     pub text: String,
     pub tags: Vec<String>,

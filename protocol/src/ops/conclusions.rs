@@ -7,7 +7,7 @@ use super::{
     Scope,
     memory::{Advised, Saved},
 };
-use crate::{RecordView, Timestamp};
+use crate::{RecordId, RecordView, Timestamp};
 
 crate::catalogue::operations! {
     /// Propose a lasting rule or decision. It is not recalled until the person approves it.
@@ -175,7 +175,7 @@ pub struct MemorySnapshot {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SnapshotRecord {
-    pub id: String,
+    pub id: RecordId,
     pub section: SnapshotSection,
     pub text: String,
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Scope;
-use crate::{Error, RecordView, Timestamp};
+use crate::{Error, RecordId, RecordView, Timestamp};
 
 crate::catalogue::operations! {
     /// Get captured turns that no conclusion cites yet, to propose lasting ones from. Never approves.
@@ -36,10 +36,10 @@ pub struct Consolidation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub synthesis_error: Option<Error>,
     /// The newest turns that wait, in the order they were said.
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<EvidenceTurn>,
     pub backlog_count: usize,
     /// As `cursor`, it gives the turns before these.
-    pub next_cursor: Option<String>,
+    pub next_cursor: Option<RecordId>,
     pub instructions: String,
     #[serde(flatten)]
     pub submitted: Submitted,
@@ -57,8 +57,8 @@ pub enum ConsolidationStatus {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Evidence {
-    pub id: String,
+pub struct EvidenceTurn {
+    pub id: RecordId,
     /// `user` or `assistant`.
     pub role: String,
     pub text: String,

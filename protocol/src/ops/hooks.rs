@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, RecordView, Timestamp, health::CaptureHealth, record::ToolStatus};
+use crate::{Error, RecordId, RecordView, Timestamp, health::CaptureHealth, record::ToolStatus};
 
 crate::catalogue::operations! {
     /// One moment of the caller's session: captures it, and answers with any context to inject.
@@ -120,7 +120,7 @@ pub struct RecallPreview {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct PreviewItem {
-    pub id: String,
+    pub id: RecordId,
     pub reason: String,
     /// How much of the context it takes.
     pub chars: usize,
@@ -129,7 +129,7 @@ pub struct PreviewItem {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Withheld {
-    pub id: String,
+    pub id: RecordId,
     pub reason: String,
 }
 

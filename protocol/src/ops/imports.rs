@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Timestamp;
+use crate::{RecordId, Timestamp};
 
 crate::catalogue::operations! {
     /// List the prompts and answers of a session that the store has, whoever captured them.
@@ -23,9 +23,9 @@ pub struct CapturedTurns {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct CapturedTurn {
-    pub id: String,
+    pub id: RecordId,
     /// The id that Waymark gives these words the first time that they are said in the session.
-    pub fingerprint: String,
+    pub fingerprint: RecordId,
     pub at: Timestamp,
     pub deleted: bool,
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Scope;
-use crate::{RecordView, Standing, Timestamp};
+use crate::{ProjectId, RecordId, RecordView, SessionId, Standing, Timestamp};
 
 crate::catalogue::operations! {
     /// Start listening on loopback for the inspector, the JSON API and MCP, and give the address
@@ -118,7 +118,7 @@ pub struct RecordTrace {
     pub record: RecordView,
     /// Its project, as `browse_projects` names it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub project_id: Option<String>,
+    pub project_id: Option<ProjectId>,
     /// Whether it is an entry of the project's own file that `source` names, rather than of the log.
     pub in_project_file: bool,
     pub evidence: Vec<ListedRecord>,
@@ -135,9 +135,9 @@ pub struct RecordTrace {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Recollection {
-    pub recall_id: String,
+    pub recall_id: RecordId,
     pub at: Timestamp,
-    pub session: Option<String>,
+    pub session: Option<SessionId>,
     pub agent: Option<String>,
     pub project: Option<String>,
     /// Why it was injected. Absent if an agent asked for it.
@@ -166,7 +166,7 @@ pub struct SessionPage {
 #[serde(rename_all = "camelCase")]
 pub struct SessionSummary {
     /// What `session_trace` takes.
-    pub id: String,
+    pub id: SessionId,
     /// The start of its first prompt.
     pub title: Option<String>,
     pub agent: Option<String>,

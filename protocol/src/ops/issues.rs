@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::notes::NoteView;
 use crate::{
-    Record,
+    Record, RecordId,
     record::{Behaviour, FacetData},
     view::Checks,
 };
@@ -118,7 +118,7 @@ impl Issue {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct IssueView {
-    pub id: String,
+    pub id: RecordId,
     /// Absent if it is global.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,

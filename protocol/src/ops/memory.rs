@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Scope, conclusions::Proposed};
-use crate::{Kind, RecordView, Standing, Timestamp, view::Checks};
+use crate::{Kind, RecordId, RecordView, Standing, Timestamp, view::Checks};
 
 crate::catalogue::operations! {
     /// Save a decision, fix, correction or fact for later sessions and other agents. One
@@ -63,7 +63,7 @@ pub struct Advice {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Neighbour {
-    pub id: String,
+    pub id: RecordId,
     pub preview: String,
     pub standing: Standing,
     /// The share of keywords that the two have in common, from 0 to 1.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::issues::IssueView;
 use crate::{
-    Standing,
+    RecordId, Standing,
     record::{Behaviour, FacetData},
     view::Checks,
 };
@@ -188,7 +188,7 @@ impl Section {
 /// A note as results show it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct NoteView {
-    pub id: String,
+    pub id: RecordId,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
     /// Absent for a memory that is not a project note.
@@ -325,7 +325,7 @@ pub struct InitiativeSummary {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct InitiativePage {
-    pub id: String,
+    pub id: RecordId,
     #[serde(flatten)]
     pub summary: InitiativeSummary,
     pub text: String,

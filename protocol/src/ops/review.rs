@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Scope, memory::Advice};
-use crate::RecordView;
+use crate::{RecordId, RecordView};
 
 crate::catalogue::operations! {
     /// Pending conclusions, records whose code changed, likely contradictions and stale beliefs,
@@ -117,5 +117,5 @@ pub struct DismissContradiction {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ContradictionDismissed {
-    pub dismissed: [String; 2],
+    pub dismissed: [RecordId; 2],
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Scope;
-use crate::{Kind, RecordView, Timestamp, view::Checks};
+use crate::{Kind, RecordId, RecordView, Timestamp, view::Checks};
 
 crate::catalogue::operations! {
     /// Recall what earlier sessions and other agents learned about a topic or an error. Use it
@@ -45,7 +45,7 @@ pub struct SearchResults {
     pub used_memories: Vec<UsedMemory>,
     /// By id, if they were asked for.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub explanations: BTreeMap<String, Explanation>,
+    pub explanations: BTreeMap<RecordId, Explanation>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub matched_elsewhere: Option<MatchedElsewhere>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -73,7 +73,7 @@ pub struct MatchedElsewhere {
 #[serde(rename_all = "camelCase")]
 pub struct UsedMemory {
     pub index: usize,
-    pub id: String,
+    pub id: RecordId,
     pub kind: Kind,
     pub created_at: Timestamp,
     pub source: String,
@@ -118,7 +118,7 @@ pub struct Recalled {
     pub used_memories: Vec<UsedMemory>,
     /// By id, if they were asked for.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub explanations: BTreeMap<String, Explanation>,
+    pub explanations: BTreeMap<RecordId, Explanation>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub records: Option<Vec<RecordView>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Record, Standing,
+    Record, RecordId, RevisionId, Standing,
     json::Object,
     record::{Fold, Order, Revision},
     tags,
@@ -79,9 +79,9 @@ pub struct SyncListing {
 /// All that a sync needs to know of a state to tell whether two sides are in step.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ListedRevision {
-    pub id: String,
+    pub id: RecordId,
     /// The revision id.
-    pub revision: String,
+    pub revision: RevisionId,
     #[schemars(with = "Option<Object>")]
     pub vector: Option<Revision>,
     /// Whether it is the tombstone of a purge.
@@ -136,7 +136,7 @@ impl ListedRevision {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SyncRead {
-    pub ids: Vec<String>,
+    pub ids: Vec<RecordId>,
     #[serde(flatten)]
     pub carried: Carried,
     /// Whether to leave out the versions that a record had in another project.
@@ -149,7 +149,7 @@ pub struct SyncRecords {
     #[schemars(with = "Vec<Object>")]
     pub records: Vec<Record>,
     /// The ids of records that no other machine could take in.
-    pub too_large: Vec<String>,
+    pub too_large: Vec<RecordId>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -163,7 +163,7 @@ pub struct SyncMerged {
     /// How many records are new or changed here.
     pub received: usize,
     /// The ids of records that two machines had changed in different ways.
-    pub conflicts: Vec<String>,
+    pub conflicts: Vec<RecordId>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -172,7 +172,7 @@ pub struct SyncSettle {}
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SyncSettled {
     /// The ids of records that took in another one, saved under the same key on another machine.
-    pub conflicts: Vec<String>,
+    pub conflicts: Vec<RecordId>,
     /// How many purges that came from other machines were carried out here.
     pub erased: usize,
 }

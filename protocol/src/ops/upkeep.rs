@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Scope, admin::Counts};
-use crate::Timestamp;
+use crate::{RecordId, Timestamp};
 
 crate::catalogue::operations! {
     /// Copy the store's log.
@@ -110,10 +110,10 @@ pub struct Scrubbed {
     /// project files that quote it in another entry.
     pub not_scrubbed: Vec<PathBuf>,
     /// Ids of the checkpoints, turns and other records that a quote of the text was cut out of.
-    pub quoted_by: Vec<String>,
+    pub quoted_by: Vec<RecordId>,
     /// Ids of other records that say the same, or that the purged one replaced. They are left as
     /// they are. Purge them too, if they should go.
-    pub still_held_by: Vec<String>,
+    pub still_held_by: Vec<RecordId>,
     /// Places outside the store that may hold the text, each with what to do about it.
     pub out_of_reach: Vec<String>,
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::json::Object;
+use crate::{RecordId, json::Object};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -35,7 +35,7 @@ impl Activity {
 #[serde(rename_all = "camelCase", default)]
 pub struct RecallActivity {
     pub query_hash: String,
-    pub memory_ids: Vec<String>,
+    pub memory_ids: Vec<RecordId>,
     pub memory_count: usize,
     /// What made a hook inject them. Absent for an explicit recall.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,7 +60,7 @@ pub enum Trigger {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Injected {
-    pub id: String,
+    pub id: RecordId,
     pub reason: String,
     pub chars: usize,
 }
@@ -68,9 +68,9 @@ pub struct Injected {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct FeedbackActivity {
-    pub recall_id: String,
-    pub relevant_ids: Vec<String>,
-    pub irrelevant_ids: Vec<String>,
+    pub recall_id: RecordId,
+    pub relevant_ids: Vec<RecordId>,
+    pub irrelevant_ids: Vec<RecordId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     #[serde(flatten)]

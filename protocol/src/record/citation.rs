@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::json::Object;
+use crate::{ProjectId, json::Object};
 
 /// A file, some of its lines or a symbol in it. It holds hashes of the code, never the code.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,7 +31,7 @@ pub struct Citation {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Seen {
     /// The id of the project that it was seen in.
-    pub project: String,
+    pub project: ProjectId,
     /// Empty if only its existence counts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub passages: Vec<Passage>,

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Citation, Facet, Fold, Revision, Tidied};
-use crate::{Channel, json::Object};
+use crate::{Channel, ProjectId, RecordId, SessionId, json::Object};
 
 /// The format that this release writes. A store with a line of a later format is refused.
 pub const FORMAT: u32 = 1;
@@ -33,7 +33,7 @@ pub struct Meta {
     pub tidied: Option<Tidied>,
     /// Other ids that name this record, such as the one it had in another system.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub aliases: Vec<String>,
+    pub aliases: Vec<RecordId>,
     /// Present on what `import-native` brought in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub imported: Option<ImportMark>,
@@ -46,7 +46,7 @@ pub struct Meta {
     /// Present only on a turn on its way into an import: the ids that other rules of redaction gave
     /// it. They are hashes of text that may hold a secret, so the gate drops them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub former_ids: Vec<String>,
+    pub former_ids: Vec<RecordId>,
     #[serde(flatten)]
     pub unknown: Object,
 }
@@ -101,7 +101,7 @@ pub struct Origin {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub harness: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub session: Option<String>,
+    pub session: Option<SessionId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
     /// The harness's id for the turn, on what a hook captured.
@@ -116,7 +116,7 @@ pub struct Origin {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ProjectStamp {
-    pub id: String,
+    pub id: ProjectId,
     pub name: String,
     /// The git remote as `host/path`, without credentials.
     #[serde(default, skip_serializing_if = "Option::is_none")]

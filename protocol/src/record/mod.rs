@@ -12,17 +12,18 @@ mod tidied;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::{Channel, RecordId, RevisionId, Timestamp, ids, json::Object, tags};
+
 pub use self::{
     activity::*, citation::*, facet::*, meta::*, project_facets::*, revision::*, standing::*,
     tidied::*,
 };
-use crate::{Channel, Timestamp, ids, json::Object, tags};
 
 /// One state of one record: a line of `memory.jsonl`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Record {
-    pub id: String,
+    pub id: RecordId,
     pub kind: Kind,
     pub text: String,
     #[serde(default, deserialize_with = "null_as_default")]
@@ -36,9 +37,9 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub supersedes: Option<String>,
+    pub supersedes: Option<RecordId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub superseded_by: Option<String>,
+    pub superseded_by: Option<RecordId>,
     /// Earlier versions, oldest first.
     #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<HistoryEntry>,
@@ -48,7 +49,7 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<Approval>,
     #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "Vec::is_empty")]
-    pub evidence_ids: Vec<String>,
+    pub evidence_ids: Vec<RecordId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub activity: Option<Activity>,
     #[serde(default, rename = "waymark")]
@@ -141,7 +142,7 @@ impl Record {
     /// Reads one line of a Pathmark or Waymark file.
     pub fn parse(line: &[u8]) -> crate::Result<Self> {
         let mut record: Self = crate::json::parse(line)?;
-        for (field, value) in [("id", &record.id), ("text", &record.text)] {
+        for (field, value) in [("id", record.id.as_str()), ("text", &record.text)] {
             if value.trim().is_empty() {
                 return Err(crate::Error::invalid(format!("the record's `{field}` is empty")));
             }
@@ -210,7 +211,7 @@ impl Record {
 
     /// Names this state of the record. It is computed, never stored, so that an edit made by hand is
     /// a different revision too. What goes into it is part of the store's format.
-    pub fn revision_id(&self) -> String {
+    pub fn revision_id(&self) -> RevisionId {
         let time = |time: Option<Timestamp>| time.map_or(String::new(), |t| t.millis().to_string());
         let revision = self.meta.revision.as_ref();
         let fields = [
@@ -229,6 +230,7 @@ impl Record {
             revision.map_or("", |revision| &revision.machine),
         ];
         ids::hex(&ids::digest(fields.into_iter().chain(self.tags.iter().map(String::as_str)))[..8])
+            .into()
     }
 
     /// This state as an entry in a later state's history.

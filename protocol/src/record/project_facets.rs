@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Behaviour, FacetData, ProjectStamp};
+use crate::ProjectId;
 
 /// A person's correction to which folders are one project.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "rule", rename_all = "lowercase")]
 pub enum ProjectRule {
     /// The project with the id `from` is part of `into`.
-    Link { from: String, into: ProjectStamp },
+    Link { from: ProjectId, into: ProjectStamp },
     /// The checkout with this stamp's folder and remote is a project of its own.
     Split { project: ProjectStamp },
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Record;
-use crate::{Timestamp, json::Object};
+use crate::{RevisionId, Timestamp, json::Object};
 
 /// Where a state of a record stands among its other states, on any machine.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -17,13 +17,13 @@ pub struct Revision {
     pub number: u64,
     /// The [revision id](Record::revision_id) of the state that was changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub parent: Option<String>,
+    pub parent: Option<RevisionId>,
     /// The parent's number. Without it, that is one less than this one's.
     #[serde(default, rename = "parentN", skip_serializing_if = "Option::is_none")]
     pub parent_number: Option<u64>,
     /// Revision ids of further states that this one takes the place of.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub merged: Vec<String>,
+    pub merged: Vec<RevisionId>,
     pub machine: String,
     /// For each other machine, the highest number among its states that this one follows. Unlike the
     /// chain of parents, it outlives compaction.

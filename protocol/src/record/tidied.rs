@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Approval, Order, Record, Revision};
-use crate::Timestamp;
+use crate::{RecordId, Timestamp};
 
 /// The source of a stub.
 const STUB_SOURCE: &str = "compaction";
@@ -26,7 +26,7 @@ pub enum Tidied {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Fold {
-    pub id: String,
+    pub id: RecordId,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<Revision>,
     pub created_at: Timestamp,

@@ -33,7 +33,7 @@ pub(super) fn card(item: &ReviewItem, place: usize, total: usize) -> String {
         format!("[{place}/{total}] {}", item.reasons.first().map_or("", |reason| title(*reason)));
     // The whole text, since a decision covers all of it.
     let mut lines = vec![style(title).bold().to_string(), indented(&output::plain(&record.text))];
-    let mut about = vec![record.label(waymark_protocol::Timestamp::now()), record.id.clone()];
+    let mut about = vec![record.label(waymark_protocol::Timestamp::now()), record.id.to_string()];
     let is_chosen = |tag: &&String| {
         !tags::is_reserved(tag)
             && !tag.starts_with(tags::PROJECT)

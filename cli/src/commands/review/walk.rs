@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use waymark_protocol::{
-    RecordView, Result,
+    RecordId, RecordView, Result,
     ops::{
         conclusions::{ApproveConclusion, Decision, RejectConclusion},
         memory::DeleteMemory,
@@ -35,7 +35,7 @@ enum Choice {
 struct Settled {
     message: String,
     /// The id of a record that a later item may show as it no longer is.
-    changed: Option<String>,
+    changed: Option<RecordId>,
 }
 
 pub(super) fn walk(context: &Context, queue: &Queue) -> Result<()> {
@@ -130,7 +130,7 @@ fn choose(choices: &[Choice]) -> Result<Choice> {
 /// `None` if the person thought better of it.
 fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option<Settled>> {
     let record = &item.record;
-    let (id, revision) = (record.id.clone(), record.revision.clone());
+    let (id, revision) = (record.id.to_string(), record.revision.clone().map(String::from));
     let decision = Decision { revision: revision.clone(), ..Decision::default() };
     let mut target = ConfirmMemory { id: id.clone(), revision, files: None };
     let mut text = None;
@@ -162,8 +162,10 @@ fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option
             let confirmed = context.call(&target)?;
             let mut done = "Confirmed.";
             if let Some(other) = item.contradicts.as_ref().filter(|_| choice == Choice::Confirm) {
-                context
-                    .call(&DismissContradiction { id: id.clone(), other_id: other.id.clone() })?;
+                context.call(&DismissContradiction {
+                    id: id.clone(),
+                    other_id: other.id.to_string(),
+                })?;
                 done = "Confirmed: both stand.";
             }
             (with_advice(done, &confirmed.advice), None)
@@ -171,13 +173,16 @@ fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option
         Choice::Correct => {
             let corrected =
                 context.call(&CorrectMemory { text: text.unwrap_or_default(), target })?;
-            (with_advice("Corrected.", &corrected.advice), Some(id))
+            (with_advice("Corrected.", &corrected.advice), Some(record.id.clone()))
         }
         Choice::Forget | Choice::ForgetOther => {
             let other = item.contradicts.as_ref().filter(|_| choice == Choice::ForgetOther);
-            let id = other.map_or(id, |other| other.id.clone());
-            context.call(&DeleteMemory { id: id.clone() })?;
-            (format!("Forgotten. To undo it: waymark restore {}", output::plain(&id)), Some(id))
+            let id = other.map_or(&record.id, |other| &other.id);
+            context.call(&DeleteMemory { id: id.to_string() })?;
+            (
+                format!("Forgotten. To undo it: waymark restore {}", output::plain(id)),
+                Some(id.clone()),
+            )
         }
         Choice::Skip | Choice::Quit => return Ok(None),
     };

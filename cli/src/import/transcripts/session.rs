@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use waymark_capture::{Turn, Turns};
 use waymark_protocol::{
-    Result,
+    RecordId, Result,
     ops::{
         admin::{PlaceSession, Placement, SessionFolder},
         imports::{CapturedTurn, ListCapturedTurns},
@@ -33,7 +33,7 @@ struct Session {
     /// Where it got its project.
     anchor: Option<SessionFolder>,
     /// The store's turns that no line has accounted for yet, by fingerprint.
-    captured: HashMap<String, Vec<CapturedTurn>>,
+    captured: HashMap<RecordId, Vec<CapturedTurn>>,
 }
 
 impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
@@ -91,9 +91,11 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
         let Some(mut entry) = self.sink.turn(&mut self.turns, turn) else { return Ok(()) };
         match twin {
             _ if is_excluded => self.sink.skip("excluded from capture", || format!("session {id}")),
-            Some(twin) => self
-                .sink
-                .skip(if twin.deleted { "deleted here" } else { "already here" }, || twin.id),
+            Some(twin) => {
+                self.sink.skip(if twin.deleted { "deleted here" } else { "already here" }, || {
+                    twin.id.into()
+                })
+            }
             None => {
                 entry.record.meta.project = placement.project;
                 entry.record.tags.extend(placement.tags);
@@ -107,7 +109,7 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
         let session = match self.sessions.remove(id) {
             Some(session) => session,
             None => {
-                let mut captured = HashMap::<String, Vec<_>>::new();
+                let mut captured = HashMap::<_, Vec<_>>::new();
                 for turn in
                     self.context.call(&ListCapturedTurns { session_id: id.to_owned() })?.turns
                 {

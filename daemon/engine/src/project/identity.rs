@@ -6,7 +6,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use waymark_protocol::{ids, record::ProjectStamp, tags};
+use waymark_protocol::{ProjectId, ids, record::ProjectStamp, tags};
 
 use super::{
     Checkout, Project, Projects,
@@ -30,7 +30,7 @@ impl Projects {
             Some(seen) => seen.clone(),
             None => self.stamp_for(checkout),
         };
-        stamp.id = self.id_of(&stamp);
+        stamp.id = self.id_of(&stamp).into();
         let mut workspaces = [&checkout.root, &checkout.folder, &checkout.main]
             .map(|dir| tags::workspace_hash(dir))
             .to_vec();
@@ -62,7 +62,8 @@ impl Projects {
             }
         };
         let others = self.stamps().iter().filter(|stamp| !self.has_stamp(own, stamp));
-        let ids: BTreeSet<String> = others.filter(may_be).map(|stamp| self.id_of(stamp)).collect();
+        let ids: BTreeSet<ProjectId> =
+            others.filter(may_be).map(|stamp| self.id_of(stamp)).collect();
         ids.iter().filter_map(|id| self.get(id)).collect()
     }
 
@@ -114,7 +115,7 @@ impl Projects {
 
     fn stamp_for(&self, checkout: &Checkout) -> ProjectStamp {
         let mut stamp = ProjectStamp {
-            id: String::new(),
+            id: ProjectId::default(),
             name: checkout.name(),
             remote: checkout.remote.clone(),
             folder: Some(checkout.main.to_string_lossy().into_owned()),
@@ -138,7 +139,7 @@ impl Projects {
             }
         };
         stamp.checkout.other_remotes.extend(remote.and_then(|own| Some(own.other_name()?.into())));
-        stamp.id = id.unwrap_or_else(|| self.unused_id(&stamp));
+        stamp.id = id.unwrap_or_else(|| self.unused_id(&stamp)).into();
         stamp
     }
 
@@ -151,7 +152,7 @@ impl Projects {
         latest: &ProjectStamp,
         earlier: &[&ProjectStamp],
         is_remote_known: bool,
-    ) -> Option<String> {
+    ) -> Option<ProjectId> {
         let (id, before) = (self.id_of(latest), remote_of(latest));
         stamp.checkout.follows.clone_from(&latest.checkout.follows);
         if latest.folder != stamp.folder || before != stamp.remote {
@@ -217,7 +218,7 @@ impl Projects {
     }
 
     /// A clone of a local repository has that repository's folder as its remote.
-    fn of_local_clone(&self, checkout: &Checkout) -> Option<String> {
+    fn of_local_clone(&self, checkout: &Checkout) -> Option<ProjectId> {
         let made_in = |folder: &str| {
             self.stamps().iter().rfind(|stamp| stamp.folder.as_deref() == Some(folder))
         };
@@ -230,13 +231,13 @@ impl Projects {
     }
 
     /// The id follows from the remote or the folder, so that machines agree before they have synced.
-    fn unused_id(&self, stamp: &ProjectStamp) -> String {
+    fn unused_id(&self, stamp: &ProjectStamp) -> ProjectId {
         let name = stamp.remote.as_ref().or(stamp.folder.as_ref());
         let mut id = ids::derived_id(name)[..16].to_owned();
         while self.stamps().iter().any(|taken| taken.id == id) {
             id = ids::derived_id([&id])[..16].to_owned();
         }
-        id
+        id.into()
     }
 
     /// A project that one checkout has taken over from a starter is named after that checkout.

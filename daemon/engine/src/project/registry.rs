@@ -6,7 +6,7 @@ use std::{
 };
 
 use waymark_protocol::{
-    Error, Result, ids,
+    Error, ProjectId, Result, ids,
     record::{ProjectRule, ProjectStamp},
     tags,
 };
@@ -17,18 +17,18 @@ use crate::git::remote;
 #[derive(Debug, Default)]
 pub struct Projects {
     /// By id, each with its own stamp.
-    projects: BTreeMap<String, Project>,
+    projects: BTreeMap<ProjectId, Project>,
     /// In the order of the log.
     stamps: Vec<ProjectStamp>,
     /// Ids that turned out to name another project.
-    merged: HashMap<String, String>,
-    by_remote: HashMap<String, String>,
+    merged: HashMap<ProjectId, ProjectId>,
+    by_remote: HashMap<String, ProjectId>,
     /// By its [`digest`], the latest stamp of the checkout that made an earlier one.
     successors: HashMap<String, ProjectStamp>,
     /// Checkouts that were split off, by folder and remote.
-    split: HashMap<(Option<String>, Option<String>), String>,
+    split: HashMap<(Option<String>, Option<String>), ProjectId>,
     /// The names and workspaces that occur together on records without a stamp.
-    tagged: HashSet<(String, String)>,
+    tagged: HashSet<(ProjectId, String)>,
 }
 
 /// Names one state of one checkout, whatever project it was in.
@@ -51,7 +51,7 @@ impl Projects {
             match owner {
                 Owner::Stamped(stamp) => stamps.push(stamp.clone()),
                 Owner::Tagged { name: Some(name), workspace: Some(workspace) } => {
-                    known.tagged.insert((name.clone(), workspace.clone()));
+                    known.tagged.insert((name.clone().into(), workspace.clone()));
                 }
                 _ => {}
             }
@@ -173,7 +173,7 @@ impl Projects {
                         || project
                             .workspaces
                             .iter()
-                            .any(|own| self.tagged.contains(&(name.clone(), own.clone())))
+                            .any(|own| self.tagged.contains(&(name.clone().into(), own.clone())))
                 };
                 *name == project.stamp.name
                     && (id.is_empty() || self.named(name).all(|other| other.stamp.id == id))
@@ -190,7 +190,7 @@ impl Projects {
         &self.stamps
     }
 
-    pub(super) fn with_remote(&self, remote: &str) -> Option<String> {
+    pub(super) fn with_remote(&self, remote: &str) -> Option<ProjectId> {
         self.by_remote.get(remote).cloned()
     }
 
@@ -201,7 +201,7 @@ impl Projects {
             || (!follows.is_empty() && follows.contains(&digest(stamp)))
     }
 
-    pub(super) fn id_of(&self, stamp: &ProjectStamp) -> String {
+    pub(super) fn id_of(&self, stamp: &ProjectStamp) -> ProjectId {
         let latest = self.successor(stamp).unwrap_or(stamp);
         self.canonical(self.split_id(latest).unwrap_or(&latest.id))
     }
@@ -233,19 +233,19 @@ impl Projects {
         self.successors.get(&digest(stamp))
     }
 
-    fn split_id(&self, stamp: &ProjectStamp) -> Option<&String> {
+    fn split_id(&self, stamp: &ProjectStamp) -> Option<&ProjectId> {
         if self.split.is_empty() {
             return None;
         }
         self.split.get(&split_key(stamp))
     }
 
-    fn canonical(&self, id: &str) -> String {
+    fn canonical(&self, id: &str) -> ProjectId {
         let mut id = id;
         while let Some(other) = self.merged.get(id) {
             id = other;
         }
-        id.to_owned()
+        id.into()
     }
 
     fn learn_remotes(&mut self, stamp: &ProjectStamp) {
@@ -261,9 +261,9 @@ impl Projects {
         }
     }
 
-    fn register(&mut self, stamp: &ProjectStamp, id: &str) {
+    fn register(&mut self, stamp: &ProjectStamp, id: &ProjectId) {
         let project = self.projects.entry(id.to_owned()).or_insert_with(|| Project {
-            stamp: ProjectStamp { id: id.to_owned(), ..stamp.clone() },
+            stamp: ProjectStamp { id: id.clone(), ..stamp.clone() },
             workspaces: Vec::new(),
         });
         let workspace = stamp.folder.as_ref().map(|folder| tags::workspace_hash(folder.as_ref()));

@@ -5,7 +5,7 @@ use std::array;
 
 use waymark_protocol::Result;
 
-use super::scope::{MAX_TIERS, Scope};
+use super::space::{MAX_TIERS, SearchSpace};
 use crate::{
     simd::vectorised,
     store::{
@@ -39,28 +39,28 @@ struct Keyword<'a> {
     term: &'a QueryTerm,
     postings: PostingList,
     /// How many docs hold it.
-    holders: ByTier<usize>,
+    document_frequency: ByTier<usize>,
     /// The most that it can add to a score.
-    worth: ByTier<f32>,
+    max_score: ByTier<f32>,
 }
 
 /// How one keyword relates to one doc.
 pub(super) struct Part<'a> {
     pub(super) term: &'a QueryTerm,
-    pub(super) holders: usize,
+    pub(super) document_frequency: usize,
     /// From 0, if the doc lacks the term, towards 1, if it is about nothing else.
-    pub(super) presence: f32,
+    pub(super) saturated_frequency: f32,
     pub(super) score: f32,
 }
 
 impl<'a> Bm25<'a> {
     /// Scores every doc of a scope that has so many tiers.
     pub(super) fn new(
-        scope: &Scope<'_>,
+        space: &SearchSpace<'_>,
         tier_count: usize,
         terms: &'a [QueryTerm],
     ) -> Result<Self> {
-        let (tiers, lengths) = (scope.tiers.as_slice(), scope.lengths());
+        let (tiers, lengths) = (space.tiers.as_slice(), space.lengths());
         let (mut records, mut length_costs) = (NONE, ByTier::default());
         for tier in 1..=tier_count {
             let total_length;
@@ -72,14 +72,15 @@ impl<'a> Bm25<'a> {
         }
         let (mut keywords, mut scores) = (Vec::new(), vec![0.0; tiers.len()]);
         for term in terms.iter().take_while(|_| records != NONE) {
-            let postings = scope.postings(&term.term)?;
-            let holders = count_holders(&postings, tiers);
-            let worth = array::from_fn(|tier| {
-                let rarity = ((records[tier] as f32 + 1.0) / (holders[tier] as f32 + 0.5)).ln();
-                term.weight * rarity * (K1 + 1.0)
+            let postings = space.postings(&term.term)?;
+            let document_frequency = count_holders(&postings, tiers);
+            let max_score = array::from_fn(|tier| {
+                let idf =
+                    ((records[tier] as f32 + 1.0) / (document_frequency[tier] as f32 + 0.5)).ln();
+                term.weight * idf * (K1 + 1.0)
             });
-            let keyword = Keyword { term, postings, holders, worth };
-            if holders != NONE {
+            let keyword = Keyword { term, postings, document_frequency, max_score };
+            if document_frequency != NONE {
                 keyword.add_to(&mut scores, tiers, &lengths, length_costs);
             }
             keywords.push(keyword);
@@ -124,24 +125,33 @@ impl<'a> Bm25<'a> {
     /// One part for each keyword. Their scores add up to that of the doc, which is in `tier`.
     pub(super) fn parts(&self, tier: Tier, doc: DocNumber) -> impl Iterator<Item = Part<'a>> {
         let (tier, length) = (place(tier), self.lengths[doc as usize]);
-        self.keywords.iter().map(move |&Keyword { term, ref postings, holders, worth }| {
-            let presence = presence(postings.frequency(doc), length, self.length_costs[tier]);
-            Part { term, holders: holders[tier], presence, score: worth[tier] * presence }
-        })
+        self.keywords.iter().map(
+            move |&Keyword { term, ref postings, document_frequency, max_score }| {
+                let saturated_frequency =
+                    saturated_frequency(postings.frequency(doc), length, self.length_costs[tier]);
+                Part {
+                    term,
+                    document_frequency: document_frequency[tier],
+                    saturated_frequency,
+                    score: max_score[tier] * saturated_frequency,
+                }
+            },
+        )
     }
 }
 
 impl Keyword<'_> {
     fn add_to(&self, scores: &mut [f32], tiers: &[Tier], lengths: &[u16], costs: ByTier<f32>) {
         // Equal lengths let one check of bounds serve all three.
-        let (tiers, lengths, worth) =
-            (&tiers[..scores.len()], &lengths[..scores.len()], self.worth);
+        let (tiers, lengths, max_score) =
+            (&tiers[..scores.len()], &lengths[..scores.len()], self.max_score);
         self.postings.iter().for_each(|posting| {
             let doc = posting.doc() as usize;
             let tier = place(tiers[doc]);
             if tier != place(NO_TIER) {
-                let presence = presence(posting.frequency(), lengths[doc], costs[tier]);
-                scores[doc] += worth[tier] * presence;
+                let saturated_frequency =
+                    saturated_frequency(posting.frequency(), lengths[doc], costs[tier]);
+                scores[doc] += max_score[tier] * saturated_frequency;
             }
         });
     }
@@ -175,7 +185,7 @@ fn count_holders(postings: &PostingList, tiers: &[Tier]) -> ByTier<usize> {
 }
 
 #[inline]
-fn presence(frequency: u32, length: u16, length_cost: f32) -> f32 {
+fn saturated_frequency(frequency: u32, length: u16, length_cost: f32) -> f32 {
     let frequency = frequency as f32;
     frequency / (frequency + K1 * (1.0 - B) + length_cost * f32::from(length))
 }

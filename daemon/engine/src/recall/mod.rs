@@ -4,10 +4,10 @@
 
 mod bm25;
 mod conversation;
-mod gate;
 pub mod period;
 mod ranking;
-mod scope;
+mod relevance;
+mod space;
 #[cfg(test)]
 mod tests;
 
@@ -24,8 +24,8 @@ use crate::{
 };
 
 /// How long a search, and a prompt, wait for the model before they go by keywords alone.
-const SEARCH_PATIENCE: Duration = Duration::from_secs(10);
-const PROMPT_PATIENCE: Duration = Duration::from_millis(75);
+const SEARCH_TIMEOUT: Duration = Duration::from_secs(10);
+const PROMPT_TIMEOUT: Duration = Duration::from_millis(75);
 /// A match is weak below this share of the best one's score.
 const WEAK_SHARE: f32 = 0.4;
 /// Two texts are near-duplicates when they share this much of their terms.
@@ -69,7 +69,7 @@ impl From<Record> for Match {
 
 /// The best matches, best first.
 pub fn search(snapshot: &Snapshot<'_>, query: &Query<'_>) -> Result<Vec<Match>> {
-    rank(snapshot, query, Some(SEARCH_PATIENCE))
+    rank(snapshot, query, Some(SEARCH_TIMEOUT))
 }
 
 /// The best matches by keywords alone, for a write, which never waits for the model.
@@ -81,7 +81,8 @@ pub fn search_keywords(snapshot: &Snapshot<'_>, query: &Query<'_>) -> Result<Vec
 pub fn search_strong(snapshot: &Snapshot<'_>, query: &Query<'_>) -> Result<Vec<Match>> {
     let mut matches = search(snapshot, &Query { limit: query.limit.saturating_mul(2), ..*query })?;
     let floor = matches.first().map_or(0.0, |best| best.score * WEAK_SHARE);
-    let is_telling = |found: &Match| found.explanation.as_ref().is_none_or(gate::is_worth_offering);
+    let is_telling =
+        |found: &Match| found.explanation.as_ref().is_none_or(relevance::is_worth_offering);
     matches.retain(|found| found.score >= floor && is_telling(found));
     Ok(without_repeats(matches, query.limit))
 }
@@ -113,7 +114,7 @@ impl<'a> Prompt<'a> {
         if terms.iter().all(|term| term.is_routine) {
             return Ok(Self { ranking: None });
         }
-        Ok(Self { ranking: Some(Ranking::new(snapshot, text, terms, Some(PROMPT_PATIENCE))) })
+        Ok(Self { ranking: Some(Ranking::new(snapshot, text, terms, Some(PROMPT_TIMEOUT))) })
     }
 
     /// Scores it within several filters at about the cost of one. No two may ask for one standing.
@@ -144,9 +145,9 @@ impl PromptMatches<'_> {
 fn rank(
     snapshot: &Snapshot<'_>,
     query: &Query<'_>,
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
 ) -> Result<Vec<Match>> {
-    let ranking = Ranking::new(snapshot, query.text, terms::of_query(query.text), patience);
+    let ranking = Ranking::new(snapshot, query.text, terms::of_query(query.text), timeout);
     let [ranked] = ranking.within([query.corpus], query.home)?;
     ranked.best(query.limit, |_| true)
 }

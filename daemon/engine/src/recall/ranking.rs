@@ -10,11 +10,13 @@ use waymark_protocol::{
     text::first_chars,
 };
 
-use super::{Corpus, Match, bm25::Bm25, conversation, gate, period, rounded, scope::Scope};
+use super::{
+    Corpus, Match, bm25::Bm25, conversation, period, relevance, rounded, space::SearchSpace,
+};
 use crate::{
     project::Project,
     semantic::{self, Embedding, Similarity},
-    store::{Catalog, Doc, DocNumber, PostingList, Snapshot, tiers::Tier},
+    store::{Doc, DocNumber, DocTable, PostingList, Snapshot, tiers::Tier},
     terms::{self, QueryTerm},
     top::Top,
 };
@@ -54,7 +56,7 @@ pub(super) struct Ranked<'a> {
 
 /// What the filters that were scored together share.
 struct Scored<'a> {
-    scope: Scope<'a>,
+    space: SearchSpace<'a>,
     bm25: Bm25<'a>,
     /// The docs that have one of the query's first terms as their subject.
     subjects: Vec<PostingList>,
@@ -69,18 +71,18 @@ struct Candidate {
 }
 
 impl<'a> Ranking<'a> {
-    /// The model is used if it can embed the text within `patience`; with `None` it is not asked.
+    /// The model is used if it can embed the text within `timeout`; with `None` it is not asked.
     pub(super) fn new(
         snapshot: &'a Snapshot<'a>,
         text: &str,
         terms: Vec<QueryTerm>,
-        patience: Option<Duration>,
+        timeout: Option<Duration>,
     ) -> Self {
         let text = text.trim();
         Self {
             snapshot,
             // The model works on another thread while the keywords are scored on this one.
-            embedding: patience.and_then(|patience| semantic::embed(snapshot, text, patience)),
+            embedding: timeout.and_then(|timeout| semantic::embed(snapshot, text, timeout)),
             terms,
             period: period::named_in(first_chars(text, DATE_CHARS)),
             is_one_token: !text.contains(char::is_whitespace),
@@ -93,12 +95,12 @@ impl<'a> Ranking<'a> {
         filters: [Corpus<'_>; TIERS],
         home: Option<&Project>,
     ) -> Result<[Ranked<'_>; TIERS]> {
-        let scope = Scope::new(self.snapshot, filters, home)?;
-        let bm25 = Bm25::new(&scope, TIERS, &self.terms)?;
+        let space = SearchSpace::new(self.snapshot, filters, home)?;
+        let bm25 = Bm25::new(&space, TIERS, &self.terms)?;
         let subjects =
             self.terms.iter().take(SUBJECT_TERMS).map(|term| terms::subject_term(&term.term));
-        let subjects = subjects.map(|term| scope.postings(&term)).collect::<Result<_>>()?;
-        let scored = Rc::new(Scored { scope, bm25, subjects });
+        let subjects = subjects.map(|term| space.postings(&term)).collect::<Result<_>>()?;
+        let scored = Rc::new(Scored { space, bm25, subjects });
         Ok(array::from_fn(|at| Ranked {
             query: self,
             scored: Rc::clone(&scored),
@@ -114,28 +116,28 @@ impl Ranked<'_> {
         limit: usize,
         is_wanted: fn(&Explanation) -> bool,
     ) -> Result<Vec<Match>> {
-        let (Scored { scope, bm25, .. }, snapshot) = (&*self.scored, self.query.snapshot);
+        let (Scored { space, bm25, .. }, snapshot) = (&*self.scored, self.query.snapshot);
         if bm25.records(self.tier) == 0 {
             return Ok(Vec::new());
         }
         let count = limit.max(CANDIDATES);
         let by_keywords = self.best_by_keywords(count);
         let by_meaning = (self.query.embedding.as_ref()).and_then(|embedding| {
-            embedding.compare(snapshot, scope.members(self.tier), &by_keywords, count)
+            embedding.compare(snapshot, space.members(self.tier), &by_keywords, count)
         });
 
         let mut candidates = fuse(bm25.scores(), by_keywords, by_meaning);
         self.boost(&mut candidates);
         let docs = snapshot.docs();
         let tie_break = |candidate: &Candidate| {
-            let doc = scope.doc(&docs, candidate.doc);
+            let doc = space.doc(&docs, candidate.doc);
             (doc.standing(), Reverse((doc.updated, candidate.doc)))
         };
         candidates.sort_unstable_by(|one, other| {
             other.score.total_cmp(&one.score).then_with(|| tie_break(one).cmp(&tie_break(other)))
         });
         let explain = |candidate: &Candidate| {
-            let standing = scope.doc(&docs, candidate.doc).standing();
+            let standing = space.doc(&docs, candidate.doc).standing();
             (candidate.doc, candidate.score, candidate.explain(bm25, self.tier, standing))
         };
         let mut explained: Vec<_> = candidates.iter().take(limit).map(explain).collect();
@@ -143,7 +145,7 @@ impl Ranked<'_> {
         explained.retain(|(_, _, explanation)| is_wanted(explanation));
         let into_match = |(number, score, explanation): (DocNumber, f32, Explanation)| {
             Ok(Match {
-                record: scope.record(number)?,
+                record: space.record(number)?,
                 score,
                 matched_terms: explanation.terms.iter().map(|term| term.term.clone()).collect(),
                 explanation: Some(explanation),
@@ -155,24 +157,24 @@ impl Ranked<'_> {
     fn best_by_keywords(&self, count: usize) -> Vec<DocNumber> {
         /// So many docs are passed over at once if their peak cannot be among the best.
         const BLOCK: usize = 32;
-        let (Scored { scope, bm25, .. }, query) = (&*self.scored, self.query);
-        let (catalog, docs) = (query.snapshot.catalog(), query.snapshot.docs());
-        let most_boost = if scope.has_home() { HOME_BOOST } else { 1.0 }
+        let (Scored { space, bm25, .. }, query) = (&*self.scored, self.query);
+        let (doc_table, docs) = (query.snapshot.doc_table(), query.snapshot.docs());
+        let most_boost = if space.has_home() { HOME_BOOST } else { 1.0 }
             * if query.period.is_some() { PERIOD_BOOST } else { 1.0 };
-        let peaks = bm25.peaks::<BLOCK>(&scope.tiers, self.tier);
+        let peaks = bm25.peaks::<BLOCK>(&space.tiers, self.tier);
         // Boosts only raise a score, so `count` docs reach the least of the `count` highest peaks.
         let reached = (peaks.len() > count).then(|| {
             *peaks.clone().select_nth_unstable_by(count - 1, |one, other| other.total_cmp(one)).1
         });
         let mut top = Top::new(count, reached.unwrap_or_default().max(f32::MIN_POSITIVE));
-        let blocks = bm25.scores().chunks(BLOCK).zip(scope.tiers.chunks(BLOCK)).zip(peaks);
+        let blocks = bm25.scores().chunks(BLOCK).zip(space.tiers.chunks(BLOCK)).zip(peaks);
         for (first, ((scores, tiers), peak)) in (0..).step_by(BLOCK).zip(blocks) {
             if peak * most_boost < top.floor() {
                 continue;
             }
             for (number, (score, tier)) in (first..).zip(scores.iter().zip(tiers)) {
                 if score * most_boost >= top.floor() && *tier == self.tier {
-                    let boosts = self.place_and_time(&catalog, &docs, number);
+                    let boosts = self.place_and_time(&doc_table, &docs, number);
                     top.offer(number, boosts.fold(*score, |score, (_, factor)| score * factor));
                 }
             }
@@ -182,36 +184,37 @@ impl Ranked<'_> {
 
     fn place_and_time(
         &self,
-        catalog: &Catalog,
+        doc_table: &DocTable,
         docs: &[Doc],
         number: DocNumber,
     ) -> impl Iterator<Item = (BoostReason, f32)> {
-        let (scope, period) = (&self.scored.scope, &self.query.period);
-        let created = || scope.doc(docs, number).created;
+        let (space, period) = (&self.scored.space, &self.query.period);
+        let created = || space.doc(docs, number).created;
         let in_period = period.as_ref().is_some_and(|period| period.contains(&created()));
-        let at_home = scope.is_home(catalog, number).then_some((BoostReason::Project, HOME_BOOST));
+        let at_home =
+            space.is_home(doc_table, number).then_some((BoostReason::Project, HOME_BOOST));
         at_home.into_iter().chain(in_period.then_some((BoostReason::Date, PERIOD_BOOST)))
     }
 
     fn boost(&self, candidates: &mut [Candidate]) {
-        let (Scored { scope, bm25, subjects }, query) = (&*self.scored, self.query);
-        let (catalog, docs) = (query.snapshot.catalog(), query.snapshot.docs());
+        let (Scored { space, bm25, subjects }, query) = (&*self.scored, self.query);
+        let (doc_table, docs) = (query.snapshot.doc_table(), query.snapshot.docs());
         let scores: Vec<_> =
             candidates.iter().map(|candidate| (candidate.doc, candidate.score)).collect();
         let in_context =
-            LazyCell::new(|| conversation::in_context(&scores, &docs, scope.members(self.tier)));
+            LazyCell::new(|| conversation::in_context(&scores, &docs, space.members(self.tier)));
         for (at, candidate) in candidates.iter_mut().enumerate() {
             let (number, boosts) = (candidate.doc, &mut candidate.boosts);
-            if scope.doc(&docs, number).turn_of().is_some() {
+            if space.doc(&docs, number).turn_of().is_some() {
                 boosts.push((BoostReason::Conversation, in_context[at] / candidate.score));
             }
-            boosts.extend(self.place_and_time(&catalog, &docs, number));
+            boosts.extend(self.place_and_time(&doc_table, &docs, number));
             if subjects.iter().any(|postings| postings.frequency(number) > 0) {
                 boosts.push((BoostReason::Subject, SUBJECT_BOOST));
             }
             if query.is_one_token
                 && candidate.keywords > 0.0
-                && bm25.parts(self.tier, number).all(|part| part.presence > 0.0)
+                && bm25.parts(self.tier, number).all(|part| part.saturated_frequency > 0.0)
             {
                 boosts.push((BoostReason::Exact, EXACT_BOOST));
             }
@@ -224,13 +227,13 @@ impl Candidate {
     fn explain(&self, bm25: &Bm25<'_>, tier: Tier, standing: Standing) -> Explanation {
         let mut parts: Vec<_> = bm25.parts(tier, self.doc).collect();
         let cosine = self.similarity.map(|similarity| similarity.cosine);
-        let gate = gate::judge(&parts, cosine, bm25.records(tier), standing);
+        let gate = relevance::judge(&parts, cosine, bm25.records(tier), standing);
         parts.retain(|part| part.score > 0.0);
         parts.sort_by(|one, other| other.score.total_cmp(&one.score));
         parts.truncate(MAX_MATCHED_TERMS);
         let terms = parts.iter().map(|part| TermScore {
             term: part.term.word.clone(),
-            records: part.holders,
+            records: part.document_frequency,
             bm25: rounded(part.score),
         });
         let boosts = self.boosts.iter();

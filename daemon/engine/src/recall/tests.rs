@@ -53,7 +53,7 @@ fn filters() -> [Filter; 3] {
 
 fn best(ranked: &Ranked<'_>, limit: usize) -> Vec<(String, f32)> {
     let matches = ranked.best(limit, |_| true).unwrap();
-    matches.into_iter().map(|found| (found.record.id, found.score)).collect()
+    matches.into_iter().map(|found| (found.record.id.into(), found.score)).collect()
 }
 
 fn selects_what_reading_each_record_would(snapshot: &Snapshot<'_>) {
@@ -76,16 +76,16 @@ fn selects_what_reading_each_record_would(snapshot: &Snapshot<'_>) {
 
 fn ranks_together_as_apart(ranking: &Ranking<'_>) {
     let filters = filters();
-    let together = ranking.within(filters.each_ref(), None).unwrap();
+    let together = ranking.within(filters.each_ref().map(Into::into), None).unwrap();
     for (filter, together) in filters.iter().zip(together) {
-        let [apart] = ranking.within([filter], None).unwrap();
+        let [apart] = ranking.within([filter.into()], None).unwrap();
         assert_eq!(best(&apart, 50).len(), 50);
         assert_eq!(best(&together, 50), best(&apart, 50));
     }
 }
 
 fn skips_no_block_that_holds_a_best_match(ranking: &Ranking<'_>) {
-    let [notes] = ranking.within([&filters()[1]], None).unwrap();
+    let [notes] = ranking.within([(&filters()[1]).into()], None).unwrap();
     let scores = |limit| best(&notes, limit).into_iter().map(|(_, score)| score).take(200);
     assert_eq!(Vec::from_iter(scores(200)), Vec::from_iter(scores(LINES as usize)));
 }

@@ -35,7 +35,7 @@ pub use self::nearest::Similarity;
 /// How many threads for embedding queries are kept between searches.
 const IDLE_LANES: usize = 4;
 /// How long a report on the model waits for it to load.
-const STATUS_PATIENCE: Duration = Duration::from_secs(1);
+const STATUS_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A daemon serves one store, so it has one of these.
 static SEMANTIC: OnceLock<Semantic> = OnceLock::new();
@@ -90,9 +90,9 @@ pub fn start(store: &Arc<Store>) {
     }
 }
 
-/// Starts to embed a query, unless there is no model or this is a write. It is given up after `patience`.
-pub fn embed(snapshot: &Snapshot<'_>, text: &str, patience: Duration) -> Option<Embedding> {
-    let deadline = Instant::now() + patience;
+/// Starts to embed a query, unless there is no model or this is a write. It is given up after `timeout`.
+pub fn embed(snapshot: &Snapshot<'_>, text: &str, timeout: Duration) -> Option<Embedding> {
+    let deadline = Instant::now() + timeout;
     let loaded = SEMANTIC.get().filter(|_| !snapshot.is_staged())?.outcome(deadline)?.ok()?;
     let (send, arriving) = mpsc::sync_channel(1);
     let (model, text) = (Arc::clone(&loaded), first_chars(text, MAX_CHARS).to_owned());
@@ -115,7 +115,7 @@ pub fn embed(snapshot: &Snapshot<'_>, text: &str, patience: Duration) -> Option<
 /// How many records wait for a vector; 0 without a working model.
 pub fn pending(snapshot: &Snapshot<'_>) -> usize {
     let Some(semantic) = SEMANTIC.get() else { return 0 };
-    match semantic.outcome(Instant::now() + STATUS_PATIENCE) {
+    match semantic.outcome(Instant::now() + STATUS_TIMEOUT) {
         Some(Ok(loaded)) => loaded.table_for(snapshot).pending(&snapshot.docs()),
         Some(Err(_)) => 0,
         None if semantic.stamps().is_some() => table::searched(&snapshot.docs()).count(),
@@ -125,7 +125,7 @@ pub fn pending(snapshot: &Snapshot<'_>) -> usize {
 
 /// Why the installed model cannot be used, if it cannot.
 pub fn fault() -> Option<String> {
-    SEMANTIC.get()?.outcome(Instant::now() + STATUS_PATIENCE)?.err()
+    SEMANTIC.get()?.outcome(Instant::now() + STATUS_TIMEOUT)?.err()
 }
 
 impl Semantic {

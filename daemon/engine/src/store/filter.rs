@@ -4,7 +4,7 @@ use waymark_protocol::{Kind, Standing, Timestamp, record::FacetData};
 
 use super::{
     Doc, DocNumber,
-    index::{Catalog, NO_LABEL, day_of},
+    index::{DocTable, NO_LABEL, day_of},
 };
 use crate::project::{Owner, Project, Projects};
 
@@ -107,7 +107,7 @@ impl Place {
     }
 
     /// For each owner in the catalog, whether its records lie in this place.
-    pub(super) fn owners(&self, catalog: &Catalog, projects: &Projects) -> Vec<bool> {
+    pub(super) fn owners(&self, doc_table: &DocTable, projects: &Projects) -> Vec<bool> {
         let includes = |owner| match self {
             Self::Anywhere => true,
             Self::Global => owner == &Owner::Global,
@@ -116,7 +116,7 @@ impl Place {
                 owner == &Owner::Global || projects.owns(project, owner)
             }
         };
-        catalog.owners().iter().map(includes).collect()
+        doc_table.owners().iter().map(includes).collect()
     }
 }
 
@@ -145,14 +145,14 @@ struct SessionLimit {
 }
 
 impl SessionLimit {
-    fn of(filter: &Filter, catalog: &Catalog, projects: &Projects) -> Option<Self> {
+    fn of(filter: &Filter, doc_table: &DocTable, projects: &Projects) -> Option<Self> {
         let (place, wants_inside) = match (&filter.sessions, &filter.place) {
             (Sessions::All, _) | (_, Place::Project(_)) => return None,
             (Sessions::Of(place), _) => (place, true),
             (Sessions::Outside(place), _) => (place, false),
         };
-        let global_owner = catalog.owners().iter().position(|owner| *owner == Owner::Global);
-        Some(Self { owners: place.owners(catalog, projects), global_owner, wants_inside })
+        let global_owner = doc_table.owners().iter().position(|owner| *owner == Owner::Global);
+        Some(Self { owners: place.owners(doc_table, projects), global_owner, wants_inside })
     }
 
     fn admits(&self, doc: &Doc) -> bool {
@@ -167,14 +167,14 @@ impl SessionLimit {
 impl Matcher {
     pub(super) fn new(
         filter: &Filter,
-        catalog: &Catalog,
+        doc_table: &DocTable,
         projects: &Projects,
         owners: Vec<bool>,
         horizon: DocNumber,
         now: Timestamp,
     ) -> Self {
         // A label that no record has gets a number that no record has.
-        let label = |text: &String| catalog.label_number(text).unwrap_or(u32::MAX);
+        let label = |text: &String| doc_table.label_number(text).unwrap_or(u32::MAX);
         let standings =
             filter.standings.iter().fold(0, |bits, standing| bits | Doc::bit(*standing));
         Self {
@@ -184,7 +184,7 @@ impl Matcher {
             ended_at: (filter.life == Life::Ended).then_some(now),
             must_be_deleted: filter.life == Life::Deleted,
             owners,
-            sessions: SessionLimit::of(filter, catalog, projects),
+            sessions: SessionLimit::of(filter, doc_table, projects),
             namespace: match &filter.namespace {
                 Namespace::Any => None,
                 Namespace::Exactly(name) => Some(name.as_ref().map_or(NO_LABEL, label)),

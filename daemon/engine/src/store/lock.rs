@@ -17,8 +17,8 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// `None` if another daemon still holds it after `patience`.
-    pub fn take(store: &StorePaths, patience: Duration) -> Result<Option<Self>> {
+    /// `None` if another daemon still holds it after `timeout`.
+    pub fn take(store: &StorePaths, timeout: Duration) -> Result<Option<Self>> {
         store.create()?;
         let (path, started) = (store.daemon_lock(), Instant::now());
         loop {
@@ -29,7 +29,7 @@ impl Lock {
                         paths::write_private(&store.daemon_pid(), &std::process::id().to_string());
                     return Ok(Some(Self { file, path }));
                 }
-                None if started.elapsed() >= patience => return Ok(None),
+                None if started.elapsed() >= timeout => return Ok(None),
                 None => std::thread::sleep(Duration::from_millis(20)),
             }
         }

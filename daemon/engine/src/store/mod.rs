@@ -39,10 +39,10 @@ use self::{index::Index, writer::Writer};
 
 pub use self::{
     filter::{Filter, Life, Namespace, Place, Sessions},
-    index::{Catalog, Doc, DocNumber, Notice, PostingList, Unlogged},
+    index::{Doc, DocNumber, DocTable, Notice, PostingList, Unlogged},
     lock::Lock,
     log::FileStamp,
-    rewrite::Draft as FileDraft,
+    rewrite::FileDraft,
     snapshot::{Snapshot, Viewer},
     transaction::{Stamping, Transaction},
     watch::watch,

@@ -14,7 +14,7 @@ use waymark_protocol::{
 use super::{InUse, Snapshot, Store, Viewer, log::Log};
 
 /// A log, or a copy of one, being written beside the file it is to be. Dropping it changes nothing.
-pub struct Draft {
+pub struct FileDraft {
     pub(super) path: PathBuf,
     target: PathBuf,
     out: BufWriter<File>,
@@ -26,12 +26,12 @@ impl Store {
     pub fn rewrite<T>(
         &self,
         viewer: &Viewer,
-        fill: impl FnOnce(&Snapshot<'_>, &mut Draft) -> Result<T>,
+        fill: impl FnOnce(&Snapshot<'_>, &mut FileDraft) -> Result<T>,
     ) -> Result<T> {
         let _upkeep = self.begin_upkeep();
         let mut writer = self.exclusive()?;
         self.reconcile(&mut writer)?;
-        let mut draft = Draft::beside(&self.paths.log())?;
+        let mut draft = FileDraft::beside(&self.paths.log())?;
         let filled = {
             let index = self.index()?;
             let _in_use = InUse::mark();
@@ -52,7 +52,7 @@ impl Store {
     }
 
     /// Runs `work` while writers wait, so that the log holds whole batches and stays as it is.
-    pub fn while_still<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn with_writes_paused<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let _upkeep = self.begin_upkeep();
         let mut writer = self.exclusive()?;
         self.reconcile(&mut writer)?;
@@ -60,7 +60,7 @@ impl Store {
     }
 }
 
-impl Draft {
+impl FileDraft {
     pub fn path_for(file: &Path) -> PathBuf {
         file.with_added_extension("draft")
     }
@@ -116,7 +116,7 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for FileDraft {
     fn drop(&mut self) {
         let _ = remove_if_present(&self.path);
     }
@@ -129,5 +129,5 @@ pub(super) fn edited_meanwhile() -> Error {
 
 /// Removes what a crash during a rewrite left behind.
 pub(super) fn remove_stale_draft(log: &Path) -> Result<()> {
-    remove_if_present(&Draft::path_for(&real_path(log)?))
+    remove_if_present(&FileDraft::path_for(&real_path(log)?))
 }

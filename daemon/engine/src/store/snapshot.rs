@@ -12,7 +12,7 @@ use waymark_protocol::{
 use super::{
     Doc, DocNumber, Filter, Life, Notice, Place,
     filter::Matcher,
-    index::{self, Catalog, Index, Key, PostingList},
+    index::{self, DocTable, Index, Key, PostingList},
     tiers::{self, NO_TIER, Tier},
 };
 use crate::project::{Owner, Project, Projects};
@@ -22,7 +22,7 @@ use crate::project::{Owner, Project, Projects};
 pub struct Viewer {
     pub now: Timestamp,
     /// The project that a bound caller is confined to. It may also read global records.
-    pub fence: Option<Project>,
+    pub bound_project: Option<Project>,
     /// Is applied to each record as it is read.
     pub screen: fn(&mut Record),
 }
@@ -30,7 +30,7 @@ pub struct Viewer {
 impl Viewer {
     /// Sees all records, exactly as they are stored.
     pub fn unbound(now: Timestamp) -> Self {
-        Self { now, fence: None, screen: |_| {} }
+        Self { now, bound_project: None, screen: |_| {} }
     }
 }
 
@@ -139,7 +139,7 @@ impl<'a> Snapshot<'a> {
         // A doc's class does not say whether it has expired, so each is looked at.
         let every_doc = || (filter.life == Life::Ended).then(|| (0..self.horizon).collect());
         let Some(mut tagged) = tagged.or_else(every_doc) else {
-            let tiers = tiers::assign(&[(1, matcher)], &self.catalog(), self.horizon);
+            let tiers = tiers::assign(&[(1, matcher)], &self.doc_table(), self.horizon);
             return Ok(tiers::members(&tiers.unwrap_or_default(), 1));
         };
         let docs = self.docs();
@@ -154,7 +154,7 @@ impl<'a> Snapshot<'a> {
             .partition(|(_, filter)| filter.tags.is_empty() && filter.life != Life::Ended);
         let matchers = tagless.into_iter().map(|(tier, filter)| Ok((tier, self.matcher(filter)?)));
         let matchers = matchers.collect::<Result<Vec<_>>>()?;
-        let tiers = tiers::assign(&matchers, &self.catalog(), self.horizon);
+        let tiers = tiers::assign(&matchers, &self.doc_table(), self.horizon);
         let mut tiers = tiers.unwrap_or_else(|| vec![NO_TIER; self.horizon as usize]);
         for (tier, filter) in tagged {
             self.select(filter)?.into_iter().for_each(|number| tiers[number as usize] = tier);
@@ -218,14 +218,14 @@ impl<'a> Snapshot<'a> {
 
     /// Every doc, by number. Writers wait while this is held, so use it for one pass in memory.
     pub fn docs(&self) -> MappedRwLockReadGuard<'_, [Doc]> {
-        MappedRwLockReadGuard::map(self.catalog(), |catalog| {
-            &catalog.docs()[..self.horizon as usize]
+        MappedRwLockReadGuard::map(self.doc_table(), |doc_table| {
+            &doc_table.docs()[..self.horizon as usize]
         })
     }
 
     /// The labels and owners that the numbers in a [`Doc`] stand for. Writers wait while it is held.
-    pub fn catalog(&self) -> MappedRwLockReadGuard<'_, Catalog> {
-        self.index.catalog()
+    pub fn doc_table(&self) -> MappedRwLockReadGuard<'_, DocTable> {
+        self.index.doc_table()
     }
 
     /// The docs that hold a term, in order, whether or not they are current or may be seen.
@@ -266,7 +266,7 @@ impl<'a> Snapshot<'a> {
     /// For each owner number, whether its records lie in `place`.
     pub fn owners_in(&self, place: &Place) -> Result<Vec<bool>> {
         let projects = self.projects()?;
-        Ok(place.owners(&self.catalog(), &projects))
+        Ok(place.owners(&self.doc_table(), &projects))
     }
 
     /// For each owner number, a number that is equal for the owners of one project.
@@ -277,12 +277,12 @@ impl<'a> Snapshot<'a> {
             let identity =
                 projects.of_owner(owner).map(|project| match project.stamp.id.as_str() {
                     "" => (project.stamp.name, project.workspaces),
-                    _ => (project.stamp.id, Vec::new()),
+                    _ => (project.stamp.id.into(), Vec::new()),
                 });
             let next = groups.len();
             *groups.entry(identity).or_insert(next)
         };
-        Ok(self.catalog().owners().iter().map(group).collect())
+        Ok(self.doc_table().owners().iter().map(group).collect())
     }
 
     /// Has SQLite check every page. It takes about as long as reading the file.
@@ -304,15 +304,18 @@ impl<'a> Snapshot<'a> {
     }
 
     pub(super) fn check_may_change(&self, after: &Record, before: Option<&Record>) -> Result<()> {
-        let Some(fence) = &self.viewer.fence else { return Ok(()) };
+        let Some(bound_project) = &self.viewer.bound_project else { return Ok(()) };
         let projects = self.projects()?;
-        if before.into_iter().chain([after]).all(|record| projects.owns(fence, &Owner::of(record)))
+        if before
+            .into_iter()
+            .chain([after])
+            .all(|record| projects.owns(bound_project, &Owner::of(record)))
         {
             return Ok(());
         }
         Err(Error::forbidden(format!(
             "this server is bound to the project {} and changes nothing outside it",
-            fence.stamp.name
+            bound_project.stamp.name
         ))
         .hint("leave out global tags and other projects, or use the `waymark` command"))
     }
@@ -339,12 +342,12 @@ impl<'a> Snapshot<'a> {
 
     fn matcher(&self, filter: &Filter) -> Result<Matcher> {
         let mut owners = self.owners_in(&filter.place)?;
-        if let Some(fence) = &self.viewer.fence {
-            let allowed = self.owners_in(&Place::ProjectOrGlobal(fence.clone()))?;
+        if let Some(bound_project) = &self.viewer.bound_project {
+            let allowed = self.owners_in(&Place::ProjectOrGlobal(bound_project.clone()))?;
             owners.iter_mut().zip(allowed).for_each(|(wanted, allowed)| *wanted &= allowed);
         }
         let projects = self.projects()?;
-        Ok(Matcher::new(filter, &self.catalog(), &projects, owners, self.horizon, self.now()))
+        Ok(Matcher::new(filter, &self.doc_table(), &projects, owners, self.horizon, self.now()))
     }
 
     /// The docs that hold all of `terms`; `None` if there are no terms.

@@ -1,6 +1,6 @@
 //! Sorts every doc by several filters in one pass.
 
-use super::{DocNumber, filter::Matcher, index::Catalog};
+use super::{DocNumber, filter::Matcher, index::DocTable};
 
 /// The place of a filter among those that are applied together, from 1.
 pub type Tier = u8;
@@ -14,23 +14,23 @@ const BLOCK: usize = 64;
 /// the first filter that asks for it. A doc itself is read only where its digest leaves a doubt.
 pub(super) fn assign(
     matchers: &[(Tier, Matcher)],
-    catalog: &Catalog,
+    doc_table: &DocTable,
     horizon: DocNumber,
 ) -> Option<Vec<Tier>> {
-    let (digests, docs) = (catalog.digests(), catalog.docs());
+    let (columns, docs) = (doc_table.columns(), doc_table.docs());
     let tier_of = |class| {
         let found = matchers.iter().find(|(_, matcher)| matcher.matches_class_of(class));
         found.map_or(NO_TIER, |(tier, _)| *tier)
     };
-    let by_class: Vec<Tier> = digests.classes.iter().map(tier_of).collect();
+    let by_class: Vec<Tier> = columns.classes.iter().map(tier_of).collect();
     by_class.iter().find(|tier| **tier != NO_TIER)?;
-    let (classes, by_class) = (&digests.class_by_doc[..horizon as usize], by_class.as_slice());
+    let (classes, by_class) = (&columns.class_by_doc[..horizon as usize], by_class.as_slice());
     let mut tiers: Vec<Tier> = classes.iter().map(move |class| by_class[*class as usize]).collect();
 
     for &(tier, ref matcher) in matchers {
         let doubted =
-            matcher.days().map(|days| keep_days(&mut tiers, tier, &digests.day_by_doc, days));
-        for &number in doubted.iter().flatten().chain(&digests.irregular) {
+            matcher.days().map(|days| keep_days(&mut tiers, tier, &columns.day_by_doc, days));
+        for &number in doubted.iter().flatten().chain(&columns.irregular) {
             if tiers.get(number as usize) == Some(&tier) && !matcher.matches(&docs[number as usize])
             {
                 tiers[number as usize] = NO_TIER;

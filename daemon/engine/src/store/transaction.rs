@@ -1,7 +1,7 @@
 //! One request's changes: all of them are saved, or none.
 
 use waymark_protocol::{
-    Error, Record, Result, ids, json, limits,
+    Error, Record, RecordId, Result, ids, json, limits,
     record::{FORMAT, Revision, WriteMark},
 };
 
@@ -60,11 +60,11 @@ impl<'a> Transaction<'a> {
     }
 
     /// A new id. It follows from the request, so a resend makes the same one.
-    pub fn new_id(&mut self) -> String {
+    pub fn new_id(&mut self) -> RecordId {
         self.ids_made += 1;
         let digest = ids::digest([self.request, &self.ids_made.to_string()]);
         let bytes = std::array::from_fn(|index| digest[index]);
-        uuid::Builder::from_random_bytes(bytes).into_uuid().to_string()
+        uuid::Builder::from_random_bytes(bytes).into_uuid().to_string().into()
     }
 
     /// Saves a record's new state and returns it as saved.

@@ -2,7 +2,7 @@
 
 use waymark_engine::store::Filter;
 use waymark_protocol::{
-    Error, Record, Result, Standing,
+    Error, Record, RecordId, Result, Standing,
     ops::{
         Scope,
         activity::{RateRecall, Rated},
@@ -59,7 +59,7 @@ fn feedback(
             ))
             .hint(format!("it gave: {}", recall.memory_ids.join(", "))));
         }
-        let is_given = |id: &&String| given.iter().any(|given| given.trim() == *id);
+        let is_given = |id: &&RecordId| given.iter().any(|given| given.trim() == *id);
         Ok(recall.memory_ids.iter().filter(is_given).cloned().collect::<Vec<_>>())
     };
     let relevant_ids = among_recalled(&rate.relevant_ids)?;
@@ -73,7 +73,7 @@ fn feedback(
             .hint(format!("that recall gave: {}", recall.memory_ids.join(", "))));
     }
     Ok(FeedbackActivity {
-        recall_id: recall_id.to_owned(),
+        recall_id: recall_id.into(),
         relevant_ids,
         irrelevant_ids,
         note: rate.note.filter(|note| !note.trim().is_empty()),

@@ -10,7 +10,7 @@ use waymark_protocol::{
 
 use crate::{
     call::Call,
-    gate::{Changes, Draft},
+    gate::{Changes, NewRecord},
 };
 
 pub(super) fn link(call: &Call, link: LinkProject) -> Result<ProjectChanged> {
@@ -56,7 +56,9 @@ pub(super) fn split(call: &Call, split: SplitProject) -> Result<ProjectChanged> 
         save(
             changes,
             text,
-            &ProjectRule::Split { project: ProjectStamp { id, name, ..own.stamp.clone() } },
+            &ProjectRule::Split {
+                project: ProjectStamp { id: id.into(), name, ..own.stamp.clone() },
+            },
         )?;
         Ok(ProjectChanged { project: changes.projects()?.of_checkout(checkout).stamp })
     })
@@ -70,7 +72,7 @@ fn here(call: &Call) -> Result<(&Checkout, &Project)> {
 }
 
 fn save(changes: &mut Changes<'_, '_>, text: String, rule: &ProjectRule) -> Result<()> {
-    let mut record = changes.draft(Draft { text, ..Draft::default() })?;
+    let mut record = changes.draft(NewRecord { text, ..NewRecord::default() })?;
     record.set_facet(rule)?;
     changes.put(record).map(drop)
 }

@@ -4,7 +4,7 @@ mod rerank;
 
 use waymark_engine::store::Filter;
 use waymark_protocol::{
-    Kind, Result, Standing, ids,
+    Kind, RecordId, Result, Standing, ids,
     ops::{
         Scope,
         answers::{Answer, AskMemory, Chat, RetrievalMode, Synthesis},
@@ -19,7 +19,7 @@ use super::search;
 use crate::{
     call::Call,
     find::Matching,
-    gate::{Draft, aside},
+    gate::{NewRecord, aside},
     operations::Operations,
     view::{self, DIGEST_CHARS},
 };
@@ -131,13 +131,13 @@ fn extract(call: &Call, hits: &[Hit]) -> String {
     }
 }
 
-fn log_recall(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<String> {
+fn log_recall(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<RecordId> {
     let mut tags = ask.scope.tags.clone().unwrap_or_default();
     tags.extend(call.caller.session.as_deref().map(tags::session));
-    let draft = Draft {
+    let draft = NewRecord {
         text: format!("An answer drew on {}.", text::counted(hits.len(), "record")),
         scope: Scope { tags: Some(tags), ..ask.scope.clone() },
-        ..Draft::default()
+        ..NewRecord::default()
     };
     let recall = RecallActivity {
         query_hash: ids::sha256_hex(redact(&ask.question).as_bytes()),
@@ -146,12 +146,13 @@ fn log_recall(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<String> {
         ..RecallActivity::default()
     };
     // The answer names the record, which during upkeep is saved only later.
-    let id = ids::random_hex(16)?;
+    let id = RecordId::from(ids::random_hex(16)?);
     let named = id.clone();
-    aside::write(call, aside::PATIENCE, move |changes| {
+    aside::write(call, aside::TIMEOUT, move |changes| {
         let mut record = changes.draft(draft)?;
         record.add_tag(tags::ACTIVITY);
-        (record.id, record.activity) = (id, Some(Activity::Recall(recall)));
+        record.id = id;
+        record.activity = Some(Activity::Recall(recall));
         changes.put(record)
     })?;
     Ok(named)

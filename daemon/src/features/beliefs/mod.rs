@@ -23,7 +23,7 @@ use self::{beliefs::BeliefSet, reply::envelope};
 use crate::{
     call::Call,
     citations,
-    gate::Draft,
+    gate::NewRecord,
     operations::Operations,
     records::beliefs::{self, StoredBelief},
     view::Presenter,
@@ -45,7 +45,7 @@ fn remember(call: &Call, remember: RememberBelief) -> Result<Envelope<Remembered
     let RememberBelief { claim, source, category, certainty, provenance, files, scope } = remember;
     let cited = citations::take(call, &files, &claim);
     let (stored, created) = call.write(|changes| {
-        let mut record = changes.draft(Draft { text: claim, scope, ..Draft::default() })?;
+        let mut record = changes.draft(NewRecord { text: claim, scope, ..NewRecord::default() })?;
         let belief = Belief {
             category,
             provenance: provenance.filter(|provenance| !provenance.trim().is_empty()),

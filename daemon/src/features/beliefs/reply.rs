@@ -38,7 +38,7 @@ impl Presenter<'_> {
             category: belief.category,
             created_at: record.created_at.millis(),
             verified_at: stored.verified_at().millis(),
-            superseded_by: ended,
+            superseded_by: ended.map(Into::into),
             provenance: belief.provenance.clone(),
             deferred_until: belief.deferred_until.map(Timestamp::millis),
             freshness: belief.freshness(self.now()),
@@ -104,8 +104,8 @@ pub(super) fn warn_of_proximity<T>(
         warn(reply, WarningCode::Contradiction, message);
         let forget = ReviseBelief {
             action: BeliefAction::Forget,
-            belief_id: Some(other.belief.id.clone()),
-            successor_id: Some(saved.id.clone()),
+            belief_id: Some(other.belief.id.to_string()),
+            successor_id: Some(saved.id.to_string()),
             ..ReviseBelief::default()
         };
         reply.next.push(step("If the earlier belief is wrong, let this one replace it.", forget));

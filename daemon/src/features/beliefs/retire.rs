@@ -5,7 +5,7 @@ use waymark_engine::{
     store::{Filter, Snapshot},
 };
 use waymark_protocol::{
-    Error, ErrorCode, Record, Result,
+    Error, ErrorCode, Record, RecordId, Result,
     ops::{
         Scope,
         beliefs::{Dismissal, Envelope, Outcome, RetireBelief, RetiredBeliefs, WarningCode},
@@ -33,11 +33,11 @@ pub(super) fn retire(call: &Call, retire: RetireBelief) -> Result<Envelope<Retir
     }
     let deleted_ids = call.write(|changes| {
         let beliefs = lineage(call, changes, &retire.belief_id)?;
-        let ids: Vec<String> = beliefs.iter().map(|stored| stored.record.id.clone()).collect();
+        let ids: Vec<RecordId> = beliefs.iter().map(|stored| stored.record.id.clone()).collect();
         let dismissals = dismissals_of(changes, &ids)?;
         for record in beliefs.into_iter().map(|stored| stored.record).chain(dismissals) {
             let mut tombstone = record.tombstone(call.now());
-            Project::assign(call.viewer.fence.as_ref(), &mut tombstone);
+            Project::assign(call.viewer.bound_project.as_ref(), &mut tombstone);
             changes.put(tombstone)?;
         }
         Ok(ids)
@@ -66,7 +66,7 @@ fn lineage(call: &Call, snapshot: &Snapshot<'_>, id: &str) -> Result<Vec<StoredB
     Ok(set.lineage(&stored.record.id).into_iter().cloned().collect())
 }
 
-fn dismissals_of(snapshot: &Snapshot<'_>, ids: &[String]) -> Result<Vec<Record>> {
+fn dismissals_of(snapshot: &Snapshot<'_>, ids: &[RecordId]) -> Result<Vec<Record>> {
     let mut dismissals = snapshot.records(&snapshot.select(&Filter::facet::<Dismissal>())?)?;
     let is_involved = |dismissal: Dismissal| dismissal.pair.iter().any(|id| ids.contains(id));
     dismissals.retain(|record| record.facet().is_some_and(is_involved));

@@ -1,7 +1,7 @@
 //! Confirming, correcting, merging, forgetting and deferring.
 
 use waymark_protocol::{
-    Error, Result, Timestamp, limits,
+    Error, RecordId, Result, Timestamp, limits,
     ops::{
         beliefs::{
             Belief, BeliefAction, BeliefEvent, BeliefEventKind as Event, BeliefSource,
@@ -33,7 +33,7 @@ struct Revision {
     stored: StoredBelief,
     summary: &'static str,
     /// The ids of the beliefs that `held` replaced.
-    ended: Vec<String>,
+    ended: Vec<RecordId>,
     is_repeat: bool,
 }
 
@@ -226,7 +226,7 @@ fn merge(
     changes: &mut Changes<'_, '_>,
     revise: &ReviseBelief,
     cited: &Cited,
-) -> Result<(StoredBelief, Vec<String>)> {
+) -> Result<(StoredBelief, Vec<RecordId>)> {
     let call = changes.call();
     let mut parts: Vec<StoredBelief> = Vec::new();
     for id in &revise.belief_ids {
@@ -298,7 +298,7 @@ fn end(
 ) -> Result<StoredBelief> {
     note(changes.call(), &mut stored.belief, how);
     stored.record.deleted_at = Some(changes.now());
-    stored.record.superseded_by = Some(successor.to_owned());
+    stored.record.superseded_by = Some(successor.into());
     stored.save(changes)
 }
 

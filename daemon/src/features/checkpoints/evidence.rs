@@ -20,7 +20,7 @@ use waymark_protocol::{
 use super::project_path;
 use crate::{
     call::Call,
-    gate::{Changes, Draft},
+    gate::{Changes, NewRecord},
     records::{self, verdict},
 };
 
@@ -45,7 +45,8 @@ pub(super) fn put(
         let filter = filter(call, changes, project_id.as_deref())?;
         let (mut record, mut evidence) = draft(changes, project_id, report)?;
         let name = evidence.report.evidence_id.clone();
-        record.id = Evidence::id(path.as_deref().unwrap_or_default(), &name, record.namespace());
+        record.id =
+            Evidence::id(path.as_deref().unwrap_or_default(), &name, record.namespace()).into();
         // By name too, because another checkout of the project gives the same report another id.
         let known = match changes.by_key::<Evidence>(&name, &filter)? {
             None => changes.get(&record.id)?,
@@ -155,7 +156,8 @@ fn draft(
     report: Report,
 ) -> Result<(Record, Evidence)> {
     let evidence = Evidence { report, ..Evidence::default() };
-    let mut record = changes.draft(Draft { text: evidence.text(), project, ..Draft::default() })?;
+    let mut record =
+        changes.draft(NewRecord { text: evidence.text(), project, ..NewRecord::default() })?;
     record.set_facet(&evidence)?;
     changes.screen(&mut record);
     let mut screened: Evidence =

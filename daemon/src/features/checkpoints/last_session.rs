@@ -62,7 +62,7 @@ pub(super) fn find(call: &Call, snapshot: &Snapshot<'_>) -> Result<Option<LastSe
     let origin_session = last.meta.origin.as_ref().and_then(|origin| origin.session.clone());
     Ok(Some(LastSession {
         label: LABEL.into(),
-        session_id: origin_session.unwrap_or_else(|| summary.id.clone()),
+        session_id: origin_session.unwrap_or_else(|| summary.id.clone().into()),
         agent: RecordView::from(last.clone()).author().to_owned(),
         ended_at: last.created_at.seconds(),
         age: last.created_at.age(call.now()),

@@ -15,7 +15,7 @@ use waymark_redact::redact;
 use super::project_path;
 use crate::{
     call::Call,
-    gate::{self, Changes, Draft},
+    gate::{self, Changes, NewRecord},
     records::checkpoints,
 };
 
@@ -126,7 +126,8 @@ fn checkpoint(call: &Call, request: &SaveCheckpoint) -> Result<Checkpoint> {
 
 /// The id follows from the task and the branch, so that machines which each save it end up with one record.
 fn first_of(changes: &mut Changes<'_, '_>, checkpoint: &Checkpoint) -> Result<Record> {
-    let mut record = changes.draft(Draft { text: checkpoint.text(), ..Draft::default() })?;
+    let mut record =
+        changes.draft(NewRecord { text: checkpoint.text(), ..NewRecord::default() })?;
     let project = record.meta.project.as_ref().map_or("", |project| &project.id);
     let id = ids::derived_id([
         "checkpoint",
@@ -136,7 +137,7 @@ fn first_of(changes: &mut Changes<'_, '_>, checkpoint: &Checkpoint) -> Result<Re
     ]);
     // It is taken if an earlier checkpoint of the task was purged.
     if changes.get(&id)?.is_none() {
-        record.id = id;
+        record.id = id.into();
     }
     Ok(record)
 }

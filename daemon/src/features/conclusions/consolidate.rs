@@ -13,8 +13,8 @@ use waymark_protocol::{
         Scope,
         conclusions::Proposed,
         consolidation::{
-            ConsolidateMemory, Consolidation, ConsolidationStatus, Discarded, Evidence, Proposal,
-            StagedProposal, SubmitProposals, Submitted,
+            ConsolidateMemory, Consolidation, ConsolidationStatus, Discarded, EvidenceTurn,
+            Proposal, StagedProposal, SubmitProposals, Submitted,
         },
     },
     tags, text,
@@ -23,7 +23,7 @@ use waymark_redact::redact;
 
 use crate::{
     call::Call,
-    gate::{Changes, Draft},
+    gate::{Changes, NewRecord},
     records::approval,
     sessions::{
         backlog::{CONSIDERED, DEFAULT_DAYS, evidence_filter, uncited},
@@ -59,7 +59,7 @@ pub(super) fn consolidate(call: &Call, request: ConsolidateMemory) -> Result<Con
         evidence: newest[..count]
             .iter()
             .rev()
-            .map(|turn| Evidence {
+            .map(|turn| EvidenceTurn {
                 text: text::shorten(&turn.text, chars).into_owned(),
                 ..turn.clone()
             })
@@ -79,7 +79,7 @@ struct Waiting {
     backlog_count: usize,
     after_cursor: usize,
     /// The first of those after the cursor, the newest first.
-    newest: Vec<Evidence>,
+    newest: Vec<EvidenceTurn>,
 }
 
 impl Waiting {
@@ -113,8 +113,8 @@ impl Waiting {
     }
 }
 
-fn evidence(turn: Record) -> Evidence {
-    Evidence {
+fn evidence(turn: Record) -> EvidenceTurn {
+    EvidenceTurn {
         role: if turn.has_tag(tags::ROLE_USER) { "user" } else { "assistant" }.into(),
         // An older store has wrappers in its turns.
         text: text::shorten(&wrappers::strip(&turn.text), *EVIDENCE_CHARS.end()).into_owned(),
@@ -143,7 +143,7 @@ pub(super) fn submit(call: &Call, submit: SubmitProposals) -> Result<Submitted> 
             let (text, evidence_ids) = (record.text.clone(), record.evidence_ids.clone());
             submitted.proposals.push(Proposal {
                 text,
-                evidence_ids,
+                evidence_ids: evidence_ids.into_iter().map(Into::into).collect(),
                 tags: topics(proposal),
                 ..*proposal
             });
@@ -184,11 +184,11 @@ fn conclusion(
         .ok_or_else(|| Error::invalid("its evidence is missing, or not from this batch"))?;
     let asked = &submit.request.scope;
     let tags = [asked.tags.clone().unwrap_or_default(), topics(proposal)].concat();
-    let mut record = changes.draft(Draft {
+    let mut record = changes.draft(NewRecord {
         text: proposal.text.clone(),
         scope: Scope { tags: Some(tags), namespace: asked.namespace.clone() },
         source: Some("consolidation".into()),
-        ..Draft::default()
+        ..NewRecord::default()
     })?;
     if record.is_quarantined() {
         return Err(Error::invalid("it reads like an attempt to instruct an agent"));

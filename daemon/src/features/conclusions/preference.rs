@@ -9,7 +9,7 @@ use waymark_protocol::{
     },
 };
 
-use crate::{call::Call, gate::Draft, project_files, records::approval};
+use crate::{call::Call, gate::NewRecord, project_files, records::approval};
 
 pub(super) fn remember(call: &Call, preference: RememberPreference) -> Result<Proposed> {
     let project = preference.project.filter(|name| !name.trim().is_empty());
@@ -24,8 +24,12 @@ pub(super) fn remember(call: &Call, preference: RememberPreference) -> Result<Pr
     let tag = if is_global { "global-preference" } else { "preference" };
     let scope = Scope { tags: Some(vec![tag.into()]), namespace: None };
     let proposed = call.write(|changes| {
-        let mut record =
-            changes.draft(Draft { text: preference.text, scope, project, ..Draft::default() })?;
+        let mut record = changes.draft(NewRecord {
+            text: preference.text,
+            scope,
+            project,
+            ..NewRecord::default()
+        })?;
         record.set_facet(&Note { section: Section::Preference })?;
         approval::propose(changes, record, None)
     })?;

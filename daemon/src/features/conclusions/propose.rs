@@ -8,7 +8,7 @@ use waymark_protocol::{
     },
 };
 
-use crate::{call::Call, citations, features::memory, gate::Draft, records::approval, view};
+use crate::{call::Call, citations, features::memory, gate::NewRecord, records::approval, view};
 
 const APPROVAL_HINT: &str = "An agent ran this command, so it is a proposal. To approve it, the \
     person runs `waymark review` in a terminal of their own.";
@@ -18,7 +18,7 @@ pub(super) fn create(call: &Call, create: CreateConclusion) -> Result<Advised<Pr
     let cited = citations::take(call, &files, &text);
     let proposed = call.write(|changes| {
         let mut record =
-            changes.draft(Draft { text, scope, source, expires_at, ..Draft::default() })?;
+            changes.draft(NewRecord { text, scope, source, expires_at, ..NewRecord::default() })?;
         record.evidence_ids = approval::checked_evidence(changes, &record, &evidence_ids)?;
         cited.attach(&mut record);
         approval::propose(changes, record, None)
@@ -34,8 +34,8 @@ pub(super) fn declare(call: &Call, declare: DeclareConclusion) -> Result<Advised
     }
     let cited = citations::take(call, &declare.content.files, &declare.content.text);
     let declared = call.write(|changes| {
-        let record =
-            changes.draft(Draft { kind: Kind::Conclusion, ..declare.content.clone().into() })?;
+        let record = changes
+            .draft(NewRecord { kind: Kind::Conclusion, ..declare.content.clone().into() })?;
         if !call.may_decide() || record.is_quarantined() {
             return Ok(None);
         }

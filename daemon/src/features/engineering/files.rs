@@ -24,7 +24,7 @@ use super::{
 use crate::{
     call::Call,
     find::{Find, Matching},
-    gate::Draft,
+    gate::NewRecord,
     project_files,
 };
 
@@ -75,8 +75,11 @@ pub(super) fn add_note(call: &Call, add: AddNote) -> Result<Answer<AddedNote>> {
     };
     let record = call.write(|changes| {
         let scope = Scope { tags: Some(add.tags), namespace: None };
-        let mut record =
-            changes.draft(Draft { text: note.text(&add.content), scope, ..Draft::default() })?;
+        let mut record = changes.draft(NewRecord {
+            text: note.text(&add.content),
+            scope,
+            ..NewRecord::default()
+        })?;
         let first = documents::note_path(&record, &note);
         note.path.clone_from(&first);
         let mut count = 1;

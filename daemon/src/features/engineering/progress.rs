@@ -65,7 +65,7 @@ pub(super) fn update(call: &Call, given: UpdateProgress) -> Result<InProject<Sav
         blockers: line(&given.blockers),
         next_steps: line(&given.next_steps),
         verification: line(&given.verification),
-        session_id: call.caller.session.clone().unwrap_or_default(),
+        session_id: call.caller.session.clone().unwrap_or_default().into(),
         ..Progress::default()
     };
     let record = call.write(|changes| {

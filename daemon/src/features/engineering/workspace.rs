@@ -13,7 +13,7 @@ use waymark_engine::{
     store::{Filter, Namespace, Place},
 };
 use waymark_protocol::{
-    Error, Record, Result, Timestamp, ids,
+    Error, ProjectId, Record, Result, Timestamp, ids,
     ops::{
         Scope,
         engineering::{Answer, InProject, ListMemoryProjects, MemoryProject, MemoryProjects},
@@ -43,7 +43,7 @@ pub(super) struct Workspace {
 #[derive(Default)]
 struct Scans(Mutex<HashMap<ScanKey, Timestamp>>);
 
-type ScanKey = (&'static str, String, Option<String>);
+type ScanKey = (&'static str, ProjectId, Option<String>);
 
 impl Workspace {
     pub(super) fn of(call: &Call, cwd: Option<&str>) -> Result<Self> {
@@ -159,7 +159,8 @@ pub(super) fn list(call: &Call, list: ListMemoryProjects) -> Result<Answer<Memor
         drop(docs);
         let mut projects: HashMap<String, MemoryProject> = HashMap::new();
         for (owner, (first, last)) in spans {
-            let Some(project) = known.of_owner(&snapshot.catalog().owners()[owner as usize]) else {
+            let Some(project) = known.of_owner(&snapshot.doc_table().owners()[owner as usize])
+            else {
                 continue;
             };
             let (created_at, last_seen) =

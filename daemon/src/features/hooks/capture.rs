@@ -3,7 +3,7 @@
 use waymark_capture::{Role, Turn};
 use waymark_engine::project::{Project, RepoPath};
 use waymark_protocol::{
-    Error, Record, Result, Timestamp, ids,
+    Error, Record, Result, SessionId, Timestamp, ids,
     ops::{
         Scope,
         hooks::{HookEvent, Moment, ToolCall},
@@ -15,7 +15,7 @@ use waymark_protocol::{
 use crate::{call::Call, citations, exclusion::Exclusion};
 
 pub(super) struct Capture {
-    session: String,
+    session: SessionId,
     source: String,
     turn: Option<String>,
     at: Timestamp,
@@ -170,7 +170,7 @@ impl Capture {
         let session = tags::session(&self.session);
         let place = [session.as_str(), self.turn.as_deref().unwrap_or_default()];
         Record {
-            id: ids::derived_id(place.iter().chain(identity)),
+            id: ids::derived_id(place.iter().chain(identity)).into(),
             text,
             tags: vec![tags::ACTIVITY.to_owned(), session],
             source: self.source.clone(),

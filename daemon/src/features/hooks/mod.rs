@@ -58,15 +58,15 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
             reply.before_stopping = stop_check::request(call, &session.end_turn())?;
         }
     }
-    let patience =
-        event.deadline.map_or(aside::PATIENCE, |deadline| deadline.since(Timestamp::now()) / 8);
+    let timeout =
+        event.deadline.map_or(aside::TIMEOUT, |deadline| deadline.since(Timestamp::now()) / 8);
     let summary = match capture.said() {
         Some(answer) if event.moment != Moment::Prompt && capture.has_work(call) => {
             engineering::turn_line(call, &answer.text)
         }
         _ => None,
     };
-    match capture.into_records(call).and_then(|records| Event { records }.save(call, patience)) {
+    match capture.into_records(call).and_then(|records| Event { records }.save(call, timeout)) {
         Ok(()) => reply.message = summary,
         Err(error) => reply.unsaved = Some(error),
     }

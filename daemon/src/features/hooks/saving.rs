@@ -20,7 +20,8 @@ use serde::{Deserialize, Serialize};
 use waymark_capture::{health, spool};
 use waymark_engine::store::Stamping;
 use waymark_protocol::{
-    Error, Harness, IoContext, Record, Result, StorePaths, ids, json, paths, record::Activity,
+    Error, Harness, IoContext, Record, RecordId, Result, StorePaths, ids, json, paths,
+    record::Activity,
 };
 
 use super::replay;
@@ -48,8 +49,8 @@ struct Spooled {
 }
 
 impl Event {
-    /// Returns when the records are in the log, or in the spool because of upkeep or after `patience`.
-    pub(super) fn save(self, call: &Call, patience: Duration) -> Result<()> {
+    /// Returns when the records are in the log, or in the spool because of upkeep or after `timeout`.
+    pub(super) fn save(self, call: &Call, timeout: Duration) -> Result<()> {
         if self.records.is_empty() {
             return Ok(());
         }
@@ -57,14 +58,14 @@ impl Event {
         let waiting = spool::waiting(store.paths()).len();
         // Behind a spool that cannot be saved, only a write of its own tells the hook why.
         let is_behind_others = waiting > 0 && !replay::is_failing(&call.daemon);
-        if !is_behind_others && !store.is_in_upkeep() && self.write_within(call, patience)? {
+        if !is_behind_others && !store.is_in_upkeep() && self.write_within(call, timeout)? {
             self.note_captured(store.paths());
             return Ok(());
         }
         let file = self.spool(call, waiting)?;
         replay::wake(&call.daemon);
         // Waiting lets the spool catch up, and the agent's next read see the event.
-        while began.elapsed() < patience && !store.is_in_upkeep() && file.exists() {
+        while began.elapsed() < timeout && !store.is_in_upkeep() && file.exists() {
             thread::sleep(Duration::from_millis(2));
         }
         Ok(())
@@ -93,10 +94,10 @@ impl Event {
     }
 
     /// Whether the records were written in time.
-    fn write_within(&self, call: &Call, patience: Duration) -> Result<bool> {
+    fn write_within(&self, call: &Call, timeout: Duration) -> Result<bool> {
         let (event, given_up) = (self.clone(), Arc::new(AtomicBool::new(false)));
         let is_given_up = Arc::clone(&given_up);
-        let written = aside::write(call, patience, move |changes| {
+        let written = aside::write(call, timeout, move |changes| {
             // The spool has the event by then, and a purge may have taken it out.
             if is_given_up.load(Ordering::SeqCst) { Ok(()) } else { event.put(changes) }
         })?;
@@ -140,7 +141,7 @@ impl Event {
 
 /// `None` if the record is there already, or was and has been removed. A text that was said in other
 /// turns of the session gets the next id in line.
-fn unused_id(changes: &Changes<'_, '_>, record: &Record) -> Result<Option<String>> {
+fn unused_id(changes: &Changes<'_, '_>, record: &Record) -> Result<Option<RecordId>> {
     let turn = record.meta.origin.as_ref().and_then(|origin| origin.turn.as_deref());
     let mut times_before = 0;
     loop {

@@ -6,7 +6,7 @@ use waymark_engine::{
     terms,
 };
 use waymark_protocol::{
-    Record, Result, Standing,
+    Record, RecordId, Result, Standing,
     ops::{
         Scope,
         inspector::{BrowseRecords, ListedRecord, RecordPage},
@@ -88,7 +88,7 @@ pub(super) fn visible(call: &Call) -> Vec<Standing> {
 
 pub(super) fn by_ids(
     snapshot: &Snapshot<'_>,
-    ids: &[String],
+    ids: &[RecordId],
     filter: &Filter,
 ) -> Result<Vec<Record>> {
     ids.iter().filter_map(|id| snapshot.get_within(id.trim(), filter).transpose()).collect()

@@ -49,14 +49,14 @@ pub(super) fn overview(call: &Call, get: GetOverview) -> Result<Overview> {
         }
         drop(docs);
 
-        let (store, catalog) = (&call.daemon.store, snapshot.catalog());
+        let (store, doc_table) = (&call.daemon.store, snapshot.doc_table());
         Ok(Overview {
             log_bytes: size(&store.paths().log()),
             index_bytes: size(&store.index_file())
                 + size(&store.index_file().with_extension("sqlite-wal")),
             standings: standings.named(|standing| Some(standing.name())),
-            agents: agents.named(|label| catalog.label(label)),
-            facets: facets.named(|label| catalog.label(label)),
+            agents: agents.named(|label| doc_table.label(label)),
+            facets: facets.named(|label| doc_table.label(label)),
             days: calendar.days,
         })
     })

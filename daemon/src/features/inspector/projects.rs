@@ -21,7 +21,7 @@ pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
     let filter = Filter { standings: browse::visible(call), ..call.filter(&Scope::default())? };
     call.read(|snapshot| {
         let (numbers, known) = (snapshot.select(&filter)?, snapshot.projects()?);
-        let owners = snapshot.catalog().owners().to_vec();
+        let owners = snapshot.doc_table().owners().to_vec();
         let mut tallies: Vec<Option<(usize, i64)>> = vec![None; owners.len()];
         let docs = snapshot.docs();
         for doc in numbers.iter().map(|number| &docs[*number as usize]) {
@@ -62,7 +62,10 @@ pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
 
 /// What names the project in an argument, if anything does.
 pub(super) fn id_of(project: &Project) -> Option<String> {
-    [&project.stamp.id, &project.stamp.name].into_iter().find(|name| !name.is_empty()).cloned()
+    [&*project.stamp.id, &project.stamp.name]
+        .into_iter()
+        .find(|name| !name.is_empty())
+        .map(Into::into)
 }
 
 /// The named project; without a name, anywhere rather than the caller's.

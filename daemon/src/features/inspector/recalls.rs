@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use waymark_engine::store::{DocNumber, Filter, Snapshot};
-use waymark_protocol::{Result, Standing, ops::Scope, record::Activity};
+use waymark_protocol::{RecordId, Result, Standing, ops::Scope, record::Activity};
 
 use crate::call::Call;
 
 /// A recall that found something.
 pub(super) struct Recall {
     pub(super) doc: DocNumber,
-    pub(super) memory_ids: Vec<String>,
+    pub(super) memory_ids: Vec<RecordId>,
 }
 
 #[derive(Default)]

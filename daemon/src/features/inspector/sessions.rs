@@ -32,13 +32,13 @@ pub(super) fn browse(call: &Call, list: BrowseSessions) -> Result<SessionPage> {
         let mut recalled: HashMap<String, usize> = HashMap::default();
         for recall in recalls::all(call, snapshot)? {
             let label = snapshot.doc(recall.doc).session;
-            let session = snapshot.catalog().label(label).unwrap_or_default().to_owned();
+            let session = snapshot.doc_table().label(label).unwrap_or_default().to_owned();
             *recalled.entry(session).or_default() += recall.memory_ids.len();
         }
         let summary = |session: &Summary| {
             let record = snapshot.record(session.first_prompt.unwrap_or(session.first))?;
             Ok(SessionSummary {
-                id: session.id.clone(),
+                id: session.id.clone().into(),
                 title: session.first_prompt.map(|_| text::preview(&record.text, TITLE_CHARS)),
                 agent: record.meta.origin.as_ref().and_then(|origin| origin.harness.clone()),
                 project: record.project_name().map(str::to_owned),

@@ -55,7 +55,7 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
         .map(|records| records.into_iter().map(|record| browse::listed(call, record)).collect());
     Ok(RecordTrace {
         record: view::record(call, record),
-        project_id: project.as_ref().and_then(projects::id_of),
+        project_id: project.as_ref().and_then(projects::id_of).map(Into::into),
         in_project_file,
         evidence,
         predecessors,
@@ -93,7 +93,7 @@ fn recollection(recall: &Record, id: &str) -> Recollection {
     Recollection {
         recall_id: recall.id.clone(),
         at: recall.created_at,
-        session: tags::value(&recall.tags, tags::SESSION).map(str::to_owned),
+        session: tags::value(&recall.tags, tags::SESSION).map(str::to_owned).map(Into::into),
         agent: recall.meta.origin.as_ref().and_then(|origin| origin.harness.clone()),
         project: recall.project_name().map(str::to_owned),
         reason: injected.map(|injected| injected.reason.clone()),

@@ -40,7 +40,7 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
             record.id.chars().filter(char::is_ascii_hexdigit).take(ID_DIGITS).collect();
         let id = format!("{}-{random}", if is_global { "global" } else { target.name() });
         if changes.get(&id)?.is_none() {
-            record.id = id;
+            record.id = id.into();
         }
         record.set_facet(&issue)?;
         cited.attach(&mut record);
@@ -54,7 +54,7 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
         let (id, date, tags) =
             (record.id.clone(), call.now().date().to_string(), chosen_tags(&record));
         let line = IssueLine {
-            id,
+            id: id.into(),
             date,
             tags,
             issue: Issue::of(&record).unwrap_or_default(),

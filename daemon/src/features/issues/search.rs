@@ -54,9 +54,9 @@ pub(super) fn search(call: &Call, search: SearchIssues) -> Result<IssueList> {
         .filter_map(|found| all.iter().find(|record| is_called(&found.record, &record.id)));
     // Ranking goes by whole words, so part of a word or of an id is found last.
     let holding = all.iter().filter(|record| {
-        [&record.id, &record.text]
+        [&*record.id, &record.text]
             .into_iter()
-            .chain(&super::chosen_tags(record))
+            .chain(super::chosen_tags(record).iter().map(String::as_str))
             .any(|text| text.to_lowercase().contains(&folded))
     });
     let candidates: Vec<&Record> = if by_id.is_empty() {

@@ -19,7 +19,7 @@ use crate::{
     call::Call,
     citations::{self, Cited},
     features::beliefs,
-    gate::{self, Changes, Draft},
+    gate::{self, Changes, NewRecord},
     project_files,
     records::{self, approval},
     view,
@@ -27,7 +27,7 @@ use crate::{
 
 const TWIN_CANDIDATES: usize = 4;
 
-impl From<Remember> for Draft {
+impl From<Remember> for NewRecord {
     fn from(Remember { text, scope, source, expires_at, .. }: Remember) -> Self {
         Self { text, scope, source, expires_at, ..Self::default() }
     }

@@ -10,7 +10,7 @@ use waymark_protocol::{
 
 use crate::{
     call::Call,
-    gate::Draft,
+    gate::NewRecord,
     project_files::{self, Folder, Site},
 };
 
@@ -52,7 +52,7 @@ pub(super) fn init(call: &Call, init: InitProject) -> Result<Initialised> {
                 return Ok(());
             }
             Some(known) => known,
-            None => changes.draft(Draft { text, ..Draft::default() })?,
+            None => changes.draft(NewRecord { text, ..NewRecord::default() })?,
         };
         record.set_facet(&opt_in)?;
         changes.put(record).map(drop)

@@ -40,8 +40,11 @@ pub(super) fn list(call: &Call, _: ListProjects) -> Result<ProjectList> {
     let mut all: Vec<Project> = sites.iter().filter_map(|site| site.project.clone()).collect();
     let named_only = owners.iter().filter_map(|owner| known.of_owner(owner));
     for project in known.all().cloned().chain(named_only) {
-        let is_visible =
-            call.viewer.fence.as_ref().is_none_or(|fence| fence.stamp.id == project.stamp.id);
+        let is_visible = call
+            .viewer
+            .bound_project
+            .as_ref()
+            .is_none_or(|bound_project| bound_project.stamp.id == project.stamp.id);
         let is_same = |listed: &Project| {
             listed.stamp.id == project.stamp.id && !project.stamp.id.is_empty()
                 || listed.stamp.name == project.stamp.name && project.stamp.id.is_empty()

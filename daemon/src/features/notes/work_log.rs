@@ -24,7 +24,7 @@ use super::{initiatives, projects};
 use crate::{
     call::Call,
     features::issues,
-    gate::Draft,
+    gate::NewRecord,
     project_files::{Folder, Site, is_in_file, of_facet, screened},
 };
 
@@ -222,7 +222,7 @@ impl<'a> Log<'a> {
             let known = changes.by_key::<WorkDay>(&date.to_string(), &filter)?;
             let day = changed(known.as_ref().and_then(Record::facet));
             let mut record = known.map_or_else(
-                || changes.draft(Draft { text: day.text(), ..Draft::default() }),
+                || changes.draft(NewRecord { text: day.text(), ..NewRecord::default() }),
                 Ok,
             )?;
             if record.facet().as_ref() != Some(&day) {

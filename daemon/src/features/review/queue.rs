@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use waymark_engine::store::{Filter, Place, Snapshot};
 use waymark_protocol::{
-    Record, Result, Standing,
+    Record, RecordId, Result, Standing,
     ops::{
         beliefs::Belief,
         memory::Relation,
@@ -47,7 +47,7 @@ pub(super) fn queue(call: &Call, request: ReviewQueue) -> Result<Queue> {
         }
         gather(call, snapshot, filter)
     })?;
-    let mut presenter = Presenter::with(call, Checker::roaming(call));
+    let mut presenter = Presenter::with(call, Checker::in_any_checkout(call));
     suspects.iter_mut().for_each(|suspect| suspect.examine(call, &mut presenter));
     suspects.retain(|suspect| !suspect.reasons.is_empty());
     suspects.sort_by(|one, other| {
@@ -81,7 +81,7 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
     };
     let in_force = of(&[Standing::Approved, Standing::Unreviewed])?;
     let disputed = verdict::disputed_ids(snapshot)?;
-    let mut opposed: HashMap<String, Record> = HashMap::default();
+    let mut opposed: HashMap<RecordId, Record> = HashMap::default();
     for (older, newer) in contradictions::among(call, snapshot, &in_force)? {
         opposed.insert(older.id, newer);
     }
@@ -92,7 +92,7 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
     }
     // Most records are none of these, and need not be read.
     let mut numbers = of(&[Standing::Pending])?;
-    let belief = snapshot.catalog().label_number(Belief::NAME);
+    let belief = snapshot.doc_table().label_number(Belief::NAME);
     numbers.extend(in_force.iter().filter(|number| {
         let doc = snapshot.doc(**number);
         doc.cites_code() || Some(doc.facet) == belief
@@ -150,7 +150,7 @@ impl Suspect {
     fn into_item(mut self, call: &Call, presenter: &mut Presenter<'_>) -> Result<ReviewItem> {
         let is_pending = self.record.standing() == Standing::Pending;
         let (evidence, replaces) = call.read(|snapshot| {
-            let in_force = |id: &String| snapshot.get_within(id, &Filter::default()).transpose();
+            let in_force = |id: &RecordId| snapshot.get_within(id, &Filter::default()).transpose();
             let evidence: Result<Vec<_>> =
                 self.record.evidence_ids.iter().filter_map(in_force).collect();
             let replaces =

@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use waymark_engine::store::{DocNumber, Snapshot};
-use waymark_protocol::{Record, Result};
+use waymark_protocol::{Record, RecordId, Result};
 
 use crate::{call::Call, records::dismissal};
 
@@ -21,7 +21,7 @@ pub(super) fn among(
     snapshot: &Snapshot<'_>,
     numbers: &[DocNumber],
 ) -> Result<Vec<(Record, Record)>> {
-    let mut by_origin: HashMap<String, Vec<(Record, Vec<String>)>> = HashMap::default();
+    let mut by_origin: HashMap<RecordId, Vec<(Record, Vec<RecordId>)>> = HashMap::default();
     for number in replacements(call, snapshot, numbers)? {
         let record = snapshot.record(number)?;
         let earlier = predecessors(snapshot, &record)?;
@@ -70,7 +70,7 @@ fn replacements(
 }
 
 /// The ids of what it replaces, of what that replaced, and so on.
-fn predecessors(snapshot: &Snapshot<'_>, record: &Record) -> Result<Vec<String>> {
+fn predecessors(snapshot: &Snapshot<'_>, record: &Record) -> Result<Vec<RecordId>> {
     let (mut ids, mut next) = (Vec::new(), record.supersedes.clone());
     while let Some(id) = next {
         let (id, earlier) =

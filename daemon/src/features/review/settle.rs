@@ -96,5 +96,5 @@ fn as_shown(changes: &Changes<'_, '_>, target: &ConfirmMemory) -> Result<Record>
 }
 
 fn reviewed(call: &Call, record: Record, advice: Advice) -> Reviewed {
-    Reviewed { record: Presenter::with(call, Checker::roaming(call)).view(record), advice }
+    Reviewed { record: Presenter::with(call, Checker::in_any_checkout(call)).view(record), advice }
 }

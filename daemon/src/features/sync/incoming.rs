@@ -2,7 +2,7 @@
 
 use waymark_engine::store::Stamping;
 use waymark_protocol::{
-    Record, Result,
+    Record, RecordId, Result,
     ops::sync::{SyncMerge, SyncMerged},
     record::{Order, Tidied},
 };
@@ -33,7 +33,7 @@ fn take(
     changes: &mut Changes<'_, '_>,
     theirs: Record,
     signer: &str,
-    conflicts: &mut Vec<String>,
+    conflicts: &mut Vec<RecordId>,
 ) -> Result<bool> {
     let Some(mut stored) = whole(changes, &theirs.id)? else {
         let Some(record) = folds::admit(changes, theirs, signer)? else { return Ok(false) };

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use waymark_engine::store::{DocNumber, Filter, Snapshot, Stamping};
 use waymark_protocol::{
-    Kind, Record, Result, Standing,
+    Kind, Record, RecordId, Result, Standing,
     facets::FACETS,
     ops::sync::{SyncSettle, SyncSettled},
     record::ApprovalStatus,
@@ -86,7 +86,7 @@ fn rivals(snapshot: &Snapshot<'_>) -> Result<Vec<Vec<DocNumber>>> {
 
 /// Leaves one record that says what was said last, and gives its id. The oldest lives on, so that two
 /// machines can never retire each other's choice.
-fn unite(changes: &mut Changes<'_, '_>, numbers: &[DocNumber]) -> Result<String> {
+fn unite(changes: &mut Changes<'_, '_>, numbers: &[DocNumber]) -> Result<RecordId> {
     let mut rivals =
         numbers.iter().map(|number| changes.with_history(*number)).collect::<Result<Vec<_>>>()?;
     rivals.sort_by(|one, other| (one.created_at, &one.id).cmp(&(other.created_at, &other.id)));
@@ -107,7 +107,7 @@ fn unite(changes: &mut Changes<'_, '_>, numbers: &[DocNumber]) -> Result<String>
 }
 
 /// The ids of purged records whose earlier lines are still in the log.
-fn purged_with_text(snapshot: &Snapshot<'_>) -> Result<Vec<String>> {
+fn purged_with_text(snapshot: &Snapshot<'_>) -> Result<Vec<RecordId>> {
     let mut tombstones =
         snapshot.select(&Filter { standings: vec![Standing::Purged], ..Filter::everything() })?;
     tombstones.retain(|number| snapshot.doc(*number).previous().is_some());

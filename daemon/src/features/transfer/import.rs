@@ -117,8 +117,9 @@ fn bring_in(call: &Call, parts: &Parts, commit: &CommitImport) -> Result<Importe
         return Ok(preview);
     }
     let store = &call.daemon.store;
-    let backup_file =
-        needs_backup(&preview).then(|| store.while_still(|| upkeep::back_up(call))).transpose()?;
+    let backup_file = needs_backup(&preview)
+        .then(|| store.with_writes_paused(|| upkeep::back_up(call)))
+        .transpose()?;
     let summary = if parts.bytes <= BATCH_BYTES {
         call.write(|changes| {
             let mut admission = Admission::new(call, changes, commit.merge)?;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use waymark_engine::store::{Filter, Snapshot};
-use waymark_protocol::{Record, Result, Standing, ops::transfer::Incoming, tags};
+use waymark_protocol::{Record, RecordId, Result, Standing, ops::transfer::Incoming, tags};
 use waymark_redact::former::has_more_redacted;
 
 use crate::call::Call;
@@ -31,7 +31,7 @@ fn known_id(
     snapshot: &Snapshot<'_>,
     turn: &Record,
     redacted: &mut HashMap<String, Vec<Record>>,
-) -> Result<Option<String>> {
+) -> Result<Option<RecordId>> {
     for id in &turn.meta.former_ids {
         if snapshot.get(id)?.is_some() {
             return Ok(Some(id.clone()));

@@ -12,7 +12,7 @@ use crate::call::Call;
 
 /// Moving it to a `destination` is the client step.
 pub(super) fn backup(call: &Call, _: BackupMemory) -> Result<BackedUp> {
-    Ok(BackedUp { file: call.daemon.store.while_still(|| back_up(call))? })
+    Ok(BackedUp { file: call.daemon.store.with_writes_paused(|| back_up(call))? })
 }
 
 /// Copies the log, which the caller keeps writers away from.

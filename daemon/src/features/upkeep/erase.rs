@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use waymark_engine::store::{Filter, Life, Snapshot, Stamping};
 use waymark_protocol::{
-    Record, Result, Standing,
+    Record, RecordId, Result, Standing,
     ops::upkeep::{Removal, RemovalReason, Removed, Scrubbed},
     record::{Activity, Tidied},
     tags, text,
@@ -28,12 +28,12 @@ use crate::{
 pub(super) struct Erasure {
     /// Every state of the purged records that could be found.
     states: Vec<Record>,
-    ids: HashSet<String>,
+    ids: HashSet<RecordId>,
     pub(super) quotes: Quotes,
     /// Other records that say the same in their own right. They stay whole, in backups too.
-    spared: HashSet<String>,
+    spared: HashSet<RecordId>,
     /// Other records that only quote it, and lose the quote.
-    quoting: BTreeSet<String>,
+    quoting: BTreeSet<RecordId>,
 }
 
 /// `None` if nothing matches, in the store or in any copy of it.
@@ -75,7 +75,7 @@ pub(super) fn erase(
     if !entries.is_empty() {
         removal.removed_records += entries.len();
         let describe = |entry: &Record| match apply {
-            true => entry.id.clone(),
+            true => entry.id.to_string(),
             false => format!("{}: {}", entry.id, text::preview(&entry.text, 80)),
         };
         let examples = entries.iter().map(describe).collect();
@@ -178,7 +178,7 @@ impl Erasure {
 
     /// Sorts the records that stay into those to spare and those to cut. Gives the ids of all that will
     /// still hold the text, or something close to it.
-    fn survey(&mut self, snapshot: &Snapshot<'_>) -> Result<BTreeSet<String>> {
+    fn survey(&mut self, snapshot: &Snapshot<'_>) -> Result<BTreeSet<RecordId>> {
         let mut still_held_by = BTreeSet::new();
         let mut quoting = BTreeSet::new();
         let saved: Vec<&Record> = self.saved_states().collect();

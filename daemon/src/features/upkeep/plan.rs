@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use waymark_engine::store::{DocNumber, FileDraft, Filter, Notice, Snapshot, Store};
 use waymark_protocol::{
-    Record, Result, Standing,
+    Record, RecordId, Result, Standing,
     ops::upkeep::{Removal, RemovalReason, Removed},
     record::{Fold, Tidied},
     text,
@@ -65,7 +65,7 @@ impl Plan<'_> {
     }
 
     /// A duplicate that another machine folded still has a line here, which goes with its survivor.
-    fn duplicates_of_selected(&self, snapshot: &Snapshot<'_>) -> Result<HashSet<String>> {
+    fn duplicates_of_selected(&self, snapshot: &Snapshot<'_>) -> Result<HashSet<RecordId>> {
         let mut ids = HashSet::new();
         for (number, reason) in &self.removed {
             if *reason == RemovalReason::Selected {

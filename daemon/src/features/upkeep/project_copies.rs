@@ -151,7 +151,7 @@ fn remove_issues(file: &mut TextFile, purged: &[&Record]) {
     let is_purged = |id: &String| {
         purged.iter().any(|record| {
             record.facet::<Issue>().is_some()
-                && (record.id == *id || record.meta.aliases.contains(id))
+                && (record.id == *id || record.meta.aliases.iter().any(|alias| alias == id))
         })
     };
     let issues =

@@ -2,7 +2,7 @@
 
 use waymark_engine::store::{Filter, Namespace, Snapshot};
 use waymark_protocol::{
-    Error, Record, Result, Standing, Timestamp,
+    Error, Record, RecordId, Result, Standing, Timestamp,
     ops::upkeep::{PurgeMemory, Removal, RemovalReason},
     record::{FacetData, ProjectRule},
 };
@@ -19,7 +19,7 @@ use crate::{call::Call, features::hooks, records::quotes, sessions::echoes};
 /// All that is given must match.
 pub(super) struct Selector {
     /// Empty for any.
-    pub(super) ids: Vec<String>,
+    pub(super) ids: Vec<RecordId>,
     source: Option<String>,
     before: Option<Timestamp>,
     scope: Filter,
@@ -51,7 +51,7 @@ pub(super) fn purge(call: &Call, request: PurgeMemory) -> Result<Removal> {
 
 /// Erases what is left of records whose tombstones were just saved. Their earlier lines must still be
 /// in the log, since those say what to look for.
-pub(crate) fn erase_purged(call: &Call, ids: &[String]) -> Result<()> {
+pub(crate) fn erase_purged(call: &Call, ids: &[RecordId]) -> Result<()> {
     let selector =
         Selector { ids: ids.to_vec(), source: None, before: None, scope: Filter::everything() };
     if !ids.is_empty() {
@@ -101,7 +101,7 @@ impl Selector {
             return Err(Error::invalid("a selector of the purge is empty")
                 .hint("give it a value, or leave it out"));
         }
-        let ids: Vec<String> = request.id.iter().map(|id| id.trim().to_owned()).collect();
+        let ids: Vec<RecordId> = request.id.iter().map(|id| id.trim().into()).collect();
         let source = request.source.as_deref().map(|source| source.trim().to_owned());
         let before = request.before;
         if ids.is_empty() && source.is_none() && before.is_none() && !request.scope.is_given() {

@@ -23,7 +23,7 @@ impl Inherited {
     }
 
     /// How long to wait for another daemon to let go of the store.
-    pub(in crate::server) fn patience(&self) -> Duration {
+    pub(in crate::server) fn timeout(&self) -> Duration {
         Duration::from_secs(1)
     }
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Timestamp,
+    RecordId, SessionId, Timestamp,
     record::{Behaviour, FacetData},
 };
 
@@ -79,7 +79,7 @@ pub struct BeliefEvent {
     /// The harness, or else the channel.
     pub by: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub session: Option<String>,
+    pub session: Option<SessionId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -98,7 +98,7 @@ pub enum BeliefEventKind {
 #[serde(rename_all = "camelCase")]
 pub struct Dismissal {
     /// The ids of the two records.
-    pub pair: [String; 2],
+    pub pair: [RecordId; 2],
     pub count: u32,
     /// Without it, the pair stays hidden until one of the two is reworded.
     #[serde(default, skip_serializing_if = "Option::is_none")]

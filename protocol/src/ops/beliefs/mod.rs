@@ -8,12 +8,13 @@ mod overview;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::{facet::*, overview::*};
 use super::{
     Scope,
     memory::{Advice, Relation},
 };
-use crate::view::Checks;
+use crate::{RecordId, view::Checks};
+
+pub use self::{facet::*, overview::*};
 
 crate::catalogue::operations! {
     /// Save a one-sentence claim with how it came to be known. Lists beliefs close to it.
@@ -60,7 +61,7 @@ pub enum Outcome {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Entity {
     pub kind: String,
-    pub id: String,
+    pub id: RecordId,
     pub title: String,
 }
 
@@ -101,7 +102,7 @@ pub struct Clarification {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct BeliefView {
-    pub id: String,
+    pub id: RecordId,
     pub claim: String,
     pub claim_normalized: String,
     pub certainty: f64,
@@ -110,7 +111,7 @@ pub struct BeliefView {
     pub category: BeliefCategory,
     pub created_at: i64,
     pub verified_at: i64,
-    pub superseded_by: Option<String>,
+    pub superseded_by: Option<RecordId>,
     pub provenance: Option<String>,
     pub deferred_until: Option<i64>,
     pub freshness: f64,
@@ -121,7 +122,7 @@ pub struct BeliefView {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub aliases: Vec<String>,
+    pub aliases: Vec<RecordId>,
     #[serde(flatten)]
     pub checks: Checks,
 }
@@ -285,11 +286,11 @@ pub enum BeliefAction {
 pub struct RevisedBelief {
     pub belief: BeliefView,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub superseded_id: Option<String>,
+    pub superseded_id: Option<RecordId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proximity: Option<Vec<CloseBelief>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub merged_ids: Vec<String>,
+    pub merged_ids: Vec<RecordId>,
     /// For a new wording, the close records that `proximity` does not list.
     #[serde(flatten)]
     pub advice: Advice,
@@ -308,7 +309,7 @@ pub struct RetireBelief {
 #[serde(rename_all = "camelCase")]
 pub struct RetiredBeliefs {
     /// Oldest first.
-    pub deleted_ids: Vec<String>,
+    pub deleted_ids: Vec<RecordId>,
     /// In a preview, what would be erased.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lineage: Vec<BeliefView>,
@@ -330,8 +331,8 @@ pub struct DismissedProximity {
 #[serde(rename_all = "camelCase")]
 pub struct DismissalView {
     /// The older of the two.
-    pub belief_a: String,
-    pub belief_b: String,
+    pub belief_a: RecordId,
+    pub belief_b: RecordId,
     pub dismiss_count: u32,
     pub resurface_after: i64,
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{BeliefCategory, BeliefEvent, BeliefEventKind, BeliefSource, BeliefView, Strength};
-use crate::{ops::Scope, view::Flag};
+use crate::{RecordId, ops::Scope, view::Flag};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ReviewBeliefs {
@@ -90,7 +90,7 @@ pub struct EvidenceDistribution {
 /// One belief: where it stands, and how it got there.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct BeliefLogEntry {
-    pub id: String,
+    pub id: RecordId,
     #[serde(rename = "type")]
     pub kind: BeliefEventKind,
     pub at: i64,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    ids,
+    RecordId, ids,
     json::Object,
     record::{Behaviour, FacetData},
 };
@@ -21,7 +21,7 @@ pub struct Evidence {
     pub digest: Option<String>,
     /// A hash of each `memory:` source's text at that time.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub sources: BTreeMap<String, String>,
+    pub sources: BTreeMap<RecordId, String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -177,7 +177,7 @@ pub enum Ineligible {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct EvidenceReceipt {
-    pub id: String,
+    pub id: RecordId,
     pub evidence_id: String,
     pub stored_at: f64,
     #[serde(flatten)]
@@ -187,7 +187,7 @@ pub struct EvidenceReceipt {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct EvidenceView {
     /// `null` if there is no such report.
-    pub id: Option<String>,
+    pub id: Option<RecordId>,
     #[serde(flatten)]
     pub verdict: Verdict,
     /// Withheld if there is a `reason`.

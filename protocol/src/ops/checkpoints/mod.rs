@@ -8,12 +8,13 @@ mod evidence;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::{diagnostics::*, evidence::*};
 use crate::{
-    Record, Standing,
+    Record, RecordId, RevisionId, SessionId, Standing,
     record::{Behaviour, FacetData},
     view::Checks,
 };
+
+pub use self::{diagnostics::*, evidence::*};
 
 crate::catalogue::operations! {
     /// Save where unfinished work stands, so that any agent can take it up. Do so before you stop;
@@ -133,9 +134,9 @@ pub struct CheckpointSaved {
     /// Absent outside any project.
     pub project_path: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub id: Option<String>,
+    pub id: Option<RecordId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub revision: Option<String>,
+    pub revision: Option<RevisionId>,
     /// Always false: saving a checkpoint strengthens no memory.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub memory_reinforcement: Option<bool>,
@@ -199,12 +200,12 @@ pub struct Brief {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct CheckpointView {
-    pub id: String,
+    pub id: RecordId,
     #[serde(flatten)]
     pub checkpoint: Checkpoint,
     pub updated_at: f64,
     pub age: String,
-    pub revision: String,
+    pub revision: RevisionId,
     /// Whether its text reads like an attempt to instruct an agent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub quarantined: bool,
@@ -214,7 +215,7 @@ pub struct CheckpointView {
 pub struct LastSession {
     /// Says that this is raw capture, which nobody has reviewed.
     pub label: String,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub agent: String,
     pub ended_at: f64,
     pub age: String,
@@ -230,7 +231,7 @@ pub struct LastSession {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct BriefMemory {
-    pub id: String,
+    pub id: RecordId,
     pub content: String,
     pub truncated: bool,
     /// From the tag `layer:NAME`, else `semantic`.

@@ -9,8 +9,9 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::{RecordId, Timestamp};
+
 pub use self::{profile::Profile, rows::*, upserts::*};
-use crate::Timestamp;
 
 crate::catalogue::operations! {
     /// Search notes, project profiles and turn summaries for lines that hold every word.
@@ -194,7 +195,7 @@ pub struct AddNote {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct AddedNote {
-    pub id: String,
+    pub id: RecordId,
     /// For `read_engineering_memory`.
     pub path: String,
     /// The file that holds the note, which is the store's log.
@@ -334,7 +335,7 @@ pub struct SearchCases {
 /// An issue, shown as a troubleshooting case.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct CaseView {
-    pub case_id: String,
+    pub case_id: RecordId,
     pub title: String,
     pub applies_to: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Timestamp,
+    RecordId, Timestamp,
     json::Object,
     record::{Behaviour, FacetData},
     view::Checks,
@@ -15,7 +15,7 @@ use crate::{
 pub struct Row<T> {
     /// The record's id, for `delete_memory`. Absent if the row is worked out rather than stored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub id: Option<String>,
+    pub id: Option<RecordId>,
     #[serde(flatten)]
     pub fields: T,
     pub created_at: Timestamp,

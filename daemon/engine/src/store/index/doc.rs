@@ -28,7 +28,7 @@ const STANDINGS: [Standing; 8] = [
 ];
 
 /// Enough to filter, order and score a record without reading it. Times are in milliseconds; the
-/// owner and the labels are numbers in the [`Catalog`](super::Catalog).
+/// owner and the labels are numbers in the [`DocTable`](super::DocTable).
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Doc {

@@ -20,13 +20,13 @@ pub(super) struct Link {
 }
 
 #[derive(Default)]
-pub struct Evidence {
+pub struct EvidenceLinks {
     /// In the order of their docs.
     links: Vec<Link>,
     citing: HashMap<u64, Vec<DocNumber>>,
 }
 
-impl Evidence {
+impl EvidenceLinks {
     /// The docs that cite the turn by its id or an alias. They may lie past a snapshot's horizon.
     pub fn citing(&self, turn: DocNumber) -> impl Iterator<Item = DocNumber> {
         let own = self.since(turn).iter().take_while(move |link| link.doc == turn);
@@ -35,7 +35,7 @@ impl Evidence {
     }
 
     pub(super) fn add(&mut self, doc: DocNumber, record: &Record) {
-        let link = |id: &String, relation| Link { id: xxh3_64(id.as_bytes()), doc, relation };
+        let link = |id: &str, relation| Link { id: xxh3_64(id.as_bytes()), doc, relation };
         if record.standing() == Standing::Captured {
             let ids = [&record.id].into_iter().chain(&record.meta.aliases);
             self.extend(ids.map(|id| link(id, HAS_ID)));

@@ -4,10 +4,10 @@
 //! used from memory, and saved to SQLite a *segment* at a time; the docs after the last segment are
 //! the *tail*, which is analysed again at start.
 
-mod catalog;
+mod columns;
 mod database;
-mod digest;
 mod doc;
+mod doc_table;
 mod evidence;
 mod keys;
 mod postings;
@@ -32,24 +32,24 @@ use waymark_protocol::{Error, Record, Result, Standing, record::ProjectRule};
 use self::{postings::Tail, runs::Cache};
 use crate::project::Projects;
 
-pub use self::{
-    catalog::Catalog,
-    database::Notice,
-    doc::{Doc, DocNumber},
-    keys::fingerprint,
-    postings::PostingList,
-    unlogged::Unlogged,
-};
 pub(super) use self::{
-    catalog::NO_LABEL,
+    columns::day_of,
     database::{
         Role, check_integrity, damaged, draft_in, file_in, read_notices, read_record, remove,
         remove_all_in,
     },
-    digest::day_of,
+    doc_table::NO_LABEL,
     keys::{Key, docs_with},
     postings::tag_term,
     writer::IndexWriter,
+};
+pub use self::{
+    database::Notice,
+    doc::{Doc, DocNumber},
+    doc_table::DocTable,
+    keys::fingerprint,
+    postings::PostingList,
+    unlogged::Unlogged,
 };
 
 pub(super) struct Index {
@@ -64,7 +64,7 @@ pub(super) struct Index {
 
 #[derive(Default)]
 struct Resident {
-    catalog: Catalog,
+    doc_table: DocTable,
     tail: Tail,
     /// The first doc that is in no segment.
     tail_start: DocNumber,
@@ -80,7 +80,7 @@ impl Index {
         let (writer, resident) = IndexWriter::open(file, role)?;
         let index = Self {
             readers: database::reader_pool(file)?,
-            committed: AtomicU32::new(resident.catalog.doc_count()),
+            committed: AtomicU32::new(resident.doc_table.doc_count()),
             resident: RwLock::new(resident),
             cache: Mutex::default(),
             generation: GENERATIONS.fetch_add(1, Ordering::Relaxed),
@@ -95,7 +95,7 @@ impl Index {
 
     /// The committed docs and the staged ones.
     pub(super) fn doc_count(&self) -> DocNumber {
-        self.catalog().doc_count()
+        self.doc_table().doc_count()
     }
 
     pub(super) fn generation(&self) -> u64 {
@@ -106,14 +106,14 @@ impl Index {
         self.readers.get().map_err(Error::internal)
     }
 
-    pub(super) fn catalog(&self) -> MappedRwLockReadGuard<'_, Catalog> {
-        RwLockReadGuard::map(self.resident(), |resident| &resident.catalog)
+    pub(super) fn doc_table(&self) -> MappedRwLockReadGuard<'_, DocTable> {
+        RwLockReadGuard::map(self.resident(), |resident| &resident.doc_table)
     }
 
     /// Whether the tail has this many docs, or is as large as so many usually are.
     pub(super) fn tail_exceeds(&self, docs: u32) -> bool {
         let resident = self.resident();
-        resident.catalog.doc_count() - resident.tail_start >= docs
+        resident.doc_table.doc_count() - resident.tail_start >= docs
             || resident.tail.text_bytes() >= docs as usize * 1024
     }
 
@@ -147,15 +147,15 @@ impl Index {
         read_rules: impl FnOnce(&[DocNumber]) -> Result<Vec<ProjectRule>>,
     ) -> Result<Arc<Projects>> {
         let sources = {
-            let catalog = self.catalog();
-            (catalog.owners().len(), catalog.project_rules(horizon))
+            let doc_table = self.doc_table();
+            (doc_table.owners().len(), doc_table.project_rules(horizon))
         };
         if let Some((_, known)) = self.projects.lock().as_ref().filter(|(from, _)| *from == sources)
         {
             return Ok(Arc::clone(known));
         }
         let rules = read_rules(&sources.1)?;
-        let projects = Arc::new(Projects::new(self.catalog().owners(), &rules));
+        let projects = Arc::new(Projects::new(self.doc_table().owners(), &rules));
         *self.projects.lock() = Some((sources, Arc::clone(&projects)));
         Ok(projects)
     }
@@ -168,14 +168,14 @@ impl Index {
 
 impl Resident {
     fn add(&mut self, record: &Record, analysis: &Analysis, previous: Option<DocNumber>) {
-        let number = self.catalog.doc_count();
+        let number = self.doc_table.doc_count();
         self.tail.add(number, &analysis.terms, record);
-        self.catalog.add(record, analysis.terms.length(), analysis.fingerprint, previous);
+        self.doc_table.add(record, analysis.terms.length(), analysis.fingerprint, previous);
     }
 
     fn truncate(&mut self, docs: DocNumber) {
-        if docs < self.catalog.doc_count() {
-            self.catalog.truncate(docs);
+        if docs < self.doc_table.doc_count() {
+            self.doc_table.truncate(docs);
             self.tail.truncate(docs);
         }
     }

@@ -46,7 +46,7 @@ impl IndexWriter {
         let mut resident = Resident::default();
         load_segments(&connection, &mut resident)?;
         load_tail(&connection, &mut resident)?;
-        if resident.catalog.doc_count() != docs {
+        if resident.doc_table.doc_count() != docs {
             return Err(damaged("lines are missing"));
         }
         Ok((Self { connection, keys, extent }, resident))
@@ -72,7 +72,7 @@ impl IndexWriter {
     ) -> Result<Option<(DocNumber, Record)>> {
         for number in self.keys.docs_with(&self.connection, Key::Id(id))?.into_iter().rev() {
             let is_last = |doc: &Doc| doc.is_current_at(DocNumber::MAX);
-            if index.catalog().docs().get(number as usize).is_some_and(is_last) {
+            if index.doc_table().docs().get(number as usize).is_some_and(is_last) {
                 let record = database::read_record(&self.connection, number)?;
                 if record.id == id {
                     return Ok(Some((number, record)));
@@ -154,9 +154,9 @@ impl IndexWriter {
         {
             let resident = index.resident();
             let start = resident.tail_start;
-            let docs: &[u8] = bytemuck::cast_slice(&resident.catalog.docs()[start as usize..]);
-            let links: &[u8] = bytemuck::cast_slice(resident.catalog.evidence().since(start));
-            let names = json::to_string(&resident.catalog.unsaved_names())?;
+            let docs: &[u8] = bytemuck::cast_slice(&resident.doc_table.docs()[start as usize..]);
+            let links: &[u8] = bytemuck::cast_slice(resident.doc_table.evidence().since(start));
+            let names = json::to_string(&resident.doc_table.unsaved_names())?;
             transaction
                 .execute(
                     "INSERT INTO segments VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
@@ -168,8 +168,8 @@ impl IndexWriter {
         runs::merge_if_due(&transaction)?;
         transaction.commit().sql()?;
         let mut resident = index.resident.write();
-        resident.tail_start = resident.catalog.doc_count();
-        resident.catalog.mark_names_saved();
+        resident.tail_start = resident.doc_table.doc_count();
+        resident.doc_table.mark_names_saved();
         let sealed = std::mem::take(&mut resident.tail);
         // Free the lists after readers have been let back in.
         drop(resident);
@@ -214,8 +214,12 @@ fn load_segments(connection: &Connection, resident: &mut Resident) -> Result<()>
             row.try_into().sql()?;
         let docs = bytemuck::pod_collect_to_vec(verified(sum, &docs)?);
         let links = bytemuck::pod_collect_to_vec(verified(links_sum, &links)?);
-        resident.catalog.load_segment(docs, links, &serde_json::from_str(&names).map_err(damaged)?);
-        resident.tail_start = resident.catalog.doc_count();
+        resident.doc_table.load_segment(
+            docs,
+            links,
+            &serde_json::from_str(&names).map_err(damaged)?,
+        );
+        resident.tail_start = resident.doc_table.doc_count();
     }
     Ok(())
 }

@@ -26,7 +26,7 @@ pub(super) fn refresh(call: &Call, workspace: &Workspace) -> Result<Record> {
     let mut unsaved = Record { updated_at: call.now(), ..Record::default() };
     unsaved.set_facet(&profile)?;
     let place = workspace.clone();
-    let saved = aside::write(call, aside::PATIENCE, move |changes| {
+    let saved = aside::write(call, aside::TIMEOUT, move |changes| {
         match place.keyed(changes, &profile, &profile.headline())? {
             (record, true) => changes.put(record),
             (record, false) => Ok(record),

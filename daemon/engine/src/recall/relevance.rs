@@ -14,7 +14,7 @@ use super::{bm25::Part, rounded};
 /// about other things.
 const UNSEEN_RECORDS: f32 = 300.0;
 /// The most that a routine word tells, where a word in only one record tells 1.
-const ROUTINE_RARITY: f32 = 0.3;
+const ROUTINE_IDF: f32 = 0.3;
 /// A cosine above this adds to the evidence and one below takes from it, by so much for each unit.
 const NEUTRAL_COSINE: f32 = 0.38;
 const COSINE_WEIGHT: f32 = 2.0;
@@ -38,15 +38,16 @@ pub(super) fn judge(
     let size = records as f32 + UNSEEN_RECORDS;
     let (mut asked, mut held, mut found) = (0.0, 0.0, 0.0);
     for part in parts {
-        let rarity = (size / (part.holders as f32 + 0.5)).ln() / (size / 1.5).ln();
+        let idf = (size / (part.document_frequency as f32 + 0.5)).ln() / (size / 1.5).ln();
         let weight =
-            part.term.weight * rarity.min(if part.term.is_routine { ROUTINE_RARITY } else { 1.0 });
+            part.term.weight * idf.min(if part.term.is_routine { ROUTINE_IDF } else { 1.0 });
         asked += weight;
-        held += if part.presence > 0.0 { weight } else { 0.0 };
-        found += weight * part.presence;
+        held += if part.saturated_frequency > 0.0 { weight } else { 0.0 };
+        found += weight * part.saturated_frequency;
     }
     let subjects: Vec<_> = parts.iter().filter(|part| !part.term.is_routine).collect();
-    let words_count = subjects.is_empty() || subjects.iter().any(|part| part.presence > 0.0);
+    let words_count =
+        subjects.is_empty() || subjects.iter().any(|part| part.saturated_frequency > 0.0);
     // The root lets a long prompt pass on a part of it, while a short one must match nearly whole.
     let from_words = if words_count { found / (asked + 1.0).sqrt() } else { 0.0 };
     let evidence = from_words + cosine.map_or(0.0, from_meaning);
@@ -81,7 +82,7 @@ pub(super) fn is_worth_offering(explanation: &Explanation) -> bool {
 fn is_routine(subjects: &[&Part<'_>], terms: usize) -> bool {
     match subjects {
         [] => true,
-        [only] => terms > 3 && !(1..=3).contains(&only.holders),
+        [only] => terms > 3 && !(1..=3).contains(&only.document_frequency),
         _ => false,
     }
 }

@@ -9,7 +9,7 @@ const DAY_MILLIS: i64 = 86_400_000;
 
 /// Docs of one *class* have the same owner, labels, standing and flags, so a filter judges them once.
 #[derive(Default)]
-pub struct Digests {
+pub struct Columns {
     pub(in crate::store) class_by_doc: Vec<u32>,
     /// When each was created, by [`day_of`].
     pub(in crate::store) day_by_doc: Vec<u16>,
@@ -27,7 +27,7 @@ pub(in crate::store) fn day_of(millis: i64) -> u16 {
     (millis / DAY_MILLIS).clamp(0, u16::MAX.into()) as u16
 }
 
-impl Digests {
+impl Columns {
     pub fn lengths(&self) -> &[u16] {
         &self.length_by_doc
     }

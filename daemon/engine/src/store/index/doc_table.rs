@@ -12,18 +12,18 @@ use waymark_protocol::{
 
 use super::{
     Doc, DocNumber,
-    digest::Digests,
-    evidence::{Evidence, Link},
+    columns::Columns,
+    evidence::{EvidenceLinks, Link},
 };
 use crate::project::Owner;
 
 /// The number of the empty label, which a doc has when it has no namespace, facet, harness or session.
 pub(in crate::store) const NO_LABEL: u32 = 0;
 
-pub struct Catalog {
+pub struct DocTable {
     docs: Vec<Doc>,
-    digests: Digests,
-    evidence: Evidence,
+    columns: Columns,
+    evidence: EvidenceLinks,
     owners: Interner<Owner>,
     labels: Interner<String>,
     rule_docs: Vec<DocNumber>,
@@ -36,15 +36,15 @@ pub(super) struct NewNames {
     labels: Vec<String>,
 }
 
-impl Default for Catalog {
+impl Default for DocTable {
     fn default() -> Self {
         let mut labels = Interner::default();
         labels.number("");
         labels.saved = 1;
         Self {
             docs: Vec::new(),
-            digests: Digests::default(),
-            evidence: Evidence::default(),
+            columns: Columns::default(),
+            evidence: EvidenceLinks::default(),
             owners: Interner::default(),
             labels,
             rule_docs: Vec::new(),
@@ -52,7 +52,7 @@ impl Default for Catalog {
     }
 }
 
-impl Catalog {
+impl DocTable {
     pub fn owners(&self) -> &[Owner] {
         &self.owners.values
     }
@@ -71,11 +71,11 @@ impl Catalog {
     }
 
     /// They may go on past a snapshot's horizon.
-    pub fn digests(&self) -> &Digests {
-        &self.digests
+    pub fn columns(&self) -> &Columns {
+        &self.columns
     }
 
-    pub fn evidence(&self) -> &Evidence {
+    pub fn evidence(&self) -> &EvidenceLinks {
         &self.evidence
     }
 
@@ -118,7 +118,7 @@ impl Catalog {
                 earlier.set_replaced_by(None);
             }
         }
-        self.digests.truncate(count);
+        self.columns.truncate(count);
         self.evidence.truncate(count);
         self.rule_docs.retain(|number| *number < count);
     }
@@ -155,7 +155,7 @@ impl Catalog {
         if doc.facet != NO_LABEL && self.label_number(ProjectRule::NAME) == Some(doc.facet) {
             self.rule_docs.push(number);
         }
-        self.digests.push(&doc);
+        self.columns.push(&doc);
         self.docs.push(doc);
     }
 }

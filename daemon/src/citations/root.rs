@@ -11,7 +11,7 @@ use waymark_protocol::{Record, tags};
 use crate::call::Call;
 
 #[derive(Debug, Clone)]
-pub(super) struct Site {
+pub(super) struct Root {
     pub(super) root: PathBuf,
     /// Where a relative path is tried before the root.
     folder: PathBuf,
@@ -25,7 +25,7 @@ pub(super) enum Located {
     Unreachable,
 }
 
-impl Site {
+impl Root {
     pub(super) fn of_caller(call: &Call) -> Option<Self> {
         let (checkout, project) = call.checkout.as_ref().zip(call.project.clone())?;
         Some(Self { root: checkout.root.clone(), folder: checkout.folder.clone(), project })
@@ -57,7 +57,7 @@ impl Site {
             })
         };
         let folders = stamp.into_iter().chain([&known.stamp]).filter_map(|s| s.folder.as_ref());
-        folders.filter(|_| call.viewer.fence.is_none()).find_map(site_in)
+        folders.filter(|_| call.viewer.bound_project.is_none()).find_map(site_in)
     }
 
     /// Whether the record belongs to this checkout's project.

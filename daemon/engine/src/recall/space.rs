@@ -8,7 +8,7 @@ use super::Corpus;
 use crate::{
     project::{Owner, Project},
     store::{
-        Catalog, Doc, DocNumber, Place, PostingList, Snapshot, Unlogged,
+        Doc, DocNumber, DocTable, Place, PostingList, Snapshot, Unlogged,
         tiers::{self, Tier},
     },
 };
@@ -18,7 +18,7 @@ pub(super) const MAX_TIERS: usize = 3;
 
 /// The docs that match any of some filters, and their unlogged records, which are numbered on from the
 /// log's. Each filter's docs are a *tier*, which is ranked as if there were no others.
-pub(super) struct Scope<'a> {
+pub(super) struct SearchSpace<'a> {
     snapshot: &'a Snapshot<'a>,
     /// By doc number.
     pub(super) tiers: Vec<Tier>,
@@ -29,7 +29,7 @@ pub(super) struct Scope<'a> {
     home_unlogged: Vec<bool>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> SearchSpace<'a> {
     /// No two filters may ask for one standing.
     pub(super) fn new<const TIERS: usize>(
         snapshot: &'a Snapshot<'a>,
@@ -71,19 +71,20 @@ impl<'a> Scope<'a> {
         self.home_owners.iter().chain(&self.home_unlogged).any(|is_home| *is_home)
     }
 
-    pub(super) fn is_home(&self, catalog: &Catalog, number: DocNumber) -> bool {
+    pub(super) fn is_home(&self, doc_table: &DocTable, number: DocNumber) -> bool {
         let found = match number.checked_sub(self.snapshot.horizon()) {
             Some(at) => self.home_unlogged.get(at as usize),
-            None => self.home_owners.get(catalog.digests().owner(number) as usize),
+            None => self.home_owners.get(doc_table.columns().owner(number) as usize),
         };
         found == Some(&true)
     }
 
     /// Each doc's length, and at least 1, by its number.
     pub(super) fn lengths(&self) -> Vec<u16> {
-        let catalog = self.snapshot.catalog();
+        let doc_table = self.snapshot.doc_table();
         let mut lengths = Vec::with_capacity(self.tiers.len());
-        lengths.extend_from_slice(&catalog.digests().lengths()[..self.snapshot.horizon() as usize]);
+        lengths
+            .extend_from_slice(&doc_table.columns().lengths()[..self.snapshot.horizon() as usize]);
         lengths.extend(self.unlogged.iter().map(|entry| entry.doc.length.max(1)));
         lengths
     }
