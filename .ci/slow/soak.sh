@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-cargo test --workspace --locked --test e2e soak:: -- --ignored --nocapture
+cargo test --workspace --locked --test e2e daemon::soak:: -- --ignored --nocapture

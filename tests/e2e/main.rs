@@ -3,22 +3,19 @@
 
 mod support;
 
+mod clients;
 mod compatibility;
-mod engineering;
-mod erasing;
-mod foundation;
+mod conclusions;
+mod daemon;
 mod hooks;
 mod import;
 mod inspector;
 mod install;
 mod memory;
-mod model;
-mod pathmark;
 mod privacy;
 mod projects;
-mod ranking;
 mod reference;
-#[cfg(target_os = "linux")]
-mod soak;
+mod search;
+mod sources;
+mod store;
 mod sync;
-mod trust;

@@ -274,7 +274,7 @@ fn a_link_within_the_project_and_a_files_mode_are_kept() {
 
 #[test]
 fn a_preference_reaches_the_file_only_once_it_is_approved() {
-    let root = super::examples::root();
+    let root = crate::sources::project_memory::root();
     for (file, project) in [("AGENTS.md", json!(null)), ("ledger/AGENTS.md", json!("ledger"))] {
         let before = read(&root, file);
         let proposed =

@@ -1,6 +1,5 @@
 //! The issue log and project notes, in the store and in a project's own files.
 
-mod examples;
 mod files;
 mod identity;
 mod issues;
@@ -20,7 +19,7 @@ fn opted_in(home: &Home, name: &str) -> Home {
     project
 }
 
-fn read(project: &Home, file: &str) -> String {
+pub fn read(project: &Home, file: &str) -> String {
     fs::read_to_string(project.folder().join(file)).unwrap()
 }
 
@@ -31,12 +30,12 @@ fn log(home: &Home, issue: Value) -> String {
 
 /// The ids of the issues that a search finds.
 #[track_caller]
-fn found(home: &Home, query: &str) -> Vec<String> {
+pub fn found(home: &Home, query: &str) -> Vec<String> {
     each(&home.call("search_issues", json!({ "query": query }))["issues"], "id")
 }
 
 #[track_caller]
-fn refusal(home: &Home, tool: &str, arguments: Value) -> String {
+pub fn refusal(home: &Home, tool: &str, arguments: Value) -> String {
     let error = home.try_call(tool, arguments).unwrap_err();
     format!("{} ({})", error["message"].as_str().unwrap(), error["hint"].as_str().unwrap())
 }

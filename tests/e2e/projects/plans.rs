@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{examples, log, opted_in, read, refusal};
+use super::{log, opted_in, read, refusal};
+use crate::sources::project_memory;
 use crate::support::{Home, each};
 
 #[test]
@@ -96,7 +97,7 @@ fn a_day_gathers_commits_uncommitted_work_and_notes_for_the_next_standup() {
 
 #[test]
 fn below_a_projects_root_the_work_log_is_its_files_and_old_days_go() {
-    let home = examples::root().with("TZ", "UTC").with("WORKLOG_KEEP_DAYS", "2");
+    let home = project_memory::root().with("TZ", "UTC").with("WORKLOG_KEEP_DAYS", "2");
     home.set_clock("2026-03-04T08:00:00Z");
     let morning = home.call("check_in", json!({}));
     assert_eq!(

@@ -4,9 +4,11 @@
     allow(dead_code, unused_imports, reason = "some helpers serve tests that need Linux")
 )]
 
+pub mod agents;
 mod home;
 #[cfg(unix)]
 pub mod http;
+pub mod records;
 mod shim;
 
 use std::{

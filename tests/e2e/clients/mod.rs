@@ -1,0 +1,4 @@
+//! The command line and the MCP server, as people and harnesses meet them.
+
+mod command_line;
+mod mcp;

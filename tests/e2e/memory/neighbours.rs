@@ -1,0 +1,54 @@
+use serde_json::json;
+
+use crate::support::agents::id_of;
+use crate::support::{Home, each};
+
+#[test]
+fn a_correction_is_saved_and_points_to_what_it_corrects() {
+    let home = Home::new();
+    let old = home.remember("The ledger API listens on port 8410.");
+    home.remember("Exports of the ledger are written as CSV.");
+    let text = "The ledger API listens on port 9000.";
+    let saved = home.call("remember", json!({ "text": text }));
+    assert_eq!(saved["created"], true);
+    assert_eq!(each(&saved["neighbours"], "id"), [old.as_str()]);
+    assert_eq!(saved["neighbours"][0]["relation"], "contradiction");
+    let hint = saved["hint"].as_str().unwrap();
+    assert!(hint.contains("supersede_memory") && hint.contains(&old), "{hint}");
+
+    // Doing as the hint says leaves one record, not two copies of the correction.
+    let superseded = home.call("supersede_memory", json!({ "id": old, "text": text }));
+    assert_eq!(superseded["replacement"]["id"], saved["id"]);
+    assert_eq!(superseded["replacement"]["supersedes"], old);
+    assert_eq!(home.search("port"), [text]);
+}
+
+#[test]
+fn a_rewording_is_listed_without_a_hint() {
+    let home = Home::new();
+    home.remember("The build cache is on the shared volume.");
+    let saved =
+        home.call("remember", json!({ "text": "The build cache lives in the shared volume." }));
+    assert_eq!(saved["neighbours"][0]["relation"], "similar");
+    assert_eq!(saved.get("hint"), None);
+}
+
+#[test]
+fn a_proposal_has_neighbours_but_is_never_one() {
+    let home = Home::new();
+    let note = home.remember("Force pushes are allowed on main.");
+    let proposed =
+        home.call("create_conclusion", json!({ "text": "Force pushes are not allowed on main." }));
+    assert_eq!(proposed["status"], "pending_approval");
+    assert_eq!(each(&proposed["neighbours"], "id"), [note.as_str()]);
+
+    let later = json!({ "text": "Force pushes are never allowed on main." });
+    let saved = home.call("remember", later.clone());
+    assert_eq!(each(&saved["neighbours"], "id"), [note.as_str()]);
+    assert!(!saved.to_string().contains(&id_of(&proposed["proposal"])));
+    assert_eq!(home.at("other").call("remember", later.clone()).get("neighbours"), None);
+    assert_eq!(
+        home.with("WAYMARK_NAMESPACE", "work").call("remember", later).get("neighbours"),
+        None
+    );
+}

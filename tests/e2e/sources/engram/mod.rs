@@ -1,0 +1,4 @@
+//! Engram's checkpoints and evidence.
+
+mod checkpoints;
+mod evidence;
