@@ -1,4 +1,9 @@
 #!/usr/bin/env bash
 # Every test with the real Claude Code, Codex, Gemini CLI and opencode.
 set -euo pipefail
-exec "$(dirname "$0")/../../tests/harnesses/run.sh"
+cd "$(dirname "$0")/../.."
+. .ci/common.sh
+
+need ip:iproute2 unshare:util-linux git:git
+need_node
+tests/harnesses/run.sh

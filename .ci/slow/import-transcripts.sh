@@ -2,4 +2,6 @@
 # A gigabyte of transcripts imports in bounded memory while searches keep answering.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-cargo test --workspace --locked --test e2e import::scale:: -- --ignored --nocapture
+. .ci/common.sh
+
+e2e --workspace -- --ignored --nocapture import::scale::

@@ -2,5 +2,6 @@
 # Ten minutes of mixed use. SOAK_SECONDS sets another length.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+. .ci/common.sh
 
-cargo test --workspace --locked --test e2e daemon::soak:: -- --ignored --nocapture
+e2e --workspace -- --ignored --nocapture daemon::soak::

@@ -13,8 +13,8 @@ system=$WINEPREFIX/drive_c/windows/system32
 [ -e "$system/bcryptprimitives.dll" ] ||
   x86_64-w64-mingw32-gcc -shared .ci/wine-random.c -ladvapi32 -o "$system/bcryptprimitives.dll"
 
-target=("${cross_build_flags[@]}" --locked --target x86_64-pc-windows-gnu)
-cargo clippy "${target[@]}" --workspace --all-targets -- -D warnings
+target=("${cross_build_flags[@]}" --target x86_64-pc-windows-gnu)
+cargo clippy "${target[@]}" --workspace --locked --all-targets -- -D warnings
 # These areas need no git, which Wine lacks.
 mapfile -t areas <.ci/windows-areas.txt
-cargo test "${target[@]}" --test e2e -- "${areas[@]}" "$@"
+e2e "${target[@]}" -- "${areas[@]}" "$@"

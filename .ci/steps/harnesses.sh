@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 . .ci/common.sh
 
-need ip:iproute2 unshare:util-linux npm:npm
+need ip:iproute2 unshare:util-linux
+need_node
 tests/harnesses/prepare.sh
 PATH=$PWD/tests/harnesses/node_modules/.bin:$PATH
 tsc --project tests/harnesses

@@ -4,8 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 . .ci/common.sh
 
-need npm:npm python3:python3-venv
-python_tools lint ruff
+need_node
+python_tools lint ruff==0.17.5
 git ls-files -z '*.py' | xargs -0 ruff check --no-cache
 tests/harnesses/prepare.sh
 git ls-files -z '*.js' '*.mjs' '*.ts' |

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 . .ci/common.sh
 
-need node:nodejs npm:npm python3:python3-venv
+need_node
 python_tools mcp-clients mcp==2.4.1
 npm ci --silent --prefix tests/mcp-clients
 cargo test --workspace --locked --no-run --quiet

@@ -6,4 +6,4 @@ cd "$(dirname "$0")/../.."
 
 cargo test --workspace --locked --no-run --quiet
 "${CARGO_TARGET_DIR:-target}/debug/waymark" --store "$CI_CACHE/model-store" model install
-WAYMARK_TEST_MODEL=$CI_CACHE/model-store/model cargo test --workspace --locked --test e2e -- --ignored search::model::
+WAYMARK_TEST_MODEL=$CI_CACHE/model-store/model e2e --workspace -- --ignored search::model::

@@ -4,5 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 . .ci/common.sh
 
-need ip:iproute2 unshare:util-linux npm:npm
+need ip:iproute2 unshare:util-linux
+need_node
 tests/harnesses/run.sh envelope.test.ts providers.test.ts
