@@ -1,13 +1,38 @@
-//! Every operation, argument, result field, command, flag and setting, as one promise a line.
+//! What a release's user docs show, as one promise a line: each operation, argument, result field,
+//! command, flag and setting. A setting's default is no promise.
 
 use std::{collections::BTreeSet, fs, path::Path};
 
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
-use waymark_protocol::{Settings, catalogue, control, settings::SETTINGS};
+use waymark_protocol::{catalogue, control, settings::SETTINGS};
 
 /// Results nest, and some refer to themselves.
 const RESULT_DEPTH: usize = 3;
+
+/// The deliberate breaks: operations that 0.1.0 published although only Waymark's own programs call
+/// them. Every break has its upgrade step in CHANGELOG.md.
+const WITHDRAWN: &[&str] = &[
+    "apply_ranking",
+    "browse_projects",
+    "browse_records",
+    "browse_sessions",
+    "close_inspector",
+    "close_work_day",
+    "commit_import",
+    "get_overview",
+    "hook_event",
+    "list_captured_turns",
+    "list_rerank_candidates",
+    "open_inspector",
+    "stage_import",
+    "submit_proposals",
+    "sync_list",
+    "sync_merge",
+    "sync_read",
+    "sync_settle",
+    "trace_record",
+];
 
 pub(super) fn freeze(release: &Path) {
     let lines: String = promises().iter().flat_map(|promise| [promise, "\n"]).collect();
@@ -50,14 +75,6 @@ fn promises() -> BTreeSet<String> {
                 .map(|variable| format!("setting {} from {variable}", setting.name)),
         );
     }
-    let defaults = serde_json::to_value(Settings::default()).unwrap();
-    promises.extend(
-        defaults
-            .as_object()
-            .unwrap()
-            .iter()
-            .map(|(name, value)| format!("default {name} = {value}")),
-    );
     describe_command("command waymark", &waymark_cli::command_line(), &mut promises);
     describe_command(
         "command waymarkd",
@@ -86,9 +103,10 @@ fn describe(path: &str, schema: &Value, depth: usize, promises: &mut BTreeSet<St
     let is_record = schema["properties"].get("standing").is_some()
         && schema["properties"].get("supersededBy").is_some();
     let (path, depth) = if is_record { ("record", RESULT_DEPTH) } else { (path, depth) };
-    for (name, property) in
-        schema["properties"].as_object().into_iter().flatten().filter(|_| depth > 0)
-    {
+    if depth == 0 {
+        return;
+    }
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         describe(&format!("{path}.{name}"), property, depth - 1, promises);
     }
 }
@@ -113,12 +131,28 @@ fn describe_command(path: &str, command: &clap::Command, promises: &mut BTreeSet
     }
 }
 
+/// The operation that a promise is about, if it is about one.
+fn operation(promise: &str) -> Option<&str> {
+    let name = match promise.split_once(' ')? {
+        ("argument" | "call" | "result" | "tool", rest) => rest,
+        ("route", rest) => rest.strip_prefix("POST /v1/ops/")?,
+        _ => return None,
+    };
+    name.split([' ', '.', ':', '[']).next()
+}
+
 #[test]
-fn everything_that_a_release_offered_is_still_offered() {
+fn what_a_release_documented_is_still_offered_but_for_the_deliberate_breaks() {
     let today = promises();
     for release in super::releases() {
         let promised = fs::read_to_string(release.join("interface.txt")).unwrap();
-        let broken: Vec<_> = promised.lines().filter(|promise| !today.contains(*promise)).collect();
+        let is_excused = |promise: &str| {
+            // The file of 0.1.0 also lists the defaults.
+            promise.starts_with("default ")
+                || operation(promise).is_some_and(|name| WITHDRAWN.contains(&name))
+        };
+        let broken: Vec<_> =
+            promised.lines().filter(|line| !today.contains(*line) && !is_excused(line)).collect();
         assert!(broken.is_empty(), "{} promised: {broken:#?}", release.display());
     }
 }

@@ -257,15 +257,13 @@ mod unix {
         assert_eq!((home.search("served").len(), home.daemon_pid()), (1, pid));
     }
 
-    /// Only root can act as two users, so for anyone else this covers the first half alone.
     #[test]
+    #[ignore = "needs root; .ci/steps/other-user.sh runs it"]
     fn another_user_is_refused_even_where_the_files_would_let_them_in() {
         let home = Home::new();
         home.remember("private");
         assert_eq!(home.search("private").len(), 1);
-        if !rustix::process::geteuid().is_root() {
-            return;
-        }
+        assert!(rustix::process::geteuid().is_root(), "only root can act as two users");
         let program = home.folder().join("waymark");
         fs::copy(crate::support::WAYMARK, &program).unwrap();
         let socket = home.store().join("daemon.sock");

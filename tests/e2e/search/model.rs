@@ -12,7 +12,7 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    search::ranking::{holding, injectable},
+    search::ranking::{holding, injectable, injected},
     support::{Home, each, wait_until},
 };
 
@@ -163,6 +163,19 @@ fn the_gate_takes_meaning_into_account() {
     assert!(injectable(&mut shim, "the build is broken, please take a look").is_empty());
     let found = shim.call("recall_memory", json!({ "query": "pet kitten name" }));
     assert_eq!(each(&found["usedMemories"], "preview"), [NOTES[2]]);
+}
+
+#[test]
+#[ignore = "needs the model"]
+fn a_hook_injects_by_meaning_what_keywords_alone_would_not() {
+    let note = "Webhook retries use exponential backoff, five attempts, and then go to the dead-letter table.";
+    let notes = [NOTES.as_slice(), &[note]].concat();
+    let home = holding(&notes);
+    let prompt = "what happens when a webhook delivery keeps failing";
+    assert_eq!(injected(&home, &notes, prompt), [""; 0]);
+    install(&home);
+    assert_eq!(injected(&home, &notes, prompt), [note]);
+    assert_eq!(injected(&home, &notes, "the build is broken, please take a look"), [""; 0]);
 }
 
 #[test]

@@ -1,8 +1,13 @@
 //! What a search by keywords finds, in which order, and why.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde_json::{Value, json};
 
-use crate::support::{Home, each, fixture};
+use crate::{
+    hooks::Session,
+    support::{Home, each, fixture},
+};
 
 /// Fills the store before its daemon starts. Each record needs only the fields that matter to it.
 pub fn seed(home: &Home, records: impl IntoIterator<Item = Value>) {
@@ -38,6 +43,17 @@ pub fn injectable(shim: &mut crate::support::Shim, prompt: &str) -> Vec<String> 
     let passes =
         |hit: &&Value| found["explanations"][hit["id"].as_str().unwrap()]["gate"]["passes"] == true;
     each(&found["results"].as_array().unwrap().iter().filter(passes).cloned().collect(), "text")
+}
+
+/// Those of the notes that the hook injects for the first prompt of a session.
+pub fn injected<'a>(home: &Home, notes: &[&'a str], prompt: &str) -> Vec<&'a str> {
+    static SESSIONS: AtomicUsize = AtomicUsize::new(0);
+    let session = SESSIONS.fetch_add(1, Ordering::Relaxed).to_string();
+    let block =
+        Session::new(&home.with("WAYMARK_CAPTURE", "off"), "claude-code", &session).prompt(prompt);
+    // `seed` numbers the records in order.
+    let is_given = |(number, _): &(usize, &&str)| block.contains(&format!("id r{number}]"));
+    notes.iter().enumerate().filter(is_given).map(|(_, note)| *note).collect()
 }
 
 #[test]
@@ -169,20 +185,20 @@ fn recall_leaves_out_repeats_and_what_shares_only_a_routine_word() {
 }
 
 #[test]
-fn the_gate_passes_the_right_note_and_nothing_for_routine_prompts() {
+fn a_hook_injects_the_right_note_and_nothing_for_routine_prompts() {
     let pairs = notes_and_prompts();
     let routine = std::fs::read_to_string(fixture("recall/routine-prompts.txt")).unwrap();
-    let home = holding(pairs.iter().map(|(note, _)| note));
-    let mut shim = home.shim(&[]);
+    let notes: Vec<&str> = pairs.iter().map(|(note, _)| note.as_str()).collect();
+    let home = holding(&notes);
     let mut passed = 0;
     for (note, prompt) in &pairs {
-        let injected = injectable(&mut shim, prompt);
+        let injected = injected(&home, &notes, prompt);
         assert!(injected.iter().all(|text| text == note), "{prompt}: {injected:?}");
         passed += injected.len();
     }
     assert!(passed >= 16, "{passed} of {}", pairs.len());
     for prompt in routine.lines() {
-        assert_eq!(injectable(&mut shim, prompt), [""; 0], "{prompt}");
+        assert_eq!(injected(&home, &notes, prompt), [""; 0], "{prompt}");
     }
 }
 

@@ -1,15 +1,29 @@
 //! A daemon that is killed in the middle of bulk work leaves the old store or the new one.
 
-use std::{
-    fs,
-    process::Stdio,
-    time::{Duration, Instant},
-};
+use std::{fs, process::Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::records::{NOW, home_with, lines, record};
-use crate::support::{Home, PATIENCE, WAYMARK, files_in, kill};
+use super::fsync::preloaded_daemon;
+use crate::support::{
+    Home, WAYMARK, files_in,
+    records::{NOW, home_with, lines, record, text},
+    wait_until,
+};
+
+/// What the daemon is about to do when it is killed, as `stall.c` names it, and whether the work is
+/// done by then.
+type Step = (&'static str, bool);
+
+const REWRITE: &[Step] = &[
+    ("sync */backups/*", false),
+    ("sync */.waymark/memory.jsonl.draft", false),
+    ("sync */index-draft.sqlite", false),
+    // The old index is gone by now.
+    ("rename */.waymark/memory.jsonl.draft", false),
+    ("rename */index-draft.sqlite", true),
+];
+const APPEND: &[Step] = &[("sync */backups/*", false), ("sync */.waymark/memory.jsonl", true)];
 
 fn filler(prefix: &str, count: usize, bytes: usize) -> Vec<Value> {
     let text = |n| format!("{prefix} {n} {}", "filler ".repeat(bytes / 7));
@@ -26,11 +40,7 @@ fn state(home: &Home) -> Value {
     let exported = fs::read_to_string(home.folder().join("state.jsonl")).unwrap();
     let outline = |line: &str| {
         let record: Value = serde_json::from_str(line).unwrap();
-        json!([
-            record["id"],
-            crate::support::records::text(&record["text"]).len(),
-            record["deletedAt"]
-        ])
+        json!([record["id"], text(&record["text"]).len(), record["deletedAt"]])
     };
     json!([
         doctor["activeRecords"],
@@ -40,7 +50,7 @@ fn state(home: &Home) -> Value {
 }
 
 /// Kills the daemon at each step of the command, and checks what the next daemon finds.
-fn check(command: &[&str], incoming: &[Value], rewrites: bool) {
+fn check(command: &[&str], incoming: &[Value], steps: &[Step]) {
     let fresh = || {
         let home = home_with(&filler("own", 400, 100));
         home.write("in.jsonl", lines(incoming));
@@ -52,59 +62,48 @@ fn check(command: &[&str], incoming: &[Value], rewrites: bool) {
     let new = state(&whole);
     assert_ne!(old, new);
 
-    let has = |home: &Home, name: &str| {
-        files_in(&home.store()).iter().any(|file| file.to_string_lossy().contains(name))
-    };
-    let old_size = lines(&filler("own", 400, 100)).len() as u64;
-    let log_changed = |home: &Home| fs::metadata(home.log()).unwrap().len() != old_size;
-    let steps: [&dyn Fn(&Home) -> bool; 4] = [
-        &|home| has(home, "backups"),
-        &|home| has(home, "memory.jsonl.draft"),
-        &|home| has(home, "index-draft"),
-        &log_changed,
-    ];
-    let mut outcomes = Vec::new();
-    for (number, is_reached) in
-        steps.iter().enumerate().filter(|(number, _)| rewrites || number % 3 == 0)
-    {
+    for (number, (step, is_done)) in steps.iter().enumerate() {
         let home = fresh();
-        let daemon = home.json(&["daemon", "start"])["pid"].as_u64().unwrap() as u32;
+        let mut daemon = preloaded_daemon(&home.with("STALL_DIR", home.folder()), "stall");
+        // Once this is answered, the daemon has finished the syncs of its own start.
+        home.search("own");
+        home.write("stall", step);
         let mut client = home.command(WAYMARK).args(command).stdout(Stdio::null()).spawn().unwrap();
-        let started = Instant::now();
-        while !is_reached(&home) && !log_changed(&home) {
-            assert!(client.try_wait().unwrap().is_none_or(|ended| ended.success()));
-            assert!(started.elapsed() < PATIENCE, "step {number} was never reached");
-            std::thread::sleep(Duration::from_micros(500));
-        }
+        wait_until(step, || {
+            assert!(client.try_wait().unwrap().is_none(), "it never came to {step}");
+            home.folder().join("stalled").exists()
+        });
         // The client goes first, or it would start another daemon and finish the work.
-        client.kill().unwrap();
-        kill(daemon);
-        client.wait().unwrap();
-        let found = state(&home);
-        assert!(found == old || found == new, "a mixture after step {number}");
-        assert!(!has(&home, "memory.jsonl.draft") && !has(&home, "index-draft"));
-        outcomes.push(found == new);
-        if found == old && outcomes.len() == 1 {
+        for process in [&mut client, &mut daemon] {
+            process.kill().unwrap();
+            process.wait().unwrap();
+        }
+        assert!(state(&home) == *if *is_done { &new } else { &old }, "killed before {step}");
+        let is_draft =
+            |name: &str| name.contains("memory.jsonl.draft") || name.contains("index-draft");
+        let mut drafts = files_in(&home.store());
+        drafts.retain(|file| is_draft(file.to_str().unwrap()));
+        assert!(drafts.is_empty(), "killed before {step}: {drafts:?}");
+        if number == 0 {
             home.run(command).ok();
             assert!(state(&home) == new, "a rerun did not finish the work");
         }
     }
-    eprintln!("the new store was left: {outcomes:?}");
 }
 
 #[test]
 fn during_a_compaction() {
-    check(&["compact", "--apply"], &[], true);
+    check(&["compact", "--apply"], &[], REWRITE);
 }
 
 #[test]
 fn during_a_purge() {
-    check(&["purge", "--tag=even", "--apply"], &[], true);
+    check(&["purge", "--tag=even", "--apply"], &[], REWRITE);
 }
 
 #[test]
 fn during_an_import_of_one_batch() {
-    check(&["import", "in.jsonl"], &filler("new", 400, 100), false);
+    check(&["import", "in.jsonl"], &filler("new", 400, 100), APPEND);
 }
 
 #[test]
@@ -112,5 +111,5 @@ fn during_an_import_too_large_for_a_batch() {
     // Its bulk lies in a field that is not indexed, which keeps the test quick.
     let mut incoming = filler("new", 50, 100);
     incoming.iter_mut().for_each(|record| record["attachment"] = json!("-".repeat(90_000)));
-    check(&["import", "in.jsonl"], &incoming, true);
+    check(&["import", "in.jsonl"], &incoming, REWRITE);
 }

@@ -7,16 +7,16 @@ use serde_json::json;
 use crate::support::{DAEMON, Home, fixture, wait_until};
 
 fn daemon_with_faulty_sync(home: &Home) -> Child {
-    let library = home.folder().join("faulty_sync.so");
+    preloaded_daemon(&home.with("SYNC_DIR", home.folder()), "faulty_sync")
+}
+
+/// Starts a daemon with the library that is built from this C file among the fixtures.
+pub(super) fn preloaded_daemon(home: &Home, name: &str) -> Child {
+    let library = home.folder().join(format!("{name}.so"));
     let mut compiler = home.command("cc");
-    compiler.args(["-shared", "-fPIC", "-o"]).arg(&library).arg(fixture("faulty_sync.c"));
+    compiler.args(["-shared", "-fPIC", "-o"]).arg(&library).arg(fixture(&format!("{name}.c")));
     assert!(compiler.status().unwrap().success());
-    let daemon = home
-        .with("LD_PRELOAD", library)
-        .with("SYNC_DIR", home.folder())
-        .command(DAEMON)
-        .spawn()
-        .unwrap();
+    let daemon = home.with("LD_PRELOAD", library).command(DAEMON).spawn().unwrap();
     wait_until("it runs", || home.daemon_pid() == Some(daemon.id()));
     daemon
 }

@@ -231,15 +231,20 @@ fn the_watcher_tries_an_unreadable_log_once_and_then_follows_an_edit_in_place() 
     let home = with_notes(&["note one"]);
     let before = fs::read(home.log()).unwrap();
     home.remember("note two");
-    let tries = || {
+    let tries = |home: &Home| {
         let log = fs::read_to_string(home.store().join("logs/daemon.log")).unwrap();
         log.matches("cannot follow").count()
     };
-    append(&home, "{\"id\":\"b\",\"waymark\":{\"v\":2}}\n");
-    wait_until("it has tried", || tries() > 0);
-    // Time for several more tries, if its own reading were to wake it.
-    std::thread::sleep(std::time::Duration::from_millis(1200));
-    assert_eq!(tries(), 1);
+    let spoil = |home: &Home| {
+        let before = tries(home);
+        append(home, "{\"id\":\"b\",\"waymark\":{\"v\":2}}\n");
+        wait_until("it has tried", || tries(home) > before);
+    };
+    spoil(&home);
+    // If its own reading woke it, it would try again while another daemon tries four times.
+    let other = with_notes(&["note one"]);
+    (0..4).for_each(|_| spoil(&other));
+    assert_eq!(tries(&home), 1);
 
     fs::write(home.log(), before).unwrap();
     wait_until("records are set aside", || !files_in(&home.store().join("set-aside")).is_empty());

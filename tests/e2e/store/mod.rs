@@ -1,5 +1,6 @@
 //! The log and its index: durability, upkeep, exports and imports.
 
+#[cfg(target_os = "linux")]
 mod crashes;
 #[cfg(target_os = "linux")]
 mod fsync;

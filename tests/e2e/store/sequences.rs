@@ -271,8 +271,13 @@ impl Run {
     }
 }
 
+/// How many to run. `.ci/slow/sequences.sh` asks for more.
+fn sequences() -> u32 {
+    std::env::var("WAYMARK_TEST_SEQUENCES").map_or(1, |count| count.parse().unwrap())
+}
+
 proptest! {
-    #![proptest_config(Config { cases: 6, rng_seed: RngSeed::Fixed(3), failure_persistence: None, max_shrink_iters: 8, ..Config::default() })]
+    #![proptest_config(Config { cases: sequences(), rng_seed: RngSeed::Fixed(3), failure_persistence: None, max_shrink_iters: 8, ..Config::default() })]
 
     #[test]
     fn only_what_may_be_recalled_ever_is_and_a_rebuilt_index_agrees(steps in prop::collection::vec(step(), 30..40)) {

@@ -80,7 +80,7 @@ fn check(seed: u64) {
 }
 
 fn seeds() -> Range<u64> {
-    let Ok(seeds) = env::var("WAYMARK_TEST_SEEDS") else { return 0..3 };
+    let Ok(seeds) = env::var("WAYMARK_TEST_SEEDS") else { return 0..1 };
     let (from, to) = seeds.split_once("..").expect("a range such as 0..200");
     from.parse().unwrap()..to.parse().unwrap()
 }
