@@ -68,7 +68,7 @@ impl<'a> Exclusion<'a> {
                 || self.checkouts().iter().any(|excluded| may_be_worktree(checkout, excluded)))
     }
 
-    /// The same for a source that gives only a project's name or the hash of its folder.
+    /// Whether a record is excluded, for a source that gives only a project's name or the hash of its folder.
     pub(crate) fn covers_tags(&self, tags: &[String]) -> bool {
         let workspace = tags::value(tags, tags::WORKSPACE);
         let name = tags::value(tags, tags::PROJECT);

@@ -151,9 +151,11 @@ impl Checks {
     pub fn phrases(&self) -> Vec<String> {
         let code = self.code.map(|code| {
             let worst = self.citations.iter().find(|citation| citation.state == code);
-            match worst.filter(|_| code >= CodeState::Changed) {
-                Some(worst) => format!("code {}: {}", code.name(), text::shorten(&worst.file, 80)),
-                None => format!("code {}", code.name()),
+            match worst {
+                Some(worst) if code >= CodeState::Changed => {
+                    format!("code {}: {}", code.name(), text::shorten(&worst.file, 80))
+                }
+                _ => format!("code {}", code.name()),
             }
         });
         code.into_iter().chain(self.flags.iter().map(|flag| flag.name().to_owned())).collect()

@@ -59,7 +59,8 @@ pub(super) fn successor(
     let landmarks = passage.landmarks.unwrap_or_default();
     let count = source.lines.len();
     let holders = |wanted: u32| (0..count).filter(move |at| mark(source, Some(*at)) == wanted);
-    let only = |wanted: u32| holders(wanted).next().filter(|_| holders(wanted).nth(1).is_none());
+    let only =
+        |wanted: u32| if holders(wanted).count() == 1 { holders(wanted).next() } else { None };
     let known_end = only(landmarks.last).map(|at| at + 1).or_else(|| only(landmarks.after));
     let start = only(landmarks.first)
         .or_else(|| only(landmarks.before).map(|at| at + 1))
@@ -94,7 +95,8 @@ fn in_order(lines: &[Line]) -> u64 {
 fn starts_of(source: &Source, passage: &Passage) -> Vec<usize> {
     let (lines, length) = (&source.lines, passage.length);
     let wanted = u64::from_str_radix(&passage.hash, 16).ok();
-    let Some((wanted, first)) = wanted.zip(lines.get(..length).filter(|_| length > 0)) else {
+    let Some((wanted, first)) = wanted.zip(lines.get(..length).filter(|first| !first.is_empty()))
+    else {
         return Vec::new();
     };
     let weight_of_oldest = BASE.wrapping_pow(length as u32 - 1);

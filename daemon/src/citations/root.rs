@@ -44,7 +44,7 @@ impl Root {
         let id = stamp.map(|stamp| stamp.id.as_str()).or_else(|| seen_in(record))?;
         let projects = call.read(|snapshot| snapshot.projects()).ok()?;
         let known = projects.find(id).ok()??;
-        let site_in = |folder: &String| {
+        let root_in = |folder: &String| {
             let checkout = Checkout::find(Some(Path::new(folder)).filter(|dir| dir.is_dir())?)?;
             let project = projects.of_checkout(&checkout);
             // The folder may hold another repository by now, or be a bare one without files.
@@ -56,8 +56,8 @@ impl Root {
                 project,
             })
         };
-        let folders = stamp.into_iter().chain([&known.stamp]).filter_map(|s| s.folder.as_ref());
-        folders.filter(|_| call.viewer.bound_project.is_none()).find_map(site_in)
+        let mut folders = stamp.into_iter().chain([&known.stamp]).filter_map(|s| s.folder.as_ref());
+        if call.viewer.bound_project.is_some() { None } else { folders.find_map(root_in) }
     }
 
     /// Whether the record belongs to this checkout's project.

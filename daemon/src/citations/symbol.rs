@@ -107,7 +107,10 @@ fn is_comment(text: &str) -> bool {
 
 fn shape(lines: &[Line], at: usize, name: &str) -> Option<Shape> {
     let line = &lines[at];
-    let (before, after) = around(&line.text, name).next().filter(|_| !is_comment(&line.text))?;
+    if is_comment(&line.text) {
+        return None;
+    }
+    let (before, after) = around(&line.text, name).next()?;
     let (before, after) = (before.to_ascii_lowercase(), after.trim_start_matches(['"', '\'', ' ']));
     let words: Vec<&str> = before.split(|c| !is_word(c)).filter(|word| !word.is_empty()).collect();
     let is_inside = before.matches('(').count() > before.matches(')').count();

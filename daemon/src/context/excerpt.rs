@@ -47,7 +47,7 @@ fn excerpt(whole: &str, terms: &[String]) -> String {
     /// Characters before the match that are worth their room.
     const LEAD: usize = 200;
     let start = text::first_chars(whole, ITEM_CHARS);
-    let found = terms.first().filter(|_| start.len() < whole.len());
+    let found = if start.len() < whole.len() { terms.first() } else { None };
     let found = found.and_then(|term| whole.to_ascii_lowercase().find(&term.to_ascii_lowercase()));
     let from = match found.filter(|at| *at >= text::first_chars(whole, ITEM_CHARS - LEAD).len()) {
         Some(at) => {

@@ -175,7 +175,7 @@ impl Explained {
 
     fn of(matches: &[Match], is_wanted: bool) -> Self {
         let entry = |found: &Match| Some((found.record.id.clone(), found.explanation.clone()?));
-        Self(matches.iter().filter(|_| is_wanted).filter_map(entry).collect())
+        if is_wanted { Self(matches.iter().filter_map(entry).collect()) } else { Self::default() }
     }
 
     /// Those of the records that a result has room for.

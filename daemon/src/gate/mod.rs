@@ -134,7 +134,9 @@ impl<'a, 'store> Changes<'a, 'store> {
                 workspace.iter().for_each(|tag| record.add_tag(tag));
             }
         }
-        if let Some(namespace) = self.call.namespace(scope)?.filter(|_| names_namespace) {
+        if let Some(namespace) = self.call.namespace(scope)?
+            && names_namespace
+        {
             screening::check_label("namespace", &namespace)?;
             record.tags.retain(|tag| !tag.starts_with(tags::NAMESPACE));
             record.add_tag(&format!("{}{namespace}", tags::NAMESPACE));

@@ -59,7 +59,7 @@ fn mirror(call: &Call, record: &Record) -> Result<()> {
         }
     };
     // A bullet would outlive an expiry.
-    let Some(site) = site.filter(|_| record.expires_at.is_none()) else { return Ok(()) };
+    let (Some(site), None) = (site, record.expires_at) else { return Ok(()) };
     site.folder.edit(AGENTS, |file| {
         if record.deleted_at.is_none() {
             waymark_project_files::add_bullet(file, section, call.now(), &record.text);

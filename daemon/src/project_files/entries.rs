@@ -256,10 +256,9 @@ fn sites_within(call: &Call, filter: &Filter) -> Result<Vec<Site>> {
         _ if default.is_some() => Vec::from_iter(own.clone()),
         _ => Site::all(call)?,
     };
-    sites.extend(
-        Site::root(call)
-            .filter(|_| default.is_none() && !matches!(filter.place, Place::Project(_))),
-    );
+    if default.is_none() && !matches!(filter.place, Place::Project(_)) {
+        sites.extend(Site::root(call));
+    }
     Ok(sites)
 }
 

@@ -55,7 +55,10 @@ impl Site {
 
     /// The projects root, if one is set and the caller is not confined.
     pub(crate) fn root(call: &Call) -> Option<Self> {
-        Some(Self { project: None, folder: projects_root(call).filter(|_| !call.caller.bound)? })
+        if call.caller.bound {
+            return None;
+        }
+        Some(Self { project: None, folder: projects_root(call)? })
     }
 
     /// One checkout of each project that keeps files and that the caller may see: its own first.
@@ -207,7 +210,7 @@ pub(crate) fn folder_named(call: &Call, name: &str) -> Result<Option<PathBuf>> {
         ));
     }
     let path = paths::expand_home(Path::new(name))?;
-    let base = call.caller.folder.as_deref().filter(|_| name.starts_with("./"));
+    let base = if name.starts_with("./") { call.caller.folder.as_deref() } else { None };
     Ok(if path.is_absolute() { Some(path) } else { base.map(|base| base.join(path)) })
 }
 

@@ -111,7 +111,9 @@ impl BeliefSet {
     pub(crate) fn lineage(&self, id: &str) -> Vec<&StoredBelief> {
         let (mut seen, mut waiting, mut places) = (HashSet::default(), vec![id], Vec::new());
         while let Some(id) = waiting.pop() {
-            if let Some(place) = self.places.get(id).filter(|_| seen.insert(id)) {
+            if let Some(place) = self.places.get(id)
+                && seen.insert(id)
+            {
                 places.push(*place);
                 waiting.extend(self.beliefs[*place].successor());
                 waiting.extend(self.predecessors(id).map(|stored| stored.record.id.as_str()));

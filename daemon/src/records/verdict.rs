@@ -143,7 +143,9 @@ fn source_fault(
             if let Some((fault, _)) = faults.into_iter().find(|(_, holds)| *holds) {
                 return Ok(Some(fault));
             }
-            waiting.extend(report.filter(|_| followed.insert(source.id)));
+            if followed.insert(source.id) {
+                waiting.extend(report);
+            }
         }
     }
     Ok(None)

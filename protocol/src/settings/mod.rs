@@ -34,7 +34,7 @@ pub struct Setting {
 pub enum Reach {
     /// A caller's environment overrides it for that caller.
     Caller,
-    /// The same, but its value is never shown and never sent to the daemon.
+    /// A client setting whose value is never shown and never sent to the daemon.
     Secret,
     /// Only `config.toml` sets it.
     Store,

@@ -67,7 +67,7 @@ fn a_text_said_again_is_a_new_turn_with_the_id_that_an_import_gives_it() {
         at: Timestamp::now(),
     };
     let imported: Vec<String> =
-        texts.into_iter().filter_map(|text| Some(turns.record(turn(text))?.id)).collect();
+        texts.into_iter().filter_map(|text| Some(turns.record(turn(text))?.id.into())).collect();
     assert_eq!(imported.len(), 2);
     assert_eq!(each(&tagged(&home, "role-user").into(), "id"), imported);
 }

@@ -20,7 +20,7 @@ const K1: f32 = 2.2;
 /// How much a long record is marked down.
 const B: f32 = 0.9;
 
-/// A value for each tier. The first place is for the docs that are in none.
+/// Is indexed by tier. Index 0 is for the docs that match no filter.
 type ByTier<T> = [T; MAX_TIERS + 1];
 
 const NONE: ByTier<usize> = [0; MAX_TIERS + 1];
@@ -71,7 +71,8 @@ impl<'a> Bm25<'a> {
             length_costs[tier] = K1 * B / (total_length as f32 / records[tier] as f32).max(1.0);
         }
         let (mut keywords, mut scores) = (Vec::new(), vec![0.0; tiers.len()]);
-        for term in terms.iter().take_while(|_| records != NONE) {
+        let terms = if records == NONE { &[] } else { terms };
+        for term in terms {
             let postings = space.postings(&term.term)?;
             let document_frequency = count_holders(&postings, tiers);
             let max_score = array::from_fn(|tier| {

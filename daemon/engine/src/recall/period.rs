@@ -54,7 +54,8 @@ fn date_at(words: &[&str]) -> Option<(Date, Span)> {
     let one_day = (is_iso.then(|| word(0).parse().ok()).flatten())
         .or_else(|| date(year(2), month(1), day(0)))
         .or_else(|| date(year(2), month(0), day(1)));
-    let whole_year = date(year(1), Some(1), Some(1)).filter(|_| matches!(word(0), "in" | "during"));
+    let whole_year =
+        if matches!(word(0), "in" | "during") { date(year(1), Some(1), Some(1)) } else { None };
     (one_day.map(|first| (first, Span::new().days(1))))
         .or_else(|| date(year(1), month(0), Some(1)).map(|first| (first, Span::new().months(1))))
         .or_else(|| whole_year.map(|first| (first, Span::new().years(1))))

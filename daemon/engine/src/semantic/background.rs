@@ -108,7 +108,7 @@ impl Background<'_> {
             let embedded = loaded.embedder.embed(text, lane);
             let embedded =
                 embedded.inspect_err(|error| tracing::warn!(%error, "cannot embed a record"));
-            // A vector that is like no other leaves the record to be found by its words.
+            // With the zero vector, the record is found by its words alone.
             (*key, embedded.unwrap_or_else(|_| bytemuck::Zeroable::zeroed()))
         };
         let vectors: Vec<_> = texts.iter().map(embed).collect();

@@ -93,7 +93,10 @@ pub fn start(store: &Arc<Store>) {
 /// Starts to embed a query, unless there is no model or this is a write. It is given up after `timeout`.
 pub fn embed(snapshot: &Snapshot<'_>, text: &str, timeout: Duration) -> Option<Embedding> {
     let deadline = Instant::now() + timeout;
-    let loaded = SEMANTIC.get().filter(|_| !snapshot.is_staged())?.outcome(deadline)?.ok()?;
+    if snapshot.is_staged() {
+        return None;
+    }
+    let loaded = SEMANTIC.get()?.outcome(deadline)?.ok()?;
     let (send, arriving) = mpsc::sync_channel(1);
     let (model, text) = (Arc::clone(&loaded), first_chars(text, MAX_CHARS).to_owned());
     let work = move || {

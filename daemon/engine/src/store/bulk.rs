@@ -11,14 +11,14 @@ use super::{
     InUse, Snapshot, Store, Viewer,
     index::IndexWriter,
     log::Log,
-    rewrite::{Draft, edited_meanwhile},
+    rewrite::{FileDraft, edited_meanwhile},
 };
 
 const CHUNK_BYTES: u64 = 4 << 20;
 
 /// Lines that are marked as one batch, so that a crash leaves all of them or none.
 pub struct Bulk {
-    draft: Draft,
+    draft: FileDraft,
     request: String,
     lines: u32,
     /// Held back until it is known whether another follows.
@@ -37,7 +37,7 @@ impl Store {
         let mut writer = self.exclusive()?;
         self.reconcile(&mut writer)?;
         let indexed = writer.index.as_ref().map(IndexWriter::extent).unwrap_or_default();
-        let mut draft = Draft::beside(&self.paths.log())?;
+        let mut draft = FileDraft::beside(&self.paths.log())?;
         if indexed.ends_open {
             draft.keep_line(b"")?;
         }

@@ -173,7 +173,7 @@ impl Matcher {
         horizon: DocNumber,
         now: Timestamp,
     ) -> Self {
-        // A label that no record has gets a number that no record has.
+        // An unknown label must match nothing, so it gets an unused number.
         let label = |text: &String| doc_table.label_number(text).unwrap_or(u32::MAX);
         let standings =
             filter.standings.iter().fold(0, |bits, standing| bits | Doc::bit(*standing));

@@ -138,7 +138,8 @@ impl Store {
         stamp: FileStamp,
         is_continued: bool,
     ) -> Result<()> {
-        let caught_up = match writer.index.as_mut().filter(|_| is_continued) {
+        let caught_up = match writer.index.as_mut() {
+            _ if !is_continued => false,
             // With nothing to read, nothing is written, so a full disk does not stop readers.
             Some(index_writer) if index_writer.extent().bytes == stamp.size() => true,
             Some(index_writer) => match replay::catch_up(log, &*self.index()?, index_writer) {

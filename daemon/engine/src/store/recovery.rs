@@ -13,7 +13,7 @@ use waymark_protocol::{
 
 use super::{
     log::Log,
-    rewrite::Draft,
+    rewrite::FileDraft,
     set_aside::{self, Reason},
 };
 
@@ -62,7 +62,7 @@ fn unfinished_batch_start(log: &Log, from: u64) -> Result<Option<u64>> {
         if open.is_none() && !in_batch.iter().any(|mark| mark.find(&line).is_some()) {
             last = None;
         } else if let Ok(Envelope { waymark }) = json::parse(&line) {
-            match (waymark.write.filter(|_| waymark.v <= FORMAT), open) {
+            match (if waymark.v <= FORMAT { waymark.write } else { None }, open) {
                 (Some(mark), Some(batch)) if mark.request == batch.request => {
                     batch.is_open = mark.more
                 }
@@ -99,7 +99,7 @@ pub(super) fn restore_encoding(paths: &StorePaths) -> Result<()> {
     if !text.trim_start().starts_with('{') || text.contains('\u{FFFD}') {
         return Ok(());
     }
-    let mut draft = Draft::beside(&path)?;
+    let mut draft = FileDraft::beside(&path)?;
     draft.keep_line(text.trim_end().as_bytes())?;
     draft.sync()?;
     draft.replace_log()

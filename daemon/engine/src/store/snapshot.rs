@@ -191,10 +191,12 @@ impl<'a> Snapshot<'a> {
         let mut record = self.record(number)?;
         let mut history = std::mem::take(&mut record.history);
         let mut later = record.as_history();
-        let mut earlier = self.doc(number).previous().filter(|_| !record.meta.purged);
+        let mut earlier = if record.meta.purged { None } else { self.doc(number).previous() };
         // A line that carries a history has everything before it in there already.
         let mut is_complete = !history.is_empty();
-        while let Some(number) = earlier.filter(|_| !is_complete && history.len() < limits::HISTORY)
+        while let Some(number) = earlier
+            && !is_complete
+            && history.len() < limits::HISTORY
         {
             let mut state = self.record(number)?;
             if state.meta.purged {

@@ -57,7 +57,7 @@ pub fn watch(
     Some(watcher)
 }
 
-/// Changes, and not reads, which our own would be.
+/// Reads are not watched, because the daemon's own would wake it.
 fn kinds() -> EventKindMask {
     if cfg!(target_os = "linux") {
         // Linux tells when a writer closes a file, so each page written to the index need not wake us.

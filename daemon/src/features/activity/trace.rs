@@ -54,7 +54,9 @@ fn entry(record: Record, with_outputs: bool) -> Option<TraceEntry> {
     let event = match record.activity {
         Some(Activity::Recall(recall)) => TraceEvent::Recall(recall),
         Some(Activity::Tool(mut call)) => {
-            call.output_preview.take_if(|_| !with_outputs);
+            if !with_outputs {
+                call.output_preview = None;
+            }
             TraceEvent::Tool { summary: record.text, call }
         }
         Some(_) => return None,

@@ -171,7 +171,7 @@ fn cite(call: &Call, revise: &ReviseBelief) -> Result<Cited> {
     };
     record.meta.citations =
         parts.iter().flat_map(|stored| stored.record.meta.citations.clone()).collect();
-    let claim = revise.claim.clone().filter(|_| revise.action != BeliefAction::Confirm);
+    let claim = if revise.action == BeliefAction::Confirm { None } else { revise.claim.clone() };
     let text = claim.unwrap_or_else(|| joined_claims(&parts));
     Ok(citations::retake(call, &record, revise.files.as_deref(), &text))
 }

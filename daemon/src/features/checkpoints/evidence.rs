@@ -203,7 +203,7 @@ fn view(
     };
     Ok(EvidenceView {
         id: (verdict.reason != Some(Ineligible::NotFound)).then(|| record.id.clone()),
-        payload: record.facet().filter(|_| verdict.reason.is_none()).map(payload),
+        payload: if verdict.reason.is_none() { record.facet().map(payload) } else { None },
         verdict,
     })
 }

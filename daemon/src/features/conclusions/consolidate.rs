@@ -65,10 +65,11 @@ pub(super) fn consolidate(call: &Call, request: ConsolidateMemory) -> Result<Con
             })
             .collect(),
         backlog_count,
-        next_cursor: newest[..count]
-            .last()
-            .filter(|_| count < after_cursor)
-            .map(|last| last.id.clone()),
+        next_cursor: if count < after_cursor {
+            newest[..count].last().map(|last| last.id.clone())
+        } else {
+            None
+        },
         instructions: instructions.clone(),
         submitted: Submitted::default(),
     }))

@@ -46,8 +46,10 @@ pub(super) struct Document {
 /// spans projects, so a bound caller has none.
 pub(super) fn root(call: &Call) -> Option<Folder> {
     let default = || Some(paths::home().ok()?.join(".codex").join("memories"));
-    let root: PathBuf =
-        call.settings.engineering_root.clone().or_else(default).filter(|_| !call.caller.bound)?;
+    if call.caller.bound {
+        return None;
+    }
+    let root: PathBuf = call.settings.engineering_root.clone().or_else(default)?;
     Folder::at(&call.caller.folder.as_ref().map_or(root.clone(), |folder| folder.join(&root))).ok()
 }
 
@@ -105,12 +107,12 @@ pub(super) fn read(call: &Call, path: &str) -> Result<Option<String>> {
             .and_then(|document| document.text),
         made => made,
     };
-    match root(call).filter(|_| made.is_none()) {
-        Some(root) => {
+    match root(call) {
+        Some(root) if made.is_none() => {
             root.resolve(path)?;
             if is_text(path) { read_file(&root, path) } else { Ok(None) }
         }
-        None => Ok(made),
+        _ => Ok(made),
     }
 }
 

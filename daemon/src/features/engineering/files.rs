@@ -157,10 +157,11 @@ fn best_line(call: &Call, document: &Document, words: &[String]) -> FileHit {
 
 /// Of a long line, the part around `word`.
 fn hit(document: &Document, index: usize, line: &str, word: &str) -> FileHit {
-    let found = line
-        .to_ascii_lowercase()
-        .find(&word.to_ascii_lowercase())
-        .filter(|_| line.len() > SNIPPET_CHARS);
+    let found = if line.len() > SNIPPET_CHARS {
+        line.to_ascii_lowercase().find(&word.to_ascii_lowercase())
+    } else {
+        None
+    };
     let start = line.floor_char_boundary(found.unwrap_or(0).saturating_sub(SNIPPET_CHARS / 4));
     FileHit {
         path: document.path.clone(),

@@ -71,7 +71,7 @@ impl Workspace {
         Ok(Self { slug: slug_of(&project), project, checkout, filter })
     }
 
-    /// The same, for what is injected unasked: that never crosses a namespace.
+    /// The caller's own project and exact namespace, which is all that a hook may use.
     pub(super) fn for_hook(call: &Call) -> Result<Self> {
         let mut workspace = Self::of(call, None)?;
         workspace.filter.namespace = Namespace::Exactly(call.namespace(&Scope::default())?);

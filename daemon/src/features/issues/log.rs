@@ -31,7 +31,7 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
         Target::of(call, log.project.as_deref().or(tags::value(&given_tags, tags::PROJECT)))?;
     let issue = new_issue(call, &log)?;
     let is_global = tags::any_global(&given_tags);
-    let site = target.site.as_ref().filter(|_| !is_global);
+    let site = if is_global { None } else { target.site.as_ref() };
     let cited = citations::take(call, &issue.files, &issue.text());
     let mut record = call.write(|changes| {
         let mut record = target.draft(changes, issue.text(), log.tags)?;

@@ -211,7 +211,9 @@ fn replace(
 
 fn with_history(snapshot: &Snapshot<'_>, record: Record) -> Result<Record> {
     // An undecided conclusion's earlier wording is as unreachable as its present one.
+    if !record.standing().is_recallable() {
+        return Ok(record);
+    }
     let located = snapshot.locate(&record.id, &Filter::everything())?;
-    let located = located.filter(|_| record.standing().is_recallable());
     located.map_or(Ok(record), |(number, _)| snapshot.with_history(number))
 }

@@ -40,15 +40,15 @@ pub(super) fn start(call: &Call, start: StartInitiative) -> Result<StartedInitia
     let stored = of_facet::<Initiative>(call, &target.own_filter(call)?)?
         .into_iter()
         .any(|record| slug_of(&record) == slug && !is_in_file(&record));
-    let (record, created) = match target.site.as_ref().filter(|_| !stored) {
-        Some(site) => edit_page(call, site, &slug, |page| {
+    let (record, created) = match &target.site {
+        Some(site) if !stored => edit_page(call, site, &slug, |page| {
             let is_new = page.lines().is_empty();
             if is_new {
                 page.clone_from(&new);
             }
             is_new
         })?,
-        None => call.write(|changes| {
+        _ => call.write(|changes| {
             let mut record = target.draft(changes, new.text(), Vec::new())?;
             if let Some(known) = changes.by_key::<Initiative>(&slug, &changes.beside(&record)?)? {
                 return Ok((known, false));
@@ -79,11 +79,11 @@ pub(super) fn update(call: &Call, update: UpdateInitiative) -> Result<UpdatedIni
         complete_todos: update.complete_todos,
         status: update.status,
     };
-    let (record, unmatched) = match target.site.as_ref().filter(|_| is_in_file(&found)) {
-        Some(site) => {
+    let (record, unmatched) = match &target.site {
+        Some(site) if is_in_file(&found) => {
             edit_page(call, site, &slug_of(&found), |page| change.apply(page, call.now()))?
         }
-        None => call.write(|changes| {
+        _ => call.write(|changes| {
             let mut record = records::existing(changes, &found.id)?;
             let mut page = TextFile::from(record.text.as_str());
             let unmatched = change.apply(&mut page, call.now());
@@ -111,7 +111,7 @@ fn find(call: &Call, target: &Target, codename: &str) -> Result<Record> {
     if let Some(index) = slugs
         .iter()
         .position(|slug| *slug == wanted)
-        .or(near.first().copied().filter(|_| near.len() == 1))
+        .or(if let [only] = near[..] { Some(only) } else { None })
     {
         return Ok(all[index].clone());
     }

@@ -55,7 +55,9 @@ pub(super) fn stage(call: &Call, mut stage: StageImport) -> Result<Staged> {
             skipped_because.add("excluded from capture", || text::preview(&record.id, 80));
             continue;
         }
-        if let Some(namespace) = namespace.as_ref().filter(|_| record.namespace().is_none()) {
+        if let Some(namespace) = &namespace
+            && record.namespace().is_none()
+        {
             record.add_tag(&format!("{}{namespace}", tags::NAMESPACE));
         }
         serde_json::to_writer(&mut lines, &record).map_err(Error::internal)?;

@@ -119,8 +119,10 @@ impl Links {
             {
                 predecessors.entry(later).or_default().push(number);
             }
-            for id in record.evidence_ids.iter().filter(|_| doc.is_active(snapshot.now())) {
-                links.cited.extend(locate(id)?);
+            if doc.is_active(snapshot.now()) {
+                for id in &record.evidence_ids {
+                    links.cited.extend(locate(id)?);
+                }
             }
         }
         let is_active = |number: &DocNumber| snapshot.doc(*number).is_active(snapshot.now());

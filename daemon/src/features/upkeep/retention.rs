@@ -37,8 +37,10 @@ pub(crate) fn activity_kept_from(
     settings: &Settings,
 ) -> Result<Option<Timestamp>> {
     let activity = Activity::of(snapshot)?;
-    let by_age =
-        oldest_kept(settings, activity.latest(snapshot.now())).filter(|_| !activity.0.is_empty());
+    if activity.0.is_empty() {
+        return Ok(None);
+    }
+    let by_age = oldest_kept(settings, activity.latest(snapshot.now()));
     let by_count = activity.0.get(most_kept(settings) - 1).map(|(created, _)| *created);
     Ok(by_age.max(by_count))
 }

@@ -170,7 +170,7 @@ impl Dismissal {
     /// The text of a dismissal's record.
     pub const TEXT: &'static str = "Two records that look alike were judged to be different.";
 
-    /// The same in either order.
+    /// The key of a pair, whichever of the two comes first.
     pub fn key_of(one: &str, other: &str) -> String {
         format!("{} {}", one.min(other), one.max(other))
     }

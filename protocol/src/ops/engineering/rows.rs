@@ -241,8 +241,11 @@ impl ActionConfig {
 
 impl Interface {
     pub fn text(&self) -> String {
-        let settings =
-            serde_json::to_string(&self.settings).ok().filter(|_| !self.settings.is_empty());
+        let settings = if self.settings.is_empty() {
+            None
+        } else {
+            serde_json::to_string(&self.settings).ok()
+        };
         let details = [
             ("type", &self.interface_type),
             ("UART", &self.uart_no),

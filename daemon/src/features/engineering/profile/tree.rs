@@ -169,7 +169,11 @@ impl Entry {
     }
 
     pub(super) fn vendored_in(&self) -> Option<String> {
-        self.folder_where(|name| VENDORED.contains(&name)).filter(|_| !self.is_in_java_package())
+        if self.is_in_java_package() {
+            None
+        } else {
+            self.folder_where(|name| VENDORED.contains(&name))
+        }
     }
 
     pub(super) fn is_test(&self) -> bool {
