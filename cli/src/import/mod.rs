@@ -154,7 +154,7 @@ fn import(
     }
     let mut commentary = Vec::new();
     for id in std::mem::take(&mut sink.commentary) {
-        let record = context.call(&ShowMemory { id })?.record;
+        let record = context.call(&ShowMemory { id: id.into() })?.record;
         // One that was edited or restored since is wanted.
         if record.updated_at == record.created_at {
             commentary.push(record.id);
@@ -163,7 +163,7 @@ fn import(
     let summary = import.finish()?;
     if summary.applied {
         for id in &commentary {
-            context.call(&DeleteMemory { id: id.clone() })?;
+            context.call(&DeleteMemory { id: id.to_string() })?;
         }
     }
     Ok(Report { summary, source, paths, commentary_deleted: commentary.len() })

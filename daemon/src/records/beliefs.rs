@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use waymark_engine::store::{Filter, Life, Snapshot};
 use waymark_protocol::{
-    Error, Record, Result, Timestamp,
+    Error, Record, RecordId, Result, Timestamp,
     ops::{Scope, beliefs::Belief},
     text,
 };
@@ -74,7 +74,7 @@ pub(crate) fn find_active(call: &Call, snapshot: &Snapshot<'_>, id: &str) -> Res
 /// Beliefs in memory, oldest first.
 pub(crate) struct BeliefSet {
     pub(crate) beliefs: Vec<StoredBelief>,
-    places: HashMap<String, usize>,
+    places: HashMap<RecordId, usize>,
     /// By id, the places of the beliefs that it replaced.
     replaced: HashMap<String, Vec<usize>>,
 }
@@ -111,7 +111,9 @@ impl BeliefSet {
     pub(crate) fn lineage(&self, id: &str) -> Vec<&StoredBelief> {
         let (mut seen, mut waiting, mut places) = (HashSet::default(), vec![id], Vec::new());
         while let Some(id) = waiting.pop() {
-            if let Some(place) = self.places.get(id).filter(|_| seen.insert(id)) {
+            if let Some(place) = self.places.get(id)
+                && seen.insert(id)
+            {
                 places.push(*place);
                 waiting.extend(self.beliefs[*place].successor());
                 waiting.extend(self.predecessors(id).map(|stored| stored.record.id.as_str()));
