@@ -45,7 +45,11 @@ pub(super) fn print(harness: Harness, event_name: &str, reply: &HookReply) {
     let (context, request) = (reply.context.as_deref(), reply.before_stopping.as_deref());
     let json = if harness.facts().dialect == Some(Dialect::Cursor) {
         serde_json::to_string(&CursorOutput {
-            goes_on: (harness.trigger(event_name) == Some(Trigger::Prompt)).then_some(true),
+            goes_on: harness
+                .facts()
+                .events
+                .contains(&(event_name, Trigger::Prompt))
+                .then_some(true),
             additional_context: context,
             followup_message: request,
         })
