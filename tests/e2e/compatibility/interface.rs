@@ -147,8 +147,9 @@ fn what_a_release_documented_is_still_offered_but_for_the_deliberate_breaks() {
     for release in super::releases() {
         let promised = fs::read_to_string(release.join("interface.txt")).unwrap();
         let is_excused = |promise: &str| {
-            // The file of 0.1.0 also lists the defaults.
+            // The file of 0.1.0 also lists the defaults, and a placeholder that no result ever held.
             promise.starts_with("default ")
+                || (!promise.starts_with("argument ") && promise.ends_with(r#" may be "other""#))
                 || operation(promise).is_some_and(|name| WITHDRAWN.contains(&name))
         };
         let broken: Vec<_> =

@@ -12,6 +12,8 @@ use crate::{
 };
 
 const FILE: &str = "src/rate.rs";
+const INITIATIVE: &str = "initiatives/limits.md";
+const STORE: Option<&str> = None;
 const TEXT: &str = "The quokka bucket in src/rate.rs refills hourly.";
 const REWORDED: &str = "The wombat bucket in src/rate.rs refills daily.";
 
@@ -36,54 +38,53 @@ const HIDDEN: &[Way] = &[];
 /// What `update_memory` does with a new text.
 #[derive(Clone, Copy)]
 enum Update {
-    Rewords,
-    /// It rewords the record, and this tool of the facet's own then shows the new words too.
-    RewordsFor(&'static str),
+    /// It rewords the record, and this tool of the facet's own shows the new words too.
+    Rewords(&'static str),
     /// It changes nothing, and names the tool that does.
     PointsTo(&'static str),
 }
 
 struct Row {
     facet: &'static str,
-    is_in_file: bool,
+    /// The project file that holds it, unless the store does.
+    file: Option<&'static str>,
     ways: &'static [Way],
     update: Update,
 }
 
 /// Makes a test of each row, and the list of their facets.
 macro_rules! table {
-    ($($test:ident: $facet:literal in $place:ident, $ways:expr, $update:expr;)*) => {
+    ($($test:ident: $facet:literal in $file:expr, $ways:expr, $update:expr;)*) => {
         const IN_TABLE: &[&str] = &[$($facet),*];
         $(#[test]
         fn $test() {
-            let is_in_file = stringify!($place) == "file";
-            check(&Row { facet: $facet, is_in_file, ways: $ways, update: $update });
+            check(&Row { facet: $facet, file: $file, ways: $ways, update: $update });
         })*
     };
 }
 
 table! {
-    action: "action" in store, AS_A_ROW, PointsTo("upsert_project_action_config");
-    belief: "belief" in store, AS_A_NOTE, Rewords;
-    checkpoint: "checkpoint" in store, &[Resume, Start], PointsTo("save_checkpoint");
-    dismissal: "dismissal" in store, HIDDEN, PointsTo("dismiss_proximity");
-    engineering_note: "engineering-note" in store, AS_A_NOTE, Rewords;
-    evidence: "evidence" in store, HIDDEN, PointsTo("evidence_put");
-    fact: "fact" in store, AS_A_ROW, PointsTo("upsert_project_fact");
-    initiative: "initiative" in store, AS_A_NOTE, Rewords;
-    initiative_in_a_file: "initiative" in file, AS_A_NOTE, PointsTo("update_initiative");
-    interface: "interface" in store, AS_A_ROW, PointsTo("upsert_project_interface");
-    issue: "issue" in store, AS_A_NOTE, RewordsFor("list_open_issues");
-    issue_in_a_file: "issue" in file, AS_A_NOTE, RewordsFor("list_open_issues");
-    note: "note" in store, AS_A_NOTE, RewordsFor("get_project");
-    note_in_a_file: "note" in file, AS_A_NOTE, RewordsFor("get_project");
-    opt_in: "project-files" in store, HIDDEN, PointsTo("init_project");
-    pin: "pin" in store, AS_A_ROW, PointsTo("upsert_project_pin");
-    profile: "profile" in store, &[Full], PointsTo("get_project_memory_context");
-    progress: "progress" in store, AS_A_ROW, PointsTo("update_project_progress");
-    project_rule: "project-rule" in store, HIDDEN, PointsTo("link_project");
-    resource: "resource" in store, &[Full], PointsTo("refresh_project_resources");
-    work_day: "work-day" in store, HIDDEN, PointsTo("check_out");
+    action: "action" in STORE, AS_A_ROW, PointsTo("upsert_project_action_config");
+    belief: "belief" in STORE, AS_A_NOTE, Rewords("search_codex");
+    checkpoint: "checkpoint" in STORE, &[Resume, Start], PointsTo("save_checkpoint");
+    dismissal: "dismissal" in STORE, HIDDEN, PointsTo("dismiss_proximity");
+    engineering_note: "engineering-note" in STORE, AS_A_NOTE, Rewords("search_engineering_memory");
+    evidence: "evidence" in STORE, HIDDEN, PointsTo("evidence_put");
+    fact: "fact" in STORE, AS_A_ROW, PointsTo("upsert_project_fact");
+    initiative: "initiative" in STORE, AS_A_NOTE, Rewords("get_initiative");
+    initiative_in_a_file: "initiative" in Some(INITIATIVE), AS_A_NOTE, PointsTo("update_initiative");
+    interface: "interface" in STORE, AS_A_ROW, PointsTo("upsert_project_interface");
+    issue: "issue" in STORE, AS_A_NOTE, Rewords("list_open_issues");
+    issue_in_a_file: "issue" in Some("issues.jsonl"), AS_A_NOTE, Rewords("list_open_issues");
+    note: "note" in STORE, AS_A_NOTE, Rewords("get_project");
+    note_in_a_file: "note" in Some("AGENTS.md"), AS_A_NOTE, Rewords("get_project");
+    opt_in: "project-files" in STORE, HIDDEN, PointsTo("init_project");
+    pin: "pin" in STORE, AS_A_ROW, PointsTo("upsert_project_pin");
+    profile: "profile" in STORE, &[Full], PointsTo("get_project_memory_context");
+    progress: "progress" in STORE, AS_A_ROW, PointsTo("update_project_progress");
+    project_rule: "project-rule" in STORE, HIDDEN, PointsTo("link_project");
+    resource: "resource" in STORE, &[Full], PointsTo("refresh_project_resources");
+    work_day: "work-day" in STORE, HIDDEN, PointsTo("check_out");
 }
 
 #[test]
@@ -170,15 +171,15 @@ impl Saved {
         home.git(&["init", "--quiet"]);
         home.write("Cargo.toml", "[package]\nname = \"shop\"\n");
         home.write(FILE, "fn refill() {}\n");
-        if row.is_in_file {
+        if row.file.is_some() {
             home.run(&["project", "init"]).ok();
         }
         save(row.facet, &home);
         let logged = home
             .log_lines()
             .into_iter()
-            .rfind(|line| line["waymark"]["facet"]["name"] == row.facet);
-        assert_eq!(logged.is_none(), row.is_in_file, "where it is kept");
+            .rfind(|line| line["waymark"]["facet"]["type"] == row.facet);
+        assert_eq!(logged.is_none(), row.file.is_some(), "where it is kept");
         let record = logged.unwrap_or_else(|| {
             home.call("search_memory", json!({"query": "quokka"}))["results"][0].clone()
         });
@@ -204,10 +205,6 @@ impl Saved {
         given.into_iter().filter(|(_, reply)| reply.contains(id)).map(|(way, _)| way).collect()
     }
 
-    fn stored_text(&self) -> Value {
-        self.home.call("show_memory", json!({"id": self.id}))["record"]["text"].clone()
-    }
-
     fn files_with(&self, word: &str) -> Vec<std::path::PathBuf> {
         [files_holding(&self.home.store(), word), files_holding(self.home.folder(), word)].concat()
     }
@@ -217,52 +214,56 @@ fn check(row: &Row) {
     let mut saved = Saved::new(row);
     assert_eq!(saved.ways("saved"), row.ways, "once it is saved");
     check_update(row, &mut saved);
-
-    saved.home.call("delete_memory", json!({"id": saved.id}));
-    assert_eq!(saved.ways("forgotten"), HIDDEN, "once it is forgotten");
-    if row.is_in_file {
-        for word in ["quokka", "wombat"] {
-            assert!(files_holding(saved.home.folder(), word).is_empty(), "{word}");
-        }
-    }
+    check_forget(row, &saved);
     check_purge(row);
 }
 
 fn check_update(row: &Row, saved: &mut Saved) {
     let home = saved.home.clone();
     let outcome = home.try_call("update_memory", json!({"id": saved.id, "text": REWORDED}));
-    if let PointsTo(tool) = row.update {
-        let error = outcome.expect_err("its text is made from its fields").to_string();
-        assert!(error.contains(tool), "{error}");
-        assert!(saved.files_with("wombat").is_empty());
-        assert_eq!(saved.stored_text(), saved.text);
-        return;
-    }
+    let tool = match row.update {
+        Rewords(tool) => tool,
+        PointsTo(tool) => {
+            let error = outcome.expect_err("its text is made from its fields").to_string();
+            assert!(saved.files_with("wombat").is_empty());
+            assert!(error.contains(tool), "{error}");
+            return;
+        }
+    };
     // A bullet's id follows its words.
     saved.id = outcome.unwrap()["updated"]["id"].as_str().unwrap().into();
     saved.text = REWORDED.into();
     assert_eq!(saved.ways("reworded"), row.ways, "once it is reworded");
     assert_eq!(home.search("quokka"), [""; 0]);
-    if let RewordsFor(tool) = row.update {
-        let shown = home.call(tool, json!({"project": "shop"})).to_string();
-        assert!(shown.contains("wombat") && !shown.contains("quokka"), "{shown}");
+    let arguments = match tool {
+        "get_initiative" => json!({"codename": "Limits"}),
+        "search_codex" | "search_engineering_memory" => json!({"query": "bucket"}),
+        _ => json!({"project": "shop"}),
+    };
+    let shown = home.call(tool, arguments).to_string();
+    assert!(shown.contains("wombat") && !shown.contains("quokka"), "{shown}");
+}
+
+fn check_forget(row: &Row, saved: &Saved) {
+    let outcome = saved.home.try_call("delete_memory", json!({"id": saved.id}));
+    // An initiative is a whole file, which is the person's to delete.
+    if let Some(file @ INITIATIVE) = row.file {
+        let error = outcome.expect_err("no file is deleted").to_string();
+        assert!(error.contains(file), "{error}");
+        std::fs::remove_file(saved.home.folder().join(file)).unwrap();
+    } else {
+        outcome.unwrap();
+    }
+    assert_eq!(saved.ways("forgotten"), HIDDEN, "once it is forgotten");
+    for word in ["quokka", "wombat"] {
+        assert!(files_holding(saved.home.folder(), word).is_empty(), "{word}");
     }
 }
 
 fn check_purge(row: &Row) {
     let saved = Saved::new(row);
-    let outcome = saved.home.try_call("purge_memory", json!({"id": saved.id, "confirm": true}));
-    if row.is_in_file {
-        // The file's history is git's, so a purge could not keep its promise, and must not seem to.
-        let error = outcome.expect_err("an entry of a file cannot be purged").to_string();
-        assert!(error.contains("delete_memory"), "{error}");
-        assert_eq!(saved.ways("kept"), row.ways);
-        return;
-    }
-    outcome.unwrap();
-    let backups = saved.home.store().join("backups");
-    let mut left = saved.files_with("quokka");
-    left.retain(|file| !file.starts_with(&backups));
+    saved.home.call("purge_memory", json!({"id": saved.id, "confirm": true}));
+    let left = saved.files_with("quokka");
     assert!(left.is_empty(), "{left:?}");
     let is_it = |line: &Value| line["id"] == saved.id && line["text"] == saved.text;
     assert!(!saved.home.log_lines().iter().any(is_it));

@@ -38,7 +38,7 @@ fn a_fact_has_one_value_in_its_list_in_search_and_in_a_prompt() {
     let injected =
         Session::new(&home, "claude-code", "s1").prompt("Tidy the imports in the parser.");
     for said in [home.search("db port").concat(), injected] {
-        assert!(said.contains("= 6543") && !said.contains("= 5432"), "{said}");
+        assert!(said.contains("port: 6543") && !said.contains("port: 5432"), "{said}");
     }
 }
 

@@ -24,6 +24,12 @@ const REWRITE: &[Step] = &[
     ("rename */index-draft.sqlite", true),
 ];
 const APPEND: &[Step] = &[("sync */backups/*", false), ("sync */.waymark/memory.jsonl", true)];
+const APPEND_IN_PARTS: &[Step] = &[
+    ("sync */backups/*", false),
+    ("sync */.waymark/memory.jsonl.draft", false),
+    // Only the first part is in the log.
+    ("sync */.waymark/memory.jsonl", false),
+];
 
 fn filler(prefix: &str, count: usize, bytes: usize) -> Vec<Value> {
     let text = |n| format!("{prefix} {n} {}", "filler ".repeat(bytes / 7));
@@ -111,5 +117,5 @@ fn during_an_import_too_large_for_a_batch() {
     // Its bulk lies in a field that is not indexed, which keeps the test quick.
     let mut incoming = filler("new", 50, 100);
     incoming.iter_mut().for_each(|record| record["attachment"] = json!("-".repeat(90_000)));
-    check(&["import", "in.jsonl"], &incoming, REWRITE);
+    check(&["import", "in.jsonl"], &incoming, APPEND_IN_PARTS);
 }

@@ -236,14 +236,12 @@ fn the_watcher_tries_an_unreadable_log_once_and_then_follows_an_edit_in_place() 
         log.matches("cannot follow").count()
     };
     let spoil = |home: &Home| {
-        let before = tries(home);
         append(home, "{\"id\":\"b\",\"waymark\":{\"v\":2}}\n");
-        wait_until("it has tried", || tries(home) > before);
+        wait_until("it has tried", || tries(home) > 0);
     };
     spoil(&home);
-    // If its own reading woke it, it would try again while another daemon tries four times.
-    let other = with_notes(&["note one"]);
-    (0..4).for_each(|_| spoil(&other));
+    // If its own reading woke it, it would try again while three other daemons start and try.
+    (0..3).for_each(|_| spoil(&with_notes(&["note one"])));
     assert_eq!(tries(&home), 1);
 
     fs::write(home.log(), before).unwrap();
