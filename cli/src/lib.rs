@@ -3,9 +3,12 @@
 mod client_step;
 mod commands;
 mod context;
-mod draft;
+mod files;
+mod http;
 mod import;
 mod install;
+mod locate;
+mod mcp;
 mod model;
 mod output;
 mod service;
@@ -17,7 +20,7 @@ mod work_log;
 use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
-use waymark_protocol::{Channel, Result, control::ErrorBody};
+use waymark_protocol::{Result, control::ErrorBody};
 
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
@@ -80,18 +83,15 @@ pub fn main(service_files: ServiceFiles) -> ExitCode {
 }
 
 fn run(cli: Cli, service_files: ServiceFiles) -> Result<()> {
+    let Some(command) = cli.command else {
+        if std::io::stdin().is_terminal() {
+            return output::text(&Cli::command().render_help().to_string());
+        }
+        return mcp::serve(cli.global.store, cli.project, cli.tools);
+    };
     let mut context = Context::new(&cli.global, service_files)?;
     if let Some(project) = &cli.project {
         context.caller.bind(project)?;
     }
-    match cli.command {
-        Some(command) => command.run(&mut context),
-        None if std::io::stdin().is_terminal() => {
-            output::text(&Cli::command().render_help().to_string())
-        }
-        None => {
-            context.caller.channel = Channel::Mcp;
-            waymark_shim::mcp::serve(context.paths().clone(), context.caller, cli.tools.as_deref())
-        }
-    }
+    command.run(&mut context)
 }

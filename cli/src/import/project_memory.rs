@@ -29,7 +29,7 @@ struct Project {
 
 /// The path is the folder above the projects, one project, or one of its files.
 pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
-    let dir = path.parent().filter(|_| path.is_file()).unwrap_or(path);
+    let dir = if path.is_file() { path.parent().unwrap_or(path) } else { path };
     let mut children = files::children(dir);
     children.retain(|child| {
         let name = files::name(child);
@@ -131,7 +131,7 @@ impl Project {
         let resolved = line.issue.resolved_date.as_ref().and_then(|day| day.parse().ok());
         let mut entry =
             self.entry(&["issue", &line.id, &line.issue.symptom], &line.issue.text(), at);
-        entry.record.meta.aliases.push(line.id.clone());
+        entry.record.meta.aliases.push(line.id.clone().into());
         entry.changed_at(resolved).labelled(&line.tags).with_facet(&line.issue)
     }
 
@@ -163,7 +163,7 @@ fn has_registry(agents: &Path) -> bool {
     })
 }
 
-/// The same issues, if they were saved as one JSON array.
+/// The issues of a log that was saved as one JSON array.
 fn one_object_a_line(page: TextFile) -> TextFile {
     let Ok(issues) = json::parse::<Vec<Value>>(page.text().as_bytes()) else { return page };
     TextFile::from(&*issues.iter().map(Value::to_string).collect::<Vec<_>>().join("\n"))

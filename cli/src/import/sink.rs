@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use indicatif::ProgressBar;
 use waymark_capture::{OptOuts, Turn, Turns};
 use waymark_project_files::TextFile;
-use waymark_protocol::{Error, IoContext, Result, ops::transfer::Incoming};
+use waymark_protocol::{Error, IoContext, RecordId, Result, ops::transfer::Incoming};
 
 use super::{Source, entry::Entry, fields::Fields};
 use crate::{
@@ -24,7 +24,7 @@ pub(super) struct Sink<'a, 'context> {
     /// Why the first unreadable item could not be read.
     pub(super) first_fault: Option<String>,
     /// Ids of stored records that turned out to be running commentary.
-    pub(super) commentary: Vec<String>,
+    pub(super) commentary: Vec<RecordId>,
     opt_outs: OptOuts,
 }
 
@@ -99,7 +99,7 @@ impl<'a, 'context> Sink<'a, 'context> {
         record.map(Entry::from)
     }
 
-    /// A file's text in whatever encoding. One that cannot be read is reported.
+    /// A file's text. One that cannot be read or decoded is reported.
     pub(super) fn read_text(&mut self, file: &Path) -> Option<TextFile> {
         let bytes =
             fs::read(file).cannot("read", file).inspect(|bytes| self.advance(bytes.len() as u64));

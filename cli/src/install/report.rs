@@ -5,26 +5,25 @@ use std::path::PathBuf;
 use console::style;
 use serde::Serialize;
 use waymark_protocol::{
-    Error, Result, StorePaths, control::DaemonStatus, ops::transfer::Imported, text::counted,
+    Error, Harness, Result, StorePaths, control::DaemonStatus, ops::transfer::Imported,
+    text::counted,
 };
 
 use super::{
-    Harness,
     health::{Health, Problem},
     launch::Launch,
-    locate::shown,
-    take_over::TakenOver,
     wiring::ChangedFile,
 };
-use crate::{context::Context, output, service, transfer};
+use crate::{context::Context, locate::shown, output, service, transfer};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Action {
+    #[default]
     Install,
     Uninstall,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Report {
     #[serde(skip)]
@@ -59,21 +58,19 @@ struct Outcome {
     changed: Vec<ChangedFile>,
 }
 
+#[derive(Debug, Serialize)]
+pub(super) struct TakenOver {
+    /// The logs that were read. They are left as they are.
+    pub(super) logs: Vec<PathBuf>,
+    /// Absent after a dry run.
+    pub(super) imported: Option<Imported>,
+    /// The names of the settings that were carried over.
+    pub(super) settings: Vec<String>,
+}
+
 impl Report {
     pub(super) fn new(action: Action, store: &StorePaths, dry_run: bool) -> Self {
-        Self {
-            action,
-            dry_run,
-            store: store.dir().into(),
-            harnesses: Vec::new(),
-            pathmark: None,
-            service: None,
-            model: None,
-            daemon: None,
-            warnings: Vec::new(),
-            next_steps: Vec::new(),
-            failures: Vec::new(),
-        }
+        Self { action, dry_run, store: store.dir().into(), ..Self::default() }
     }
 
     /// One harness that fails does not hold up the others.
@@ -107,11 +104,9 @@ impl Report {
             if outcome.harness == Harness::Codex && has_new_hooks && !awaits_review {
                 problems.push(Problem::unreviewed_hooks());
             }
-            self.next_steps.extend(
-                problems
-                    .iter()
-                    .map(|problem| format!("{} To mend it, {}.", problem.message, problem.fix)),
-            );
+            for Problem { message, fix } in problems {
+                self.next_steps.push(format!("{message} To mend it, {fix}."));
+            }
         }
         if self.harnesses.iter().any(|outcome| !outcome.changed.is_empty()) {
             self.next_steps.push("Restart the agents that are open. `waymark status` then shows what each has captured.".into());
@@ -147,11 +142,9 @@ impl Report {
             .iter()
             .flat_map(|outcome| &outcome.changed)
             .filter_map(|file| file.backup.as_ref()?.parent());
-        parts.extend(
-            backups
-                .next()
-                .map(|folder| format!("The files as they were are in {}.", shown(folder))),
-        );
+        if let Some(folder) = backups.next() {
+            parts.push(format!("The files as they were are in {}.", shown(folder)));
+        }
         parts.extend(self.warnings.iter().map(|Error { message, hint, .. }| {
             let hint = hint.as_ref().map(|hint| format!("\n  {hint}")).unwrap_or_default();
             format!("{} {message}{hint}", style("warning:").yellow())
@@ -204,20 +197,15 @@ impl Report {
             ("Pathmark", format!("{verb}: {records} and {settings}; its own files stay"))
         }));
         rows.extend(self.service.as_ref().map(|service| {
-            let files = service.files.iter().filter(|_| service.changed).map(|file| shown(file));
+            let written = if service.changed { &service.files[..] } else { &[] };
+            let files = written.iter().map(|file| shown(file));
             (service::manager_name(service.manager), with_files(files.collect()))
         }));
         rows.extend(self.model.map(|model| ("model", model.describe().to_owned())));
-        rows.extend(self.daemon.as_ref().map(|daemon| {
-            (
-                "daemon",
-                format!(
-                    "answers; {} in {}",
-                    counted(daemon.records.unwrap_or(0), "record"),
-                    shown(&self.store)
-                ),
-            )
-        }));
+        if let Some(daemon) = &self.daemon {
+            let records = counted(daemon.records.unwrap_or(0), "record");
+            rows.push(("daemon", format!("answers; {records} in {}", shown(&self.store))));
+        }
         rows
     }
 }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use waymark_protocol::{
-    Record, Result, Timestamp, json, limits,
+    Record, RecordId, Result, Timestamp, json, limits,
     ops::sync::{Carried, ListedRevision},
     record::{HistoryEntry, Order},
 };
@@ -18,7 +18,7 @@ use super::layout::{self, Files};
 
 /// A summary of each record on the remote, without the text.
 pub(super) struct Published<'a> {
-    records: BTreeMap<String, Summary<'a>>,
+    records: BTreeMap<RecordId, Summary<'a>>,
 }
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ impl Version {
 
 impl<'a> Published<'a> {
     pub(super) fn read(files: &mut Files<'a>, carried: &Carried) -> Result<Self> {
-        let mut records = BTreeMap::<String, Summary<'a>>::new();
+        let mut records = BTreeMap::<_, Summary<'a>>::new();
         for path in files.of_states() {
             for state in files.read_states(path)? {
                 records.entry(state.id.clone()).or_default().add(&state, path, carried)?;
@@ -63,7 +63,7 @@ impl<'a> Published<'a> {
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = &str> {
-        self.records.keys().map(String::as_str)
+        self.records.keys().map(RecordId::as_str)
     }
 
     pub(super) fn has(&self, id: &str) -> bool {
@@ -92,7 +92,7 @@ impl<'a> Published<'a> {
     /// which redact one state differently do not send it back and forth.
     pub(super) fn needs(&self, local: &ListedRevision) -> bool {
         match self.records.get(&local.id) {
-            // The end of something that never went there is nobody else's concern.
+            // The deletion of a record that was never published is not published either.
             None => !(local.purged || local.stub || (local.deleted && !local.link)),
             Some(summary) if local.purged || summary.is_purged => !summary.is_purged,
             Some(summary) => !summary.heads.iter().any(|(head, _)| head.includes(local)),
@@ -115,11 +115,11 @@ impl<'a> Published<'a> {
         &self,
         files: &mut Files<'_>,
         ids: &[&str],
-    ) -> Result<BTreeMap<String, Vec<Record>>> {
+    ) -> Result<BTreeMap<RecordId, Vec<Record>>> {
         let wanted: HashSet<&str> = ids.iter().copied().collect();
         let summaries = ids.iter().filter_map(|id| self.records.get(*id));
         let paths: BTreeSet<&str> = summaries.flat_map(|summary| summary.files.clone()).collect();
-        let mut states = BTreeMap::<String, Vec<Record>>::new();
+        let mut states = BTreeMap::<_, Vec<Record>>::new();
         for path in paths {
             for state in files.read_states(path)? {
                 if wanted.contains(&*state.id) {
@@ -130,10 +130,10 @@ impl<'a> Published<'a> {
         Ok(states.into_iter().map(|(id, states)| (id, heads_of(states))).collect())
     }
 
-    /// As much of the record as may leave. Of a deleted one, that is no word that has not left before.
+    /// The part of a record that may be published. A deleted one reveals no text that is not there already.
     pub(super) fn permitted(&self, mut record: Record) -> Result<Option<Record>> {
         if record.is_stub() && !record.was_deleted() && record.expires_at.is_none() {
-            // How long turns are kept is each store's own affair.
+            // Each store decides for itself how long it keeps turns.
             return Ok(None);
         }
         if record.meta.purged || !record.was_deleted() {
@@ -200,7 +200,7 @@ fn heads_of(mut states: Vec<Record>) -> Vec<Record> {
     if let Some(purge) = states.iter().position(Record::is_purge) {
         return vec![states.swap_remove(purge)];
     }
-    // A state can follow only those before it here. Of one revision, a stub comes last.
+    // In this order a state can only follow earlier ones. Within a revision, a stub sorts last.
     states.sort_by_key(|state| (state.revision_number(), state.is_stub()));
     let mut heads: Vec<&Record> = Vec::new();
     for state in &states {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use waymark_capture::{Turn, Turns};
 use waymark_protocol::{
-    Result,
+    RecordId, Result,
     ops::{
         admin::{PlaceSession, Placement, SessionFolder},
         imports::{CapturedTurn, ListCapturedTurns},
@@ -28,12 +28,12 @@ pub(super) struct Importer<'sink, 'import, 'context> {
 struct Session {
     /// Once it has been in an excluded folder, all that follows is excluded.
     is_excluded: bool,
-    /// Where it last was, and what the daemon made of that.
+    /// The session's last folder, and how the daemon resolved it.
     placed: Option<(SessionFolder, Placement)>,
     /// Where it got its project.
     anchor: Option<SessionFolder>,
     /// The store's turns that no line has accounted for yet, by fingerprint.
-    captured: HashMap<String, Vec<CapturedTurn>>,
+    captured: HashMap<RecordId, Vec<CapturedTurn>>,
 }
 
 impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
@@ -45,10 +45,10 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
     /// Imports what is settled so far, so that no transcript is ever held whole.
     pub(super) fn take(&mut self, conversation: &mut Conversation) -> Result<()> {
         let decided = conversation.take_decided();
-        decided
-            .iter()
-            .filter(|_| !conversation.is_subagent)
-            .try_for_each(|said| self.import(said, conversation))
+        if conversation.is_subagent {
+            return Ok(());
+        }
+        decided.iter().try_for_each(|said| self.import(said, conversation))
     }
 
     pub(super) fn finish(&mut self, mut conversation: Conversation) -> Result<()> {
@@ -87,13 +87,15 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
             return Ok(());
         }
         let twin = twins.and_then(Vec::pop);
-        // Made in any case, because a later repeat's id counts this one.
+        // The record is made even if it is skipped, because the id of a later repeat counts it.
         let Some(mut entry) = self.sink.turn(&mut self.turns, turn) else { return Ok(()) };
         match twin {
             _ if is_excluded => self.sink.skip("excluded from capture", || format!("session {id}")),
-            Some(twin) => self
-                .sink
-                .skip(if twin.deleted { "deleted here" } else { "already here" }, || twin.id),
+            Some(twin) => {
+                self.sink.skip(if twin.deleted { "deleted here" } else { "already here" }, || {
+                    twin.id.into()
+                })
+            }
             None => {
                 entry.record.meta.project = placement.project;
                 entry.record.tags.extend(placement.tags);
@@ -107,7 +109,7 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
         let session = match self.sessions.remove(id) {
             Some(session) => session,
             None => {
-                let mut captured = HashMap::<String, Vec<_>>::new();
+                let mut captured = HashMap::<_, Vec<_>>::new();
                 for turn in
                     self.context.call(&ListCapturedTurns { session_id: id.to_owned() })?.turns
                 {

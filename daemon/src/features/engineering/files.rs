@@ -24,7 +24,7 @@ use super::{
 use crate::{
     call::Call,
     find::{Find, Matching},
-    gate::Draft,
+    gate::NewRecord,
     project_files,
 };
 
@@ -75,8 +75,11 @@ pub(super) fn add_note(call: &Call, add: AddNote) -> Result<Answer<AddedNote>> {
     };
     let record = call.write(|changes| {
         let scope = Scope { tags: Some(add.tags), namespace: None };
-        let mut record =
-            changes.draft(Draft { text: note.text(&add.content), scope, ..Draft::default() })?;
+        let mut record = changes.draft(NewRecord {
+            text: note.text(&add.content),
+            scope,
+            ..NewRecord::default()
+        })?;
         let first = documents::note_path(&record, &note);
         note.path.clone_from(&first);
         let mut count = 1;
@@ -154,10 +157,11 @@ fn best_line(call: &Call, document: &Document, words: &[String]) -> FileHit {
 
 /// Of a long line, the part around `word`.
 fn hit(document: &Document, index: usize, line: &str, word: &str) -> FileHit {
-    let found = line
-        .to_ascii_lowercase()
-        .find(&word.to_ascii_lowercase())
-        .filter(|_| line.len() > SNIPPET_CHARS);
+    let found = if line.len() > SNIPPET_CHARS {
+        line.to_ascii_lowercase().find(&word.to_ascii_lowercase())
+    } else {
+        None
+    };
     let start = line.floor_char_boundary(found.unwrap_or(0).saturating_sub(SNIPPET_CHARS / 4));
     FileHit {
         path: document.path.clone(),

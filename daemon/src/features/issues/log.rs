@@ -31,7 +31,7 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
         Target::of(call, log.project.as_deref().or(tags::value(&given_tags, tags::PROJECT)))?;
     let issue = new_issue(call, &log)?;
     let is_global = tags::any_global(&given_tags);
-    let site = target.site.as_ref().filter(|_| !is_global);
+    let site = if is_global { None } else { target.site.as_ref() };
     let cited = citations::take(call, &issue.files, &issue.text());
     let mut record = call.write(|changes| {
         let mut record = target.draft(changes, issue.text(), log.tags)?;
@@ -40,7 +40,7 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
             record.id.chars().filter(char::is_ascii_hexdigit).take(ID_DIGITS).collect();
         let id = format!("{}-{random}", if is_global { "global" } else { target.name() });
         if changes.get(&id)?.is_none() {
-            record.id = id;
+            record.id = id.into();
         }
         record.set_facet(&issue)?;
         cited.attach(&mut record);
@@ -54,7 +54,7 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
         let (id, date, tags) =
             (record.id.clone(), call.now().date().to_string(), chosen_tags(&record));
         let line = IssueLine {
-            id,
+            id: id.into(),
             date,
             tags,
             issue: Issue::of(&record).unwrap_or_default(),

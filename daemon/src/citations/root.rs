@@ -11,7 +11,7 @@ use waymark_protocol::{Record, tags};
 use crate::call::Call;
 
 #[derive(Debug, Clone)]
-pub(super) struct Site {
+pub(super) struct Root {
     pub(super) root: PathBuf,
     /// Where a relative path is tried before the root.
     folder: PathBuf,
@@ -25,7 +25,7 @@ pub(super) enum Located {
     Unreachable,
 }
 
-impl Site {
+impl Root {
     pub(super) fn of_caller(call: &Call) -> Option<Self> {
         let (checkout, project) = call.checkout.as_ref().zip(call.project.clone())?;
         Some(Self { root: checkout.root.clone(), folder: checkout.folder.clone(), project })
@@ -44,7 +44,7 @@ impl Site {
         let id = stamp.map(|stamp| stamp.id.as_str()).or_else(|| seen_in(record))?;
         let projects = call.read(|snapshot| snapshot.projects()).ok()?;
         let known = projects.find(id).ok()??;
-        let site_in = |folder: &String| {
+        let root_in = |folder: &String| {
             let checkout = Checkout::find(Some(Path::new(folder)).filter(|dir| dir.is_dir())?)?;
             let project = projects.of_checkout(&checkout);
             // The folder may hold another repository by now, or be a bare one without files.
@@ -56,8 +56,8 @@ impl Site {
                 project,
             })
         };
-        let folders = stamp.into_iter().chain([&known.stamp]).filter_map(|s| s.folder.as_ref());
-        folders.filter(|_| call.viewer.fence.is_none()).find_map(site_in)
+        let mut folders = stamp.into_iter().chain([&known.stamp]).filter_map(|s| s.folder.as_ref());
+        if call.viewer.bound_project.is_some() { None } else { folders.find_map(root_in) }
     }
 
     /// Whether the record belongs to this checkout's project.
