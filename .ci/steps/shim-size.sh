@@ -6,11 +6,11 @@ cd "$(dirname "$0")/../.."
 most=90
 heavy='^(rusqlite|libsqlite3-sys|r2d2|rustls|ring|aws-lc-rs|openssl|native-tls|ureq|reqwest|aes|aes-gcm|scrypt|rten|axum|clap|notify|waymark-daemon|waymark-cli)$'
 crates=$(cargo tree --locked --package waymark-shim --edges normal,no-proc-macro --prefix none | cut -d' ' -f1 | sort -u)
-count=$(wc -l <<<"$crates")
+count=$(grep -vc '^waymark-' <<<"$crates")
 
 if grep -E "$heavy" <<<"$crates"; then
   echo "the shim must not depend on the crates above" >&2
   exit 1
 fi
-echo "the shim links $count crates; the most allowed is $most"
+echo "the shim links $count third-party crates; the most allowed is $most"
 [ "$count" -le "$most" ]

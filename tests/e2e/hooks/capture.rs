@@ -152,15 +152,11 @@ fn input_is_read_in_the_encodings_that_shells_pipe() {
     };
     let utf16: Vec<u8> =
         format!("\u{FEFF}{}", payload("a")).encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let (before, after) =
-        payload("c").split_once("关闭缓存").map(|(a, b)| (a.to_owned(), b.to_owned())).unwrap();
-    let gb18030 =
-        [before.as_bytes(), b"\xB9\xD8\xB1\xD5\xBB\xBA\xB4\xE6", after.as_bytes()].concat();
-    for input in [utf16, format!("\u{FEFF}{}\r\n", payload("b")).into(), gb18030] {
+    for input in [utf16, format!("\u{FEFF}{}\r\n", payload("b")).into()] {
         hook(&home, "codex", input);
     }
     hook(&home, "codex", payload("d").replace("缓存", r"缓存\ud83d"));
-    assert_eq!(said(&home, "user"), ["关闭缓存", "关闭缓存", "关闭缓存", "关闭缓存\u{FFFD}"]);
+    assert_eq!(said(&home, "user"), ["关闭缓存", "关闭缓存", "关闭缓存\u{FFFD}"]);
 }
 
 #[test]

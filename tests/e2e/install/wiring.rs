@@ -32,7 +32,14 @@ fn with_no_harness_the_daemon_works_and_something_to_try_is_shown() {
 #[test]
 fn harnesses_are_found_by_folder_by_program_and_where_a_variable_moved_them() {
     let home = home();
-    home.write(if cfg!(windows) { "bin/gemini.cmd" } else { "bin/gemini" }, "");
+    #[cfg(windows)]
+    home.write("bin/gemini.cmd", "");
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let executable = std::fs::Permissions::from_mode(0o755);
+        std::fs::set_permissions(home.write("bin/gemini", ""), executable).unwrap();
+    }
     let home = home
         .with("CODEX_HOME", home.at("codex here").folder())
         .with("CLAUDE_CONFIG_DIR", home.at("work").folder());
@@ -100,6 +107,7 @@ fn a_harness_that_cannot_be_told_to_ask_gets_no_tool_that_decides_or_deletes() {
     let home = home();
     install(&home, &["windsurf", "--tools", "core,pathmark"]).ok();
     let entry = &json_file(&home, ".codeium/windsurf/mcp_config.json")["mcpServers"]["waymark"];
+    assert_eq!(entry["args"], json!(["--tools=core,pathmark,-destructive"]));
     let tools = start_server(&home, entry).tool_names();
     let offers = |name: &str| tools.iter().any(|tool| tool == name);
     assert!(offers("remember") && offers("get_config"));

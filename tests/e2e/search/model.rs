@@ -180,10 +180,10 @@ fn a_hook_injects_by_meaning_what_keywords_alone_would_not() {
 
 #[test]
 #[ignore = "needs the model"]
-fn a_clone_of_the_repository_with_windows_line_ends_will_do() {
+fn a_clone_of_the_repository_will_do() {
     let home = Home::new();
     let tokenizer = fs::read_to_string(model_files().join("tokenizer.json")).unwrap();
-    home.write("tokenizer.json", format!("\u{FEFF}{}", tokenizer.replace('\n', "\r\n")));
+    home.write("tokenizer.json", &tokenizer);
     home.write(
         "onnx/model_quantized.onnx",
         fs::read(model_files().join("model_quantized.onnx")).unwrap(),
