@@ -20,6 +20,7 @@ mod inspector;
 mod operations;
 mod project_files;
 mod records;
+mod routes;
 mod screening;
 mod server;
 mod sessions;

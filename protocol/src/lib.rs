@@ -16,6 +16,7 @@ pub mod json;
 pub mod limits;
 pub mod mcp;
 pub mod model;
+mod operation;
 pub mod ops;
 pub mod paths;
 pub mod record;
@@ -26,9 +27,9 @@ mod time;
 pub mod view;
 
 pub use caller::{Caller, Channel};
-pub use catalogue::Operation;
 pub use error::{Error, ErrorCode, IoContext, Result};
 pub use harness::Harness;
+pub use operation::Operation;
 pub use paths::StorePaths;
 pub use record::{Kind, Record, Standing};
 pub use settings::Settings;

@@ -1,7 +1,11 @@
 //! Any operation, by name.
 
 use serde::Serialize;
-use waymark_protocol::{Caller, Error, Result, catalogue, json};
+use waymark_protocol::{
+    Caller, Error, Result,
+    catalogue::{self, Spec},
+    json,
+};
 
 use crate::{context::Context, output};
 
@@ -30,16 +34,11 @@ struct Listed {
 
 impl Call {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        let Some(name) = self.name.filter(|_| !self.list) else {
-            let all: Vec<_> = catalogue::all()
-                .map(|spec| Listed { name: spec.name, description: spec.description() })
-                .collect();
-            return context.print(&all, |all| {
-                output::table(
-                    &all.iter()
-                        .map(|entry| (entry.name, entry.description.clone()))
-                        .collect::<Vec<_>>(),
-                )
+        let (Some(name), false) = (self.name, self.list) else {
+            let listed = |spec: &Spec| Listed { name: spec.name, description: spec.description() };
+            return context.print(&catalogue::public().map(listed).collect::<Vec<_>>(), |all| {
+                let rows = all.iter().map(|entry| (entry.name, entry.description.clone()));
+                output::table(&rows.collect::<Vec<_>>())
             });
         };
         if let Some(caller) = self.caller {

@@ -24,18 +24,19 @@ pub(super) struct Credentials {
 }
 
 impl Credentials {
-    pub(super) fn passing() -> Result<Self> {
+    /// With a token that ends with the listener.
+    pub(super) fn temporary() -> Result<Self> {
         Ok(Self::new(ids::random_hex(SECRET_BYTES)?, None))
     }
 
-    /// With the token in `file`, or a new one if there is no whole token in it.
+    /// With the token in `file`, or a new one if there is no valid token in it.
     pub(super) fn kept_in(file: PathBuf) -> Result<Self> {
         let kept = std::fs::read(&file)
             .map(|bytes| text::decode(&bytes).trim().to_owned())
             .unwrap_or_default();
-        let is_whole =
+        let is_valid =
             kept.len() == SECRET_BYTES * 2 && kept.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let token = if is_whole { kept } else { new_token(Some(&file))? };
+        let token = if is_valid { kept } else { new_token(Some(&file))? };
         Ok(Self::new(token, Some(file)))
     }
 
@@ -70,7 +71,7 @@ impl Credentials {
         Ok(ticket)
     }
 
-    /// Whether this is a ticket that is still good. It is not afterwards.
+    /// Uses up a ticket, and says whether it was valid.
     pub(super) fn redeem(&self, given: &str) -> bool {
         let mut tickets = self.tickets.lock();
         let found = tickets.iter().position(|(ticket, _)| is_same(ticket, given));

@@ -16,7 +16,7 @@ use serde::Serialize;
 use waymark_protocol::{Channel, Error};
 
 use super::{Site, TOKEN_ROUTE, assets};
-use crate::server::routes::Failure;
+use crate::routes::Failure;
 
 const CHANNEL: &str = "waymark-channel";
 
@@ -73,12 +73,13 @@ fn refusal(site: &Site, request: &Request) -> Option<Response> {
         Some(Failure(error.hint(format!("use {}", site.base_url()))).into_response())
     };
     let is_ours = |authority: &str| is_own_authority(authority, site.port);
-    if !only(headers, header::HOST).is_some_and(is_ours)
+    if !single_header(headers, header::HOST).is_some_and(is_ours)
         || request.uri().authority().is_some_and(|to| !is_ours(to.as_str()))
     {
         return foreign("Host");
     }
-    let origin = only(headers, header::ORIGIN).and_then(|origin| origin.strip_prefix("http://"));
+    let origin =
+        single_header(headers, header::ORIGIN).and_then(|origin| origin.strip_prefix("http://"));
     if headers.contains_key(header::ORIGIN) && !origin.is_some_and(is_ours) {
         return foreign("Origin");
     }
@@ -105,8 +106,8 @@ fn unauthorised(message: &str) -> Response {
 /// Whether a browser vouches that our own page sent this. No other caller may name its channel, or
 /// a script with the token would pass for a person.
 fn is_from_page(headers: &HeaderMap) -> bool {
-    only(headers, CHANNEL) == Some(Channel::Inspector.name())
-        && only(headers, "sec-fetch-site") == Some("same-origin")
+    single_header(headers, CHANNEL) == Some(Channel::Inspector.name())
+        && single_header(headers, "sec-fetch-site") == Some("same-origin")
         && headers.contains_key(header::ORIGIN)
 }
 
@@ -116,12 +117,13 @@ fn is_own_authority(authority: &str, port: u16) -> bool {
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = only(headers, header::AUTHORIZATION)?.split_once(' ')?;
+    let (scheme, token) = single_header(headers, header::AUTHORIZATION)?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
 /// A header's value, if there is exactly one.
-fn only(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
+fn single_header(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
     let mut values = headers.get_all(name).into_iter();
-    values.next().filter(|_| values.next().is_none())?.to_str().ok()
+    let first = values.next()?;
+    if values.next().is_some() { None } else { first.to_str().ok() }
 }

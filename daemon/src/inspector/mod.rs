@@ -8,7 +8,6 @@ mod events;
 mod guard;
 mod mcp;
 mod openapi;
-pub(crate) mod operations;
 
 use std::{
     io,
@@ -22,10 +21,13 @@ use axum::{
 };
 use parking_lot::Mutex;
 use tokio::sync::watch;
-use waymark_protocol::{Error, Result, ops::inspector::InspectorAccess};
+use waymark_protocol::{
+    Error, Result,
+    ops::inspector::{CloseInspector, InspectorAccess, InspectorClosed, OpenInspector},
+};
 
 use self::credentials::Credentials;
-use crate::{daemon::Daemon, server::routes};
+use crate::{call::Call, daemon::Daemon, operations::Operations, routes};
 
 const TOKEN_ROUTE: &str = "/v1/token";
 const EVENTS_ROUTE: &str = "/v1/events";
@@ -41,18 +43,28 @@ struct Site {
 
 type OpenSite = Mutex<Option<Arc<Site>>>;
 
-/// Starts listening on `port`, unless that is done already. Port 0 stands for any.
-pub(crate) fn open(daemon: &Arc<Daemon>, port: u16, new_token: bool) -> Result<InspectorAccess> {
-    let state = daemon.state::<OpenSite>();
+pub(crate) fn register(operations: &mut Operations) {
+    operations.add(open);
+    operations.add(close);
+}
+
+/// Starts listening on the port, unless that is done already. Port 0 stands for any.
+fn open(call: &Call, request: OpenInspector) -> Result<InspectorAccess> {
+    let configured = u16::try_from(call.settings.inspector_port).map_err(|_| {
+        Error::invalid("the setting `inspector_port` is above 65535, the highest port")
+            .hint("correct it, or set it to 0 to take a free port")
+    });
+    let port = request.port.map_or(configured, Ok)?;
+    let state = call.daemon.state::<OpenSite>();
     let mut current = state.lock();
     let site = match current.as_ref().filter(|site| port == 0 || port == site.port) {
         Some(site) => Arc::clone(site),
-        None => listen(daemon, port)?,
+        None => listen(&call.daemon, port)?,
     };
     if let Some(old) = current.replace(Arc::clone(&site)).filter(|old| !Arc::ptr_eq(old, &site)) {
         old.close();
     }
-    if new_token {
+    if request.new_token {
         site.credentials.renew()?;
     }
     let (base_url, token) = (site.base_url(), site.credentials.token());
@@ -64,9 +76,9 @@ pub(crate) fn open(daemon: &Arc<Daemon>, port: u16, new_token: bool) -> Result<I
     })
 }
 
-/// Stops listening. False if nothing was.
-pub(crate) fn close(daemon: &Daemon) -> bool {
-    daemon.state::<OpenSite>().lock().take().inspect(|site| site.close()).is_some()
+fn close(call: &Call, _: CloseInspector) -> Result<InspectorClosed> {
+    let site = call.daemon.state::<OpenSite>().lock().take();
+    Ok(InspectorClosed { was_open: site.inspect(|site| site.close()).is_some() })
 }
 
 fn listen(daemon: &Arc<Daemon>, port: u16) -> Result<Arc<Site>> {
@@ -79,10 +91,10 @@ fn listen(daemon: &Arc<Daemon>, port: u16) -> Result<Arc<Site>> {
             "choose another port with --port or the setting `inspector_port`; 0 takes a free one",
         )
     })?;
-    // Only an address that lasts needs a token that does. Any other dies with the port, so a tab
+    // The token is kept only for a fixed port. On a free port it ends with the listener, so a tab
     // that is left open cannot hand a working token to whichever program gets that port next.
     let credentials = match port {
-        0 => Credentials::passing()?,
+        0 => Credentials::temporary()?,
         _ => Credentials::kept_in(daemon.store.paths().dir().join("inspector.token"))?,
     };
     let site = Arc::new(Site { port: bound_port, credentials, closing: watch::Sender::new(false) });

@@ -13,7 +13,7 @@ use waymark_protocol::{
 };
 
 use super::{EVENTS_ROUTE, OPENAPI_ROUTE, Site, TOKEN_ROUTE, guard::Token};
-use crate::server::routes::{Failure, blocking};
+use crate::{daemon::blocking, routes::Failure};
 
 const CALLER_HEADERS: [(&str, &str); 6] = [
     (
@@ -40,14 +40,11 @@ fn document(base_url: &str) -> Value {
     let settings = SchemaSettings::draft2020_12()
         .with(|settings| settings.definitions_path = "/components/schemas".into());
     let mut generator = settings.for_serialize().into_generator();
-    let mut paths: Object = catalogue::all()
-        .map(|spec| {
-            (
-                format!("{}{}", control::OPS_ROUTE, spec.name),
-                json!({ "post": operation(spec, &mut generator) }),
-            )
-        })
-        .collect();
+    let mut paths = Object::new();
+    for spec in catalogue::public() {
+        let route = json!({ "post": operation(spec, &mut generator) });
+        paths.insert(format!("{}{}", control::OPS_ROUTE, spec.name), route);
+    }
     let (status, token) =
         (generator.subschema_for::<DaemonStatus>(), generator.subschema_for::<Token>());
     let events = json!({ "text/event-stream": { "schema": { "type": "string" } } });

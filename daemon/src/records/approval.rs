@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use waymark_engine::store::{Filter, Place};
 use waymark_protocol::{
     Channel, Error, Kind, Record, Result, Standing,
-    ops::conclusions::{Decision, Proposed},
+    ops::{conclusions::Decision, memory::Proposed},
     record::{Approval, ApprovalStatus},
     tags,
 };

@@ -46,7 +46,12 @@ pub(crate) fn check_not_deleted(record: &Record) -> Result<()> {
 /// The record with this id, unless it is one that cannot be reworded.
 pub(crate) fn editable(snapshot: &Snapshot<'_>, id: &str) -> Result<Record> {
     let record = existing(snapshot, id)?;
-    check_not_deleted(&record)?;
+    check_editable(&record)?;
+    Ok(record)
+}
+
+pub(super) fn check_editable(record: &Record) -> Result<()> {
+    check_not_deleted(record)?;
     match record.standing() {
         Standing::Rejected => Err(Error::conflict("that conclusion was rejected")
             .hint("propose a new one with create_conclusion")),
@@ -55,7 +60,7 @@ pub(crate) fn editable(snapshot: &Snapshot<'_>, id: &str) -> Result<Record> {
             Err(Error::conflict(format!("{} is a {what}, not a memory", record.id))
                 .hint("change it with its own tool"))
         }
-        _ => Ok(record),
+        _ => Ok(()),
     }
 }
 

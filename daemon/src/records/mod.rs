@@ -1,5 +1,6 @@
 //! What holds of records whichever tool touches them: lookup, approval, likeness and each facet's rules.
 
+pub(crate) mod actions;
 pub(crate) mod approval;
 pub(crate) mod belief_flags;
 pub(crate) mod beliefs;

@@ -3,7 +3,6 @@
 mod detach;
 mod listener;
 mod logging;
-pub(crate) mod routes;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 
@@ -15,6 +14,7 @@ use crate::{
     daemon::{Daemon, WRITING_THREADS},
     features, inspector,
     operations::Operations,
+    routes,
 };
 
 /// How long the requests under way get to finish.
@@ -94,7 +94,7 @@ fn run(options: &Options, paths: &StorePaths, on_ready: impl FnOnce()) -> Result
     let daemon = Daemon::new(store, runtime.handle().clone(), options.pretend_version.clone());
     let mut operations = Operations::default();
     features::register(&mut operations);
-    inspector::operations::register(&mut operations);
+    inspector::register(&mut operations);
     operations.install(&daemon)?;
     let on_deleted = {
         let daemon = Arc::clone(&daemon);

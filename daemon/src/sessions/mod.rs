@@ -3,6 +3,7 @@
 pub(crate) mod backlog;
 pub(crate) mod echoes;
 mod list;
+pub(crate) mod recalls;
 
 use std::iter::successors;
 

@@ -3,10 +3,7 @@
 use waymark_engine::store::Filter;
 use waymark_protocol::{
     Record, Result, Standing,
-    ops::{
-        conclusions::Proposed,
-        memory::{Advice, Advised, Neighbour, Relation, Saved},
-    },
+    ops::memory::{Advice, Advised, Neighbour, Proposed, Relation, Saved},
     text,
 };
 

@@ -1,39 +1,7 @@
 //! Which tools a harness is offered.
 
-use super::Spec;
+use super::{Spec, ToolSet};
 use crate::{Error, Result};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ToolSet {
-    Core,
-    Pathmark,
-    Beliefs,
-    Checkpoints,
-    Projects,
-    Engineering,
-}
-
-impl ToolSet {
-    pub const ALL: [Self; 6] = [
-        Self::Core,
-        Self::Pathmark,
-        Self::Beliefs,
-        Self::Checkpoints,
-        Self::Projects,
-        Self::Engineering,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Core => "core",
-            Self::Pathmark => "pathmark",
-            Self::Beliefs => "beliefs",
-            Self::Checkpoints => "checkpoints",
-            Self::Projects => "projects",
-            Self::Engineering => "engineering",
-        }
-    }
-}
 
 /// The tools named by a list such as `core,beliefs,-delete_memory`.
 #[derive(Debug, Clone)]

@@ -9,7 +9,7 @@ use crate::{
     record::{FeedbackActivity, RecallActivity, ToolActivity},
 };
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// A session's latest prompts, recalls, tool calls and answers, in order.
     "session_trace": SessionTrace => Trace, Read, [Core, Pathmark];
     /// Say which records of a recall were relevant and which were not.

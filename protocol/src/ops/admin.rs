@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Settings, record::ProjectStamp};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Count the records and report anything wrong with the store.
     "doctor_memory": DoctorMemory => Diagnosis, Read, [Pathmark], store_wide;
     /// The settings in force for this caller. Secrets show only as `set` or `missing`.
@@ -17,7 +17,7 @@ crate::catalogue::operations! {
     /// Make the caller's checkout a project of its own, with the records that were saved in it.
     "split_project": SplitProject => ProjectChanged, Change, [], store_wide;
     /// The project of a past session's turns, and whether they are excluded from capture.
-    "place_session": PlaceSession => Placement, Read, [], store_wide;
+    "place_session": PlaceSession => Placement, Read, [], store_wide, internal;
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

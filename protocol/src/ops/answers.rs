@@ -12,15 +12,15 @@ use super::{
 };
 use crate::{Error, Kind, RecordView, Timestamp, json::Object, settings::Provider};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Ask what was decided. Approved conclusions answer first; it says so if nothing matches.
     "ask_memory": AskMemory => Answer, Read, [Core, Pathmark], client_step(Synthesis);
     /// The same as ask_memory.
     "chat": Chat => Answer, Read, [Pathmark], client_step(Synthesis);
     /// What the rerank command is given for a search.
-    "list_rerank_candidates": ListRerankCandidates => RerankCandidates, Read, [];
+    "list_rerank_candidates": ListRerankCandidates => RerankCandidates, Read, [], internal;
     /// A search's result, with the records in the order that the rerank command chose.
-    "apply_ranking": ApplyRanking => Reranked, Read, [];
+    "apply_ranking": ApplyRanking => Reranked, Read, [], internal;
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Scope,
-    memory::{Advised, Saved},
+    memory::{Advised, Proposed, Saved},
 };
 use crate::{RecordView, Timestamp};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Propose a lasting rule or decision. It is not recalled until the person approves it.
     "create_conclusion": CreateConclusion => Advised<Proposed>, Add, [Core, Pathmark];
     /// List proposals that wait for the person's decision.
@@ -43,26 +43,6 @@ pub struct CreateConclusion {
     /// Code it is about, as for remember.
     #[serde(default)]
     pub files: Vec<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "status", rename_all = "snake_case")]
-pub enum Proposed {
-    PendingApproval {
-        /// False if the same proposal was waiting already.
-        created: bool,
-        proposal: Box<RecordView>,
-        /// What approving it would mean.
-        note: String,
-    },
-    AlreadyApproved {
-        created: bool,
-        proposal: Box<RecordView>,
-    },
-    /// The store does not ask for approval.
-    Approved {
-        record: Box<RecordView>,
-    },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -203,16 +183,4 @@ pub struct RememberPreference {
 pub enum PreferenceScope {
     Global,
     Project,
-}
-
-impl Proposed {
-    /// The conclusion, whether it waits or is in force.
-    pub fn record(&self) -> &RecordView {
-        match self {
-            Self::PendingApproval { proposal, .. } | Self::AlreadyApproved { proposal, .. } => {
-                proposal
-            }
-            Self::Approved { record } => record,
-        }
-    }
 }

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::Scope;
 use crate::{Error, RecordView, Timestamp};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Get captured turns that no conclusion cites yet, to propose lasting ones from. Never approves.
     "consolidate_memory": ConsolidateMemory => Consolidation, Add, [Core, Pathmark], client_step(Synthesis);
     /// Check a provider's proposals against their batch, and with `apply` put them up for approval.
-    "submit_proposals": SubmitProposals => Submitted, Add, [];
+    "submit_proposals": SubmitProposals => Submitted, Add, [], internal;
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

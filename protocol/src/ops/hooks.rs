@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, RecordView, Timestamp, health::CaptureHealth, record::ToolStatus};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// One moment of the caller's session: captures it, and answers with any context to inject.
-    "hook_event": HookEvent => HookReply, Add, [];
+    "hook_event": HookEvent => HookReply, Add, [], internal;
     /// What this prompt would have injected in a new session, and why. It saves nothing.
     "preview_recall": PreviewRecall => RecallPreview, Read, [];
     /// When each harness last captured, what went wrong, and how many events wait.

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// List the prompts and answers of a session that the store has, whoever captured them.
-    "list_captured_turns": ListCapturedTurns => CapturedTurns, Read, [], store_wide;
+    "list_captured_turns": ListCapturedTurns => CapturedTurns, Read, [], store_wide, internal;
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

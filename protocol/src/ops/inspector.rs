@@ -3,27 +3,27 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Scope;
+use super::{Scope, review::Action};
 use crate::{RecordView, Standing, Timestamp};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Start listening on loopback for the inspector, the JSON API and MCP, and give the address
     /// and the token.
-    "open_inspector": OpenInspector => InspectorAccess, Change, [], store_wide;
+    "open_inspector": OpenInspector => InspectorAccess, Change, [], store_wide, internal;
     /// Stop listening on loopback.
-    "close_inspector": CloseInspector => InspectorClosed, Change, [], store_wide;
+    "close_inspector": CloseInspector => InspectorClosed, Change, [], store_wide, internal;
     /// A page of records by project, standing, facet, agent and date: the newest first, or the
     /// best match first if there is a query.
-    "browse_records": BrowseRecords => RecordPage, Read, [], store_wide;
+    "browse_records": BrowseRecords => RecordPage, Read, [], store_wide, internal;
     /// One record with its history, its evidence, what it replaced, what replaced it and where it
     /// was recalled.
-    "trace_record": TraceRecord => RecordTrace, Read, [], store_wide;
+    "trace_record": TraceRecord => RecordTrace, Read, [], store_wide, internal;
     /// The captured sessions, the latest first.
-    "browse_sessions": BrowseSessions => SessionPage, Read, [], store_wide;
+    "browse_sessions": BrowseSessions => SessionPage, Read, [], store_wide, internal;
     /// The projects that have records, the one changed last first.
-    "browse_projects": BrowseProjects => KnownProjects, Read, [], store_wide;
+    "browse_projects": BrowseProjects => KnownProjects, Read, [], store_wide, internal;
     /// The store's size, its agents and facets, and each day's captures, saves and recalls.
-    "get_overview": GetOverview => Overview, Read, [], store_wide;
+    "get_overview": GetOverview => Overview, Read, [], store_wide, internal;
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -121,6 +121,8 @@ pub struct RecordTrace {
     pub project_id: Option<String>,
     /// Whether it is an entry of the project's own file that `source` names, rather than of the log.
     pub in_project_file: bool,
+    /// What this caller may do to the record.
+    pub actions: Vec<Action>,
     pub evidence: Vec<ListedRecord>,
     /// The records that it replaced, the nearest first.
     pub predecessors: Vec<ListedRecord>,
@@ -135,7 +137,6 @@ pub struct RecordTrace {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Recollection {
-    pub recall_id: String,
     pub at: Timestamp,
     pub session: Option<String>,
     pub agent: Option<String>,
@@ -171,7 +172,6 @@ pub struct SessionSummary {
     pub title: Option<String>,
     pub agent: Option<String>,
     pub project: Option<String>,
-    pub started_at: Timestamp,
     pub last_at: Timestamp,
     pub prompts: usize,
     /// Memories recalled, counted each time.
@@ -227,7 +227,6 @@ pub struct Overview {
 pub struct Tally {
     pub name: String,
     pub records: usize,
-    pub last_at: Timestamp,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -3,14 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::notes::NoteView;
 use crate::{
     Record,
     record::{Behaviour, FacetData},
     view::Checks,
 };
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Log a bug once you meet or fix it, so that nobody debugs it twice.
     "log_issue": LogIssue => LoggedIssue, Add, [Core, Projects];
     /// Have we hit this before? Paste an error or describe it to find earlier causes and fixes, in
@@ -20,8 +19,6 @@ crate::catalogue::operations! {
     "list_open_issues": ListOpenIssues => IssueList, Read, [Core, Projects];
     /// Mark an issue resolved and record its fix.
     "resolve_issue": ResolveIssue => ResolvedIssue, Change, [Core, Projects];
-    /// The issues and notes about a file. Use it before changing one.
-    "find_by_file": FindByFile => AboutFile, Read, [Core, Projects];
 }
 
 const CAUSE: &str = "\nCause: ";
@@ -212,22 +209,4 @@ pub struct ResolveIssue {
 pub struct ResolvedIssue {
     #[serde(flatten)]
     pub issue: IssueView,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct FindByFile {
-    /// A path or part of one.
-    #[schemars(length(min = 1))]
-    pub file: String,
-    pub project: Option<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct AboutFile {
-    pub issues: Vec<IssueView>,
-    /// Decisions, learnings and other memories that name or cite the file.
-    pub notes: Vec<NoteView>,
-    /// Whether there were more than 100 of either.
-    pub has_more: bool,
 }

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Scope, conclusions::Proposed};
+use super::Scope;
 use crate::{Kind, RecordView, Standing, Timestamp, view::Checks};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Save a decision, fix, correction or fact for later sessions and other agents. One
     /// self-contained point a call, with the reason.
     "remember": Remember => Advised<Saved>, Add, [Core, Pathmark];
@@ -182,4 +182,36 @@ pub struct Shown {
 /// Tells a field that is `null` from one that is absent.
 fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
     T::deserialize(from).map(Some)
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Proposed {
+    PendingApproval {
+        /// False if the same proposal was waiting already.
+        created: bool,
+        proposal: Box<RecordView>,
+        /// What approving it would mean.
+        note: String,
+    },
+    AlreadyApproved {
+        created: bool,
+        proposal: Box<RecordView>,
+    },
+    /// The store does not ask for approval.
+    Approved {
+        record: Box<RecordView>,
+    },
+}
+
+impl Proposed {
+    /// The conclusion, whether it waits or is in force.
+    pub fn record(&self) -> &RecordView {
+        match self {
+            Self::PendingApproval { proposal, .. } | Self::AlreadyApproved { proposal, .. } => {
+                proposal
+            }
+            Self::Approved { record } => record,
+        }
+    }
 }

@@ -8,6 +8,7 @@ pub mod checkpoints;
 pub mod conclusions;
 pub mod consolidation;
 pub mod engineering;
+pub mod files;
 pub mod hooks;
 pub mod imports;
 pub mod inspector;
@@ -23,7 +24,7 @@ pub mod upkeep;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::catalogue::{MakeSchema, Spec};
+use crate::operation::{MakeSchema, Spec};
 
 macro_rules! areas {
     ($($area:ident),*) => {
@@ -34,8 +35,8 @@ macro_rules! areas {
 }
 
 areas! {
-    memory, search, conclusions, consolidation, answers, activity, issues, checkpoints, beliefs, review,
-    notes, engineering, upkeep, transfer, imports, sync, hooks, inspector, admin
+    memory, search, conclusions, consolidation, answers, activity, issues, files, checkpoints, beliefs,
+    review, notes, engineering, upkeep, transfer, imports, sync, hooks, inspector, admin
 }
 
 /// On a read, tags that must all match and the namespace to look in. On a write, those to give.

@@ -12,7 +12,7 @@ use crate::{
     view::Checks,
 };
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// List the projects, each with its summary and how many issues are open.
     "list_projects": ListProjects => ProjectList, Read, [Projects];
     /// A project's AGENTS.md, or the same page made from the notes in the store.
@@ -39,7 +39,7 @@ crate::catalogue::operations! {
     /// bullets.
     "check_out": CheckOut => CheckedOut, Add, [Projects], store_wide, client_step(Always);
     /// `check_out`, with the uncommitted work that the caller found.
-    "close_work_day": CloseWorkDay => CheckedOut, Add, [], store_wide;
+    "close_work_day": CloseWorkDay => CheckedOut, Add, [], store_wide, internal;
     /// One day of the work log.
     "get_standup": GetStandup => Standup, Read, [], store_wide;
     /// Make the caller's project keep its notes and issues in its own files, or stop doing so.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Scope, memory::Advice};
 use crate::RecordView;
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Pending conclusions, records whose code changed, likely contradictions and stale beliefs,
     /// most urgent first.
     "review_queue": ReviewQueue => Queue, Read, [];
@@ -58,6 +58,8 @@ pub struct ReviewItem {
     /// The reasons in a sentence or two.
     pub explanation: String,
     pub record: RecordView,
+    /// What this caller may do to the record.
+    pub actions: Vec<Action>,
     /// The memories that a conclusion rests on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<RecordView>,
@@ -67,6 +69,19 @@ pub struct ReviewItem {
     /// The newer record that this one seems to contradict; for a pending conclusion, the one in force.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contradicts: Option<RecordView>,
+}
+
+/// Something that a person can do to a record. Editing a pending conclusion is `approve_edited`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Approve,
+    ApproveEdited,
+    Reject,
+    Confirm,
+    Edit,
+    Delete,
+    Restore,
 }
 
 /// In order of urgency.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Scope;
 use crate::{Kind, RecordView, Timestamp, view::Checks};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Recall what earlier sessions and other agents learned about a topic or an error. Use it
     /// before debugging or deciding. Weak matches are left out.
     "recall_memory": RecallMemory => Recalled, Read, [Core, Pathmark], client_step(Rerank);

@@ -10,15 +10,15 @@ use crate::{
     tags,
 };
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// List the revision of each record that a sync carries.
-    "sync_list": SyncList => SyncListing, Read, [], store_wide;
+    "sync_list": SyncList => SyncListing, Read, [], store_wide, internal;
     /// Read records as they are sent to other machines: redacted, and with their history.
-    "sync_read": SyncRead => SyncRecords, Read, [], store_wide;
+    "sync_read": SyncRead => SyncRecords, Read, [], store_wide, internal;
     /// Take in other machines' states of records.
-    "sync_merge": SyncMerge => SyncMerged, Delete, [], store_wide;
+    "sync_merge": SyncMerge => SyncMerged, Delete, [], store_wide, internal;
     /// After the last merge, settle what concerns several records and erase purged text from the log.
-    "sync_settle": SyncSettle => SyncSettled, Delete, [], store_wide;
+    "sync_settle": SyncSettle => SyncSettled, Delete, [], store_wide, internal;
 }
 
 /// Which records a sync carries.

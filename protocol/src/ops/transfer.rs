@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::Scope;
 use crate::{Kind, Record, json::Object};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Write records to a file that Waymark and Pathmark can import.
     "export_memory": ExportMemory => Exported, Add, [Pathmark], store_wide, client_step(Always);
     /// Hand over one part of an import. Nothing enters the store before `commit_import`.
-    "stage_import": StageImport => Staged, Add, [], store_wide;
+    "stage_import": StageImport => Staged, Add, [], store_wide, internal;
     /// Bring in all the staged parts of an import in one step, and remove them.
-    "commit_import": CommitImport => Imported, Change, [], store_wide;
+    "commit_import": CommitImport => Imported, Change, [], store_wide, internal;
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

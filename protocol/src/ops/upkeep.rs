@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Scope, admin::Counts};
 use crate::Timestamp;
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Copy the store's log.
     "backup_memory": BackupMemory => BackedUp, Add, [Pathmark], store_wide, client_step(Always);
     /// Shrink the store: fold old versions and exact duplicates, drop what is deleted or expired.

@@ -31,7 +31,7 @@ pub(super) fn card(item: &ReviewItem, place: usize, total: usize) -> String {
     let record = &item.record;
     let title =
         format!("[{place}/{total}] {}", item.reasons.first().map_or("", |reason| title(*reason)));
-    // The whole text, since a decision covers all of it.
+    // The whole text is shown, since a decision covers all of it.
     let mut lines = vec![style(title).bold().to_string(), indented(&output::plain(&record.text))];
     let mut about = vec![record.label(waymark_protocol::Timestamp::now()), record.id.clone()];
     let is_chosen = |tag: &&String| {
@@ -65,7 +65,9 @@ fn title(reason: ReviewReason) -> &'static str {
 }
 
 fn related(lines: &mut Vec<String>, heading: &str, records: &[RecordView]) {
-    lines.extend(records.first().map(|_| heading.to_owned()));
+    if !records.is_empty() {
+        lines.push(heading.to_owned());
+    }
     let summary = |record| indented(&output::record_summary(record, RELATED_CHARS));
     lines.extend(records.iter().take(EVIDENCE_SHOWN).map(summary));
     if records.len() > EVIDENCE_SHOWN {

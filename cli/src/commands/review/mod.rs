@@ -35,7 +35,8 @@ pub(crate) struct Review {
 
 impl Review {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        // Some editors mark the person's own terminal as an agent's. Here each answer takes a key.
+        // Some editors mark the person's own terminal as an agent's shell. Every decision here is
+        // typed at a terminal, so it counts as the person's.
         if has_terminal() {
             context.caller.channel = Channel::Terminal;
         }

@@ -36,7 +36,7 @@ pub(super) fn reword(old: &str) -> Result<Option<String>> {
         (Some(typed), Some(editor)) if typed.is_empty() => edit(&editor, old)?,
         (typed, _) => typed.unwrap_or_default(),
     };
-    Ok(Some(new).filter(|new| !new.is_empty() && new != old))
+    Ok(if new.is_empty() || new == old { None } else { Some(new) })
 }
 
 fn edit(editor: &str, old: &str) -> Result<String> {
@@ -44,7 +44,7 @@ fn edit(editor: &str, old: &str) -> Result<String> {
     let file = folder.path().join("waymark.md");
     fs::write(&file, format!("{old}\n")).cannot("write", &file)?;
     // The variable may hold arguments, as in `code --wait`, or a path with spaces.
-    let words = shlex::split(editor).filter(|_| !Path::new(editor).is_file());
+    let words = if Path::new(editor).is_file() { None } else { shlex::split(editor) };
     let words = words.unwrap_or_else(|| vec![editor.to_owned()]);
     let failed = |cause: String| {
         Error::external(format!("the editor `{editor}` {cause}"))

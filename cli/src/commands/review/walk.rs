@@ -8,7 +8,8 @@ use waymark_protocol::{
         conclusions::{ApproveConclusion, Decision, RejectConclusion},
         memory::DeleteMemory,
         review::{
-            ConfirmMemory, CorrectMemory, DismissContradiction, Queue, ReviewItem, ReviewReason,
+            Action, ConfirmMemory, CorrectMemory, DismissContradiction, Queue, ReviewItem,
+            ReviewReason,
         },
     },
     text,
@@ -19,32 +20,27 @@ use crate::{commands::memory::describe_advice, context::Context, output};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Choice {
-    Approve,
-    ApproveEdited,
-    Reject,
-    Confirm,
-    Correct,
-    Forget,
+    Act(Action),
     ForgetOther,
-    Repoint,
+    Moved,
     Skip,
     Quit,
 }
 
-/// What a choice came to.
+/// The outcome of a choice.
 struct Settled {
     message: String,
-    /// The id of a record that a later item may show as it no longer is.
+    /// The id of the record that changed. Later items about it are out of date.
     changed: Option<String>,
 }
 
 pub(super) fn walk(context: &Context, queue: &Queue) -> Result<()> {
     let (mut changed, mut settled) = (HashSet::new(), 0);
     'items: for (place, item) in (1..).zip(&queue.items) {
-        let is_moot = |other: &RecordView| {
+        let is_resolved = |other: &RecordView| {
             item.reasons == [ReviewReason::Contradiction] && changed.contains(&other.id)
         };
-        if changed.contains(&item.record.id) || item.contradicts.as_ref().is_some_and(is_moot) {
+        if changed.contains(&item.record.id) || item.contradicts.as_ref().is_some_and(is_resolved) {
             settled += 1;
             continue;
         }
@@ -74,17 +70,16 @@ pub(super) fn walk(context: &Context, queue: &Queue) -> Result<()> {
     ))
 }
 
+/// The actions that the daemon allows, and the choices that this item's reasons add to them.
 fn choices(item: &ReviewItem) -> Vec<Choice> {
-    let mut choices = match item.reasons.contains(&ReviewReason::Pending) {
-        true => vec![Choice::Approve, Choice::ApproveEdited, Choice::Reject],
-        false => {
-            let is_gone = item.reasons.contains(&ReviewReason::CodeMissing);
-            let mut choices = vec![Choice::Confirm, Choice::Correct, Choice::Forget];
-            choices.extend(item.contradicts.as_ref().map(|_| Choice::ForgetOther));
-            choices.extend(is_gone.then_some(Choice::Repoint));
-            choices
-        }
-    };
+    let mut choices: Vec<_> = item.actions.iter().copied().map(Choice::Act).collect();
+    if item.contradicts.is_some() && item.actions.contains(&Action::Delete) {
+        choices.push(Choice::ForgetOther);
+    }
+    if item.reasons.contains(&ReviewReason::CodeMissing) && item.actions.contains(&Action::Confirm)
+    {
+        choices.push(Choice::Moved);
+    }
     choices.extend([Choice::Skip, Choice::Quit]);
     choices
 }
@@ -93,14 +88,15 @@ impl Choice {
     /// Its key, and its name.
     fn label(self) -> (&'static str, &'static str) {
         match self {
-            Self::Approve => ("a", "approve"),
-            Self::ApproveEdited => ("e", "edit"),
-            Self::Reject => ("r", "reject"),
-            Self::Confirm => ("c", "confirm"),
-            Self::Correct => ("e", "correct"),
-            Self::Forget => ("f", "forget"),
+            Self::Act(Action::Approve) => ("a", "approve"),
+            Self::Act(Action::ApproveEdited) => ("e", "edit"),
+            Self::Act(Action::Reject) => ("r", "reject"),
+            Self::Act(Action::Confirm) => ("c", "confirm"),
+            Self::Act(Action::Edit) => ("e", "correct"),
+            Self::Act(Action::Delete) => ("f", "forget"),
+            Self::Act(Action::Restore) => ("u", "restore"),
             Self::ForgetOther => ("o", "forget the other"),
-            Self::Repoint => ("m", "moved"),
+            Self::Moved => ("m", "moved"),
             Self::Skip => ("s", "skip"),
             Self::Quit => ("q", "quit"),
         }
@@ -127,25 +123,25 @@ fn choose(choices: &[Choice]) -> Result<Choice> {
     }
 }
 
-/// `None` if the person thought better of it.
+/// `None` if the person went back without deciding.
 fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option<Settled>> {
     let record = &item.record;
     let (id, revision) = (record.id.clone(), record.revision.clone());
     let decision = Decision { revision: revision.clone(), ..Decision::default() };
     let mut target = ConfirmMemory { id: id.clone(), revision, files: None };
     let mut text = None;
-    if matches!(choice, Choice::ApproveEdited | Choice::Correct) {
+    if matches!(choice, Choice::Act(Action::ApproveEdited | Action::Edit)) {
         let Some(new) = terminal::reword(&record.text)? else { return Ok(None) };
         text = Some(new);
     }
-    if choice == Choice::Repoint {
+    if choice == Choice::Moved {
         let Some(files) = new_places(record)? else { return Ok(None) };
         target.files = Some(files);
     }
     let with_advice =
         |done: &str, advice| [vec![done.to_owned()], describe_advice(advice)].concat().join("\n");
     let (message, changed) = match choice {
-        Choice::Approve | Choice::ApproveEdited => {
+        Choice::Act(Action::Approve | Action::ApproveEdited) => {
             context.call(&ApproveConclusion {
                 id: id.clone(),
                 text,
@@ -154,32 +150,37 @@ fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option
             })?;
             ("Approved.".into(), item.replaces.as_ref().map(|old| old.id.clone()))
         }
-        Choice::Reject => {
+        Choice::Act(Action::Reject) => {
             context.call(&RejectConclusion { id: id.clone(), decision })?;
             ("Rejected.".into(), None)
         }
-        Choice::Confirm | Choice::Repoint => {
+        Choice::Act(Action::Confirm) | Choice::Moved => {
             let confirmed = context.call(&target)?;
             let mut done = "Confirmed.";
-            if let Some(other) = item.contradicts.as_ref().filter(|_| choice == Choice::Confirm) {
+            if choice != Choice::Moved
+                && let Some(other) = &item.contradicts
+            {
                 context
                     .call(&DismissContradiction { id: id.clone(), other_id: other.id.clone() })?;
                 done = "Confirmed: both stand.";
             }
             (with_advice(done, &confirmed.advice), None)
         }
-        Choice::Correct => {
+        Choice::Act(Action::Edit) => {
             let corrected =
                 context.call(&CorrectMemory { text: text.unwrap_or_default(), target })?;
             (with_advice("Corrected.", &corrected.advice), Some(id))
         }
-        Choice::Forget | Choice::ForgetOther => {
-            let other = item.contradicts.as_ref().filter(|_| choice == Choice::ForgetOther);
-            let id = other.map_or(id, |other| other.id.clone());
+        Choice::Act(Action::Delete) | Choice::ForgetOther => {
+            let id = match &item.contradicts {
+                Some(other) if choice == Choice::ForgetOther => other.id.clone(),
+                _ => id,
+            };
             context.call(&DeleteMemory { id: id.clone() })?;
             (format!("Forgotten. To undo it: waymark restore {}", output::plain(&id)), Some(id))
         }
-        Choice::Skip | Choice::Quit => return Ok(None),
+        // The queue holds no deleted record, so there is nothing to restore.
+        Choice::Act(Action::Restore) | Choice::Skip | Choice::Quit => return Ok(None),
     };
     Ok(Some(Settled { message, changed }))
 }

@@ -11,11 +11,11 @@ use waymark_protocol::{
     Error, Record, Result,
     ops::{
         Scope,
-        conclusions::Proposed,
         consolidation::{
             ConsolidateMemory, Consolidation, ConsolidationStatus, Discarded, Evidence, Proposal,
             StagedProposal, SubmitProposals, Submitted,
         },
+        memory::Proposed,
     },
     tags, text,
 };

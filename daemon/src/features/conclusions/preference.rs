@@ -4,7 +4,8 @@ use waymark_protocol::{
     Error, Result,
     ops::{
         Scope,
-        conclusions::{PreferenceScope, Proposed, RememberPreference},
+        conclusions::{PreferenceScope, RememberPreference},
+        memory::Proposed,
         notes::{Note, Section},
     },
 };

@@ -3,8 +3,8 @@
 use waymark_protocol::{
     Channel, Kind, Result, Standing,
     ops::{
-        conclusions::{CreateConclusion, Decision, DeclareConclusion, Proposed},
-        memory::{Advice, Advised, Remember, Saved},
+        conclusions::{CreateConclusion, Decision, DeclareConclusion},
+        memory::{Advice, Advised, Proposed, Remember, Saved},
     },
 };
 

@@ -14,7 +14,6 @@ use waymark_protocol::{
     text,
 };
 
-use super::projects;
 use crate::{
     call::Call,
     find::{Find, Matching},
@@ -86,14 +85,6 @@ pub(super) fn visible(call: &Call) -> Vec<Standing> {
     standings
 }
 
-pub(super) fn by_ids(
-    snapshot: &Snapshot<'_>,
-    ids: &[String],
-    filter: &Filter,
-) -> Result<Vec<Record>> {
-    ids.iter().filter_map(|id| snapshot.get_within(id.trim(), filter).transpose()).collect()
-}
-
 /// `None` if the caller asked only for what it may not see.
 fn filter(call: &Call, snapshot: &Snapshot<'_>, browse: &BrowseRecords) -> Result<Option<Filter>> {
     let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
@@ -111,7 +102,7 @@ fn filter(call: &Call, snapshot: &Snapshot<'_>, browse: &BrowseRecords) -> Resul
         place: if browse.global {
             Place::Global
         } else {
-            projects::place(call, snapshot, browse.project.as_deref())?
+            place(call, snapshot, browse.project.as_deref())?
         },
         facet: given(&browse.facet),
         harness: given(&browse.agent),
@@ -119,7 +110,15 @@ fn filter(call: &Call, snapshot: &Snapshot<'_>, browse: &BrowseRecords) -> Resul
         created_before: browse.created_before,
         ..call.filter(&browse.scope)?
     };
-    Ok(Some(filter).filter(|filter| !filter.standings.is_empty()))
+    Ok(if filter.standings.is_empty() { None } else { Some(filter) })
+}
+
+/// The named project. Without a name it is every project, rather than the caller's.
+pub(super) fn place(call: &Call, snapshot: &Snapshot<'_>, name: Option<&str>) -> Result<Place> {
+    match name.filter(|name| !name.trim().is_empty()) {
+        Some(name) => Ok(Place::of(call.project_named(snapshot, Some(name))?.as_ref())),
+        None => Ok(Place::Anywhere),
+    }
 }
 
 /// The query, with what its last word may become if that word is still being typed.
@@ -131,9 +130,7 @@ fn completed(snapshot: &Snapshot<'_>, query: &str) -> Result<String> {
         return Ok(query.to_owned());
     }
     let mut completions = snapshot.terms_starting_with(&last, COMPLETIONS)?;
-    let is_known = |term: &str| {
-        Ok::<_, waymark_protocol::Error>(snapshot.postings(term)?.iter().next().is_some())
-    };
+    let is_known = |term: &str| snapshot.postings(term).map(|docs| docs.iter().next().is_some());
     if completions.is_empty()
         && !terms::of_query(&last).first().map_or(Ok(false), |word| is_known(&word.term))?
     {

@@ -3,7 +3,6 @@
 mod browse;
 mod overview;
 mod projects;
-mod recalls;
 mod sessions;
 mod trace;
 

@@ -1,6 +1,6 @@
-//! The store in figures.
+//! Counts of the store's records, in all and by day.
 
-use std::{cmp::Reverse, hash::Hash, path::Path};
+use std::{cmp::Reverse, path::Path};
 
 use foldhash::HashMap;
 use jiff::{ToSpan, tz::TimeZone};
@@ -13,8 +13,7 @@ use waymark_protocol::{
     },
 };
 
-use super::recalls;
-use crate::call::Call;
+use crate::{call::Call, sessions::recalls};
 
 const DAYS: u16 = 30;
 
@@ -23,15 +22,15 @@ pub(super) fn overview(call: &Call, get: GetOverview) -> Result<Overview> {
         Calendar::ending(call.now(), get.days.unwrap_or(DAYS)).map_err(Error::internal)?;
     let filter = Filter { standings: Vec::new(), ..call.filter(&Scope::default())? };
     let (mut standings, mut agents, mut facets) =
-        (Tallies::default(), Tallies::default(), Tallies::default());
+        (HashMap::default(), HashMap::default(), HashMap::default());
     call.read(|snapshot| {
         let (numbers, recalls) = (snapshot.select(&filter)?, recalls::all(call, snapshot)?);
         let docs = snapshot.docs();
         for doc in numbers.iter().map(|number| &docs[*number as usize]) {
-            standings.add(doc.standing(), doc);
-            facets.add(doc.facet, doc);
+            *standings.entry(doc.standing()).or_default() += 1;
+            *facets.entry(doc.facet).or_default() += 1;
             if doc.standing() != Standing::Activity {
-                agents.add(doc.harness, doc);
+                *agents.entry(doc.harness).or_default() += 1;
             }
             match (calendar.day_of(doc), doc.standing()) {
                 (Some(day), Standing::Captured) => day.captures += 1,
@@ -42,10 +41,9 @@ pub(super) fn overview(call: &Call, get: GetOverview) -> Result<Overview> {
             }
         }
         for recall in recalls {
-            calendar
-                .day_of(&docs[recall.doc as usize])
-                .into_iter()
-                .for_each(|day| day.recalls += 1);
+            if let Some(day) = calendar.day_of(&docs[recall.doc as usize]) {
+                day.recalls += 1;
+            }
         }
         drop(docs);
 
@@ -54,9 +52,9 @@ pub(super) fn overview(call: &Call, get: GetOverview) -> Result<Overview> {
             log_bytes: size(&store.paths().log()),
             index_bytes: size(&store.index_file())
                 + size(&store.index_file().with_extension("sqlite-wal")),
-            standings: standings.named(|standing| Some(standing.name())),
-            agents: agents.named(|label| catalog.label(label)),
-            facets: facets.named(|label| catalog.label(label)),
+            standings: tallies(standings, |standing: Standing| Some(standing.name())),
+            agents: tallies(agents, |label| catalog.label(label)),
+            facets: tallies(facets, |label| catalog.label(label)),
             days: calendar.days,
         })
     })
@@ -66,34 +64,12 @@ fn size(file: &Path) -> u64 {
     file.metadata().map_or(0, |metadata| metadata.len())
 }
 
-/// For each key, how many records have it and when the last was changed.
-struct Tallies<K>(HashMap<K, (usize, i64)>);
-
-impl<K> Default for Tallies<K> {
-    fn default() -> Self {
-        Self(HashMap::default())
-    }
-}
-
-impl<K: Hash + Eq> Tallies<K> {
-    fn add(&mut self, key: K, doc: &Doc) {
-        let (records, last) = self.0.entry(key).or_insert((0, doc.updated));
-        (*records, *last) = (*records + 1, doc.updated.max(*last));
-    }
-
-    /// Those that have a name, the largest first.
-    fn named<'a>(self, name: impl Fn(K) -> Option<&'a str>) -> Vec<Tally> {
-        let tally = |(key, (records, last))| {
-            Some(Tally {
-                name: name(key)?.to_owned(),
-                records,
-                last_at: Timestamp::from_millis(last),
-            })
-        };
-        let mut tallies: Vec<_> = self.0.into_iter().filter_map(tally).collect();
-        tallies.sort_by_key(|tally| (Reverse(tally.records), tally.name.clone()));
-        tallies
-    }
+/// The counts whose keys have a name, the largest first.
+fn tallies<'a, K>(counts: HashMap<K, usize>, name: impl Fn(K) -> Option<&'a str>) -> Vec<Tally> {
+    let tally = |(key, records)| Some(Tally { name: name(key)?.to_owned(), records });
+    let mut tallies: Vec<_> = counts.into_iter().filter_map(tally).collect();
+    tallies.sort_by_key(|tally| (Reverse(tally.records), tally.name.clone()));
+    tallies
 }
 
 /// A run of local days, which are not all 24 hours long.

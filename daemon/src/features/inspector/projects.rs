@@ -2,10 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use waymark_engine::{
-    project::Project,
-    store::{Filter, Place, Snapshot},
-};
+use waymark_engine::{project::Project, store::Filter};
 use waymark_protocol::{
     Result, Timestamp,
     ops::{
@@ -63,12 +60,4 @@ pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
 /// What names the project in an argument, if anything does.
 pub(super) fn id_of(project: &Project) -> Option<String> {
     [&project.stamp.id, &project.stamp.name].into_iter().find(|name| !name.is_empty()).cloned()
-}
-
-/// The named project; without a name, anywhere rather than the caller's.
-pub(super) fn place(call: &Call, snapshot: &Snapshot<'_>, name: Option<&str>) -> Result<Place> {
-    match name.filter(|name| !name.trim().is_empty()) {
-        Some(name) => Ok(Place::of(call.project_named(snapshot, Some(name))?.as_ref())),
-        None => Ok(Place::Anywhere),
-    }
 }

@@ -11,10 +11,10 @@ use waymark_protocol::{
     text,
 };
 
-use super::{projects, recalls};
+use super::browse::place;
 use crate::{
     call::Call,
-    sessions::{self, Summary},
+    sessions::{self, Summary, recalls},
 };
 
 const PAGE: usize = 50;
@@ -24,7 +24,7 @@ pub(super) fn browse(call: &Call, list: BrowseSessions) -> Result<SessionPage> {
     call.read(|snapshot| {
         let filter = Filter {
             standings: vec![Standing::Captured, Standing::Activity],
-            place: projects::place(call, snapshot, list.project.as_deref())?,
+            place: place(call, snapshot, list.project.as_deref())?,
             harness: list.agent.filter(|agent| !agent.trim().is_empty()),
             ..call.filter(&Scope::default())?
         };
@@ -39,10 +39,12 @@ pub(super) fn browse(call: &Call, list: BrowseSessions) -> Result<SessionPage> {
             let record = snapshot.record(session.first_prompt.unwrap_or(session.first))?;
             Ok(SessionSummary {
                 id: session.id.clone(),
-                title: session.first_prompt.map(|_| text::preview(&record.text, TITLE_CHARS)),
+                title: session
+                    .first_prompt
+                    .is_some()
+                    .then(|| text::preview(&record.text, TITLE_CHARS)),
                 agent: record.meta.origin.as_ref().and_then(|origin| origin.harness.clone()),
                 project: record.project_name().map(str::to_owned),
-                started_at: session.started_at,
                 last_at: session.last_at,
                 prompts: session.prompts,
                 recalled: recalled.get(&session.id).copied().unwrap_or(0),

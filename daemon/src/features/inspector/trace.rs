@@ -14,8 +14,14 @@ use waymark_protocol::{
     tags,
 };
 
-use super::{browse, projects, recalls};
-use crate::{call::Call, project_files, records, view};
+use super::{browse, projects};
+use crate::{
+    call::Call,
+    project_files,
+    records::{self, actions},
+    sessions::recalls,
+    view,
+};
 
 const LONGEST_LINEAGE: usize = 50;
 const LISTED_RECALLS: usize = 50;
@@ -34,8 +40,9 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
         }
     };
     let (project, related, recalls, recall_count) = call.read(|snapshot| {
+        let visible = |id: &String| snapshot.get_within(id, &filter).transpose();
         let related = [
-            browse::by_ids(snapshot, &record.evidence_ids, &filter)?,
+            record.evidence_ids.iter().filter_map(visible).collect::<Result<_>>()?,
             lineage(snapshot, &record, &filter, |record| record.supersedes.as_deref())?,
             lineage(snapshot, &record, &filter, |record| record.superseded_by.as_deref())?,
         ];
@@ -54,6 +61,7 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
     let [evidence, predecessors, successors] = related
         .map(|records| records.into_iter().map(|record| browse::listed(call, record)).collect());
     Ok(RecordTrace {
+        actions: if in_project_file { Vec::new() } else { actions::allowed(call, &record) },
         record: view::record(call, record),
         project_id: project.as_ref().and_then(projects::id_of),
         in_project_file,
@@ -73,8 +81,8 @@ fn lineage(
     link: fn(&Record) -> Option<&str>,
 ) -> Result<Vec<Record>> {
     let mut chain: Vec<Record> = Vec::new();
-    while let Some(id) =
-        link(chain.last().unwrap_or(start)).filter(|_| chain.len() < LONGEST_LINEAGE)
+    while chain.len() < LONGEST_LINEAGE
+        && let Some(id) = link(chain.last().unwrap_or(start))
     {
         let is_new = |next: &Record| chain.iter().chain([start]).all(|known| known.id != next.id);
         let Some(next) = snapshot.get_within(id, filter)?.filter(is_new) else { break };
@@ -91,7 +99,6 @@ fn recollection(recall: &Record, id: &str) -> Recollection {
         _ => None,
     };
     Recollection {
-        recall_id: recall.id.clone(),
         at: recall.created_at,
         session: tags::value(&recall.tags, tags::SESSION).map(str::to_owned),
         agent: recall.meta.origin.as_ref().and_then(|origin| origin.harness.clone()),

@@ -3,8 +3,9 @@
 use waymark_engine::store::Filter;
 use waymark_protocol::{
     Error, Record, Result, Standing,
-    ops::issues::{
-        AboutFile, FindByFile, Issue, IssueList, IssueView, ListOpenIssues, SearchIssues,
+    ops::{
+        files::{AboutFile, FindByFile},
+        issues::{Issue, IssueList, IssueView, ListOpenIssues, SearchIssues},
     },
     record::FacetData,
     tags,

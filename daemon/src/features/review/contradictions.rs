@@ -10,12 +10,13 @@ use crate::{
     records::{dismissal, statement::Statement},
 };
 
-/// The newest so many records are compared.
+/// How many of the newest records are compared.
 const COMPARED: usize = 5000;
 /// A longer text says many things, and word counts cannot tell whether it disagrees with another.
 const LONGEST_TERMS: u16 = 120;
-/// Each statement is compared with those that share one of its rarest terms.
+/// Each statement is compared with those that share one of this many of its rarest terms.
 const PROBES: usize = 3;
+/// A term that this many statements hold is too common to pair them by.
 const COMMON_FROM: usize = 40;
 /// A statement that disagrees with this many others is one of a series, such as weekly figures.
 const SERIES_FROM: usize = 3;

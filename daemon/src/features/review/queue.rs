@@ -18,15 +18,15 @@ use super::{contradictions, rivals};
 use crate::{
     call::Call,
     citations::Checker,
-    records::{belief_flags, verdict},
+    records::{actions, belief_flags, verdict},
     view::{self, Presenter},
 };
 
 const DEFAULT_LIMIT: usize = 100;
-const RECORDS_A_READ: usize = 512;
+const RECORDS_PER_READ: usize = 512;
 
 /// A record that may belong in the queue.
-struct Suspect {
+struct Candidate {
     record: Record,
     contradicts: Option<Record>,
     /// Whether it and the record that it contradicts replace the same one.
@@ -38,7 +38,7 @@ struct Suspect {
 }
 
 pub(super) fn queue(call: &Call, request: ReviewQueue) -> Result<Queue> {
-    let mut suspects = call.read(|snapshot| {
+    let mut candidates = call.read(|snapshot| {
         let mut filter = call.filter(&request.scope)?;
         if let Some(name) = request.project.as_deref().filter(|name| !name.trim().is_empty()) {
             filter.place = call
@@ -48,34 +48,34 @@ pub(super) fn queue(call: &Call, request: ReviewQueue) -> Result<Queue> {
         gather(call, snapshot, filter)
     })?;
     let mut presenter = Presenter::with(call, Checker::roaming(call));
-    suspects.iter_mut().for_each(|suspect| suspect.examine(call, &mut presenter));
-    suspects.retain(|suspect| !suspect.reasons.is_empty());
-    suspects.sort_by(|one, other| {
-        // An approved conclusion that may be wrong is being told to every agent as settled.
-        let rank = |own: &Suspect| (own.record.standing() != Standing::Approved, own.reasons[0]);
+    candidates.iter_mut().for_each(|candidate| candidate.examine(call, &mut presenter));
+    candidates.retain(|candidate| !candidate.reasons.is_empty());
+    candidates.sort_by(|one, other| {
+        // Approved conclusions come first, because every agent is told to rely on them.
+        let rank = |own: &Candidate| (own.record.standing() != Standing::Approved, own.reasons[0]);
         (rank(one).cmp(&rank(other)))
             .then(other.priority.total_cmp(&one.priority))
             .then(one.record.created_at.cmp(&other.record.created_at))
     });
 
     let mut counts = QueueCounts::default();
-    for suspect in &suspects {
-        *match suspect.reasons[0] {
+    for candidate in &candidates {
+        *match candidate.reasons[0] {
             Reason::Pending => &mut counts.pending,
             Reason::FailedCheck | Reason::Contradiction => &mut counts.contradictions,
             Reason::CodeMissing | Reason::CodeChanged => &mut counts.code,
             Reason::Stale => &mut counts.stale,
         } += 1;
     }
-    let total = suspects.len();
-    let page = suspects.into_iter().skip(request.offset.unwrap_or(0));
+    let total = candidates.len();
+    let page = candidates.into_iter().skip(request.offset.unwrap_or(0));
     let page = page.take(request.limit.unwrap_or(DEFAULT_LIMIT));
     let items =
-        page.map(|suspect| suspect.into_item(call, &mut presenter)).collect::<Result<_>>()?;
+        page.map(|candidate| candidate.into_item(call, &mut presenter)).collect::<Result<_>>()?;
     Ok(Queue { items, total, counts })
 }
 
-fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Suspect>> {
+fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Candidate>> {
     let of = |standings: &[Standing]| {
         snapshot.select(&Filter { standings: standings.to_vec(), ..filter.clone() })
     };
@@ -90,7 +90,7 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
         rivalled.insert(older.id.clone());
         opposed.insert(older.id, newer);
     }
-    // Most records are none of these, and need not be read.
+    // Only pending, citing, contradicted and disputed records and beliefs can qualify, so no others are read.
     let mut numbers = of(&[Standing::Pending])?;
     let belief = snapshot.catalog().label_number(Belief::NAME);
     numbers.extend(in_force.iter().filter(|number| {
@@ -103,8 +103,8 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
     }
     numbers.sort_unstable();
     numbers.dedup();
-    let mut suspects = Vec::new();
-    for numbers in numbers.chunks(RECORDS_A_READ) {
+    let mut candidates = Vec::new();
+    for numbers in numbers.chunks(RECORDS_PER_READ) {
         for record in snapshot.records(numbers)? {
             let (contradicts, is_disputed) =
                 (opposed.remove(&record.id), disputed.contains(&record.id));
@@ -116,7 +116,7 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
                     .facet()
                     .is_some_and(|belief| belief_flags::is_due(&belief, snapshot.now()))
             {
-                suspects.push(Suspect {
+                candidates.push(Candidate {
                     is_rival: rivalled.contains(&record.id),
                     record,
                     contradicts,
@@ -127,10 +127,10 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Su
             }
         }
     }
-    Ok(suspects)
+    Ok(candidates)
 }
 
-impl Suspect {
+impl Candidate {
     fn examine(&mut self, call: &Call, presenter: &mut Presenter<'_>) {
         let checks = presenter.checks(&self.record);
         let due = self.record.facet().filter(|belief| belief_flags::is_due(belief, call.now()));
@@ -153,21 +153,24 @@ impl Suspect {
             let in_force = |id: &String| snapshot.get_within(id, &Filter::default()).transpose();
             let evidence: Result<Vec<_>> =
                 self.record.evidence_ids.iter().filter_map(in_force).collect();
-            let replaces =
-                self.record.supersedes.as_ref().filter(|_| is_pending).and_then(in_force);
+            let mut replaces = None;
             if is_pending {
+                replaces = self.record.supersedes.as_ref().and_then(in_force);
                 let mut close = view::close_to(call, &self.record)?.into_iter();
                 let opposed =
                     close.find(|(_, likeness)| likeness.relation == Relation::Contradiction);
                 self.contradicts = opposed.map(|(record, _)| record);
-                self.reasons.extend(self.contradicts.as_ref().map(|_| Reason::Contradiction));
-                self.reasons.sort_unstable();
+                if self.contradicts.is_some() {
+                    self.reasons.push(Reason::Contradiction);
+                    self.reasons.sort_unstable();
+                }
             }
             Ok((evidence?, replaces.transpose()?))
         })?;
         let lost_evidence = self.record.evidence_ids.len() - evidence.len();
         let verified_at =
             self.record.facet().map(|belief: Belief| belief.verified_at.age(call.now()));
+        let actions = actions::allowed(call, &self.record);
         let mut view = |record| presenter.view(record);
         let record = view(self.record);
         let explain = |reason: &Reason| match reason {
@@ -215,11 +218,12 @@ impl Suspect {
             replaces: replaces.map(&mut view),
             contradicts: self.contradicts.map(&mut view),
             record,
+            actions,
         })
     }
 }
 
-/// A path that was only named in the text is too weak a sign to take a person's time.
+/// The cited files in this state. Paths that the text merely mentions are not worth a review.
 fn cited_as(checks: &Checks, state: CodeState) -> Vec<&str> {
     let explicit = checks.citations.iter().filter(|citation| !citation.mentioned);
     explicit

@@ -10,7 +10,7 @@ use crate::{call::Call, records::dismissal};
 
 /// For each doc that was looked at, whether it replaces a record. A doc never changes.
 #[derive(Default)]
-struct Known {
+struct Cache {
     generation: u64,
     replaces: HashMap<DocNumber, bool>,
 }
@@ -52,19 +52,21 @@ fn replacements(
     snapshot: &Snapshot<'_>,
     numbers: &[DocNumber],
 ) -> Result<Vec<DocNumber>> {
-    let known = call.daemon.state::<Mutex<Known>>();
-    let mut known = known.lock();
-    if known.generation != snapshot.generation() {
-        *known = Known { generation: snapshot.generation(), ..Known::default() };
+    let cache = call.daemon.state::<Mutex<Cache>>();
+    let mut cache = cache.lock();
+    if cache.generation != snapshot.generation() {
+        *cache = Cache { generation: snapshot.generation(), ..Cache::default() };
     }
     let mut found = Vec::new();
     for number in numbers {
-        let replaces = match known.replaces.get(number) {
+        let replaces = match cache.replaces.get(number) {
             Some(replaces) => *replaces,
             None => snapshot.record(*number)?.supersedes.is_some(),
         };
-        known.replaces.insert(*number, replaces);
-        found.extend(replaces.then_some(*number));
+        cache.replaces.insert(*number, replaces);
+        if replaces {
+            found.push(*number);
+        }
     }
     Ok(found)
 }

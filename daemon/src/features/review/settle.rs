@@ -17,14 +17,14 @@ use crate::{
     citations::Checker,
     features::beliefs,
     gate::{self, Changes},
-    records::{self, approval, beliefs::StoredBelief, dismissal},
+    records::{self, actions, approval, beliefs::StoredBelief, dismissal},
     view::{self, Presenter},
 };
 
 pub(super) fn confirm(call: &Call, target: ConfirmMemory) -> Result<Reviewed> {
     let cited = records::retake_citations(call, &target.id, target.files.as_deref(), None)?;
     let record = call.write(|changes| {
-        let mut record = as_shown(changes, &target)?;
+        let mut record = checked_target(changes, &target)?;
         if let Some(stored) = StoredBelief::new(record.clone()) {
             return Ok(beliefs::confirm(changes, stored, &cited)?.record);
         }
@@ -40,7 +40,7 @@ pub(super) fn correct(
 ) -> Result<Reviewed> {
     let cited = records::retake_citations(call, &target.id, target.files.as_deref(), Some(&text))?;
     let record = call.write(|changes| {
-        let mut record = as_shown(changes, &target)?;
+        let mut record = checked_target(changes, &target)?;
         if let Some(stored) = StoredBelief::new(record.clone()) {
             return Ok(
                 beliefs::correct(changes, stored, &text, &ReviseBelief::default(), &cited)?.record
@@ -73,16 +73,13 @@ pub(super) fn dismiss(call: &Call, pair: DismissContradiction) -> Result<Contrad
 }
 
 /// The record, if it is in force, the caller may vouch for it, and it is what the person saw.
-fn as_shown(changes: &Changes<'_, '_>, target: &ConfirmMemory) -> Result<Record> {
+fn checked_target(changes: &Changes<'_, '_>, target: &ConfirmMemory) -> Result<Record> {
     let record = records::editable(changes, &target.id)?;
-    match record.standing() {
-        Standing::Pending => {
-            return Err(Error::conflict(format!("{} is a pending conclusion", record.id))
-                .hint("approve or reject it in `waymark review`"));
-        }
-        Standing::Approved => approval::check_may_decide(changes.call())?,
-        _ => {}
+    if record.standing() == Standing::Pending {
+        return Err(Error::conflict(format!("{} is a pending conclusion", record.id))
+            .hint("approve or reject it in `waymark review`"));
     }
+    actions::check_may_vouch(changes.call(), &record)?;
     if target
         .revision
         .as_ref()

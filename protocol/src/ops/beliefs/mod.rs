@@ -15,7 +15,7 @@ use super::{
 };
 use crate::view::Checks;
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Save a one-sentence claim with how it came to be known. Lists beliefs close to it.
     "remember_belief": RememberBelief => Envelope<RememberedBelief>, Add, [Beliefs];
     /// Find beliefs by their words, the best trusted first, each with its reasons for doubt.

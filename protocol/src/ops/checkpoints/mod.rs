@@ -15,7 +15,7 @@ use crate::{
     view::Checks,
 };
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Save where unfinished work stands, so that any agent can take it up. Do so before you stop;
     /// clear it when the task is done.
     "save_checkpoint": SaveCheckpoint => CheckpointSaved, Add, [Core];

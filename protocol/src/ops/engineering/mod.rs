@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{profile::Profile, rows::*, upserts::*};
 use crate::Timestamp;
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Search notes, project profiles and turn summaries for lines that hold every word.
     "search_engineering_memory": SearchFiles => Answer<FileHits>, Read, [Engineering];
     /// Read a note, a profile or a turn summary by its path.

@@ -21,17 +21,15 @@ use waymark_protocol::{
 };
 
 use crate::{
-    daemon::Daemon,
+    daemon::{Daemon, blocking},
     operations::{self, Request},
 };
-
-pub(crate) use crate::daemon::blocking;
 
 /// How long a client may take to send its request's body.
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What the local socket or pipe serves.
-pub(super) fn local(daemon: &Arc<Daemon>) -> Router {
+pub(crate) fn local(daemon: &Arc<Daemon>) -> Router {
     api().route(control::SHUTDOWN_ROUTE, post(shutdown)).with_state(Arc::clone(daemon))
 }
 

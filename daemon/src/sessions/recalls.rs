@@ -9,9 +9,9 @@ use waymark_protocol::{Result, Standing, ops::Scope, record::Activity};
 use crate::call::Call;
 
 /// A recall that found something.
-pub(super) struct Recall {
-    pub(super) doc: DocNumber,
-    pub(super) memory_ids: Vec<String>,
+pub(crate) struct Recall {
+    pub(crate) doc: DocNumber,
+    pub(crate) memory_ids: Vec<String>,
 }
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ struct Known {
 }
 
 /// The recalls that are still kept, in the order of the log.
-pub(super) fn all(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Arc<Recall>>> {
+pub(crate) fn all(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Arc<Recall>>> {
     let activity = Filter { standings: vec![Standing::Activity], ..Filter::everything() };
     let (every, kept) = (
         snapshot.select(&activity)?,

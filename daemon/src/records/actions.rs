@@ -1,0 +1,34 @@
+//! What a caller may do to a record of the log, by the checks that the operations themselves make.
+
+use waymark_protocol::{Record, Result, Standing, ops::review::Action};
+
+use super::{approval, lookup};
+use crate::call::Call;
+
+/// The actions to offer, in the order in which they are shown.
+pub(crate) fn allowed(call: &Call, record: &Record) -> Vec<Action> {
+    let may_vouch = check_may_vouch(call, record).is_ok();
+    let offers = if record.deleted_at.is_some() {
+        vec![(Action::Restore, may_vouch && !record.meta.purged)]
+    } else if record.standing() == Standing::Pending {
+        let may_approve = call.may_decide() && record.is_active(call.now());
+        vec![
+            (Action::Approve, may_approve && approval::check_not_quarantined(record).is_ok()),
+            (Action::ApproveEdited, may_approve),
+            (Action::Reject, call.may_decide()),
+        ]
+    } else {
+        let may_confirm = may_vouch && lookup::check_editable(record).is_ok();
+        vec![
+            (Action::Confirm, may_confirm),
+            (Action::Edit, may_confirm && lookup::check_rewordable(record).is_ok()),
+            (Action::Delete, true),
+        ]
+    };
+    offers.into_iter().filter(|(_, is_allowed)| *is_allowed).map(|(action, _)| action).collect()
+}
+
+/// Only a caller who may approve can confirm, reword or restore an approved conclusion.
+pub(crate) fn check_may_vouch(call: &Call, record: &Record) -> Result<()> {
+    if record.standing() == Standing::Approved { approval::check_may_decide(call) } else { Ok(()) }
+}
