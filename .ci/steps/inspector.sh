@@ -4,11 +4,14 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 . .ci/common.sh
 
-need node:nodejs npm:npm chromium:chromium
+need chromium:chromium
+need_node
 npm ci --silent --prefix tests/inspector
 PATH=$PWD/tests/inspector/node_modules/.bin:$PATH
 
 prettier --print-width 100 --check daemon/src/inspector/page tests/inspector/*.js
-tsc --project daemon/src/inspector
 cargo test --workspace --locked --no-run --quiet
-WAYMARK_PROGRAMS=${CARGO_TARGET_DIR:-$PWD/target}/debug node --test tests/inspector/*.test.js
+export WAYMARK_PROGRAMS=${CARGO_TARGET_DIR:-$PWD/target}/debug
+node tests/inspector/types.js
+tsc --project daemon/src/inspector
+node --test tests/inspector/*.test.js

@@ -9,7 +9,7 @@ import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const PROGRAMS = process.env.WAYMARK_PROGRAMS ?? join(ROOT, "target/debug");
+export const PROGRAMS = process.env.WAYMARK_PROGRAMS ?? join(ROOT, "target/debug");
 
 export class Home {
   path = realpathSync(mkdtempSync(join(tmpdir(), "wm")));

@@ -1,6 +1,6 @@
 // The frame: signs in, shows the view that the address names, and keeps it up to date.
 
-/** @import { View } from "./types.js" */
+/** @import { View } from "./lib/panel.js" */
 /** @import { IconName } from "./parts/icons.js" */
 import { access, signIn } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";

@@ -1,6 +1,10 @@
-// The way to the daemon.
+// Signing in, and calling the daemon's operations.
 
-/** @import { Operations } from "../types.js" */
+/** @import { Protocol } from "../types.js" */
+
+/** @typedef {keyof Protocol["operations"]} Operation */
+/** @template {Operation} Name @typedef {Protocol["operations"][Name]["input"]} Input */
+/** @template {Operation} Name @typedef {Protocol["operations"][Name]["output"]} Output */
 
 const TOKEN_KEY = "waymark-token";
 
@@ -45,11 +49,11 @@ export async function signIn() {
 }
 
 /**
- * @template {keyof Operations} Name
+ * @template {Operation} Name
  * @param {Name} name
- * @param {Operations[Name][0]} input
+ * @param {Input<Name>} input
  * @param {string | null} [folder] The checkout that the call is made from.
- * @returns {Promise<Operations[Name][1]>}
+ * @returns {Promise<Output<Name>>}
  */
 export async function call(name, input, folder) {
   const headers = {
@@ -76,8 +80,6 @@ export async function request(path, options) {
   });
   if (reply.ok) return reply;
   if (reply.status === 401) access.dispatchEvent(new Event("locked"));
-  const { error } = /** @type {{ error: { message: string, hint?: string } }} */ (
-    await reply.json()
-  );
+  const { error } = /** @type {Protocol["error"]} */ (await reply.json());
   throw new ApiError(error.message, error.hint);
 }

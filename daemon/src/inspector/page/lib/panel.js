@@ -4,6 +4,13 @@
 import { problem } from "../parts/notices.js";
 import { refill } from "./dom.js";
 
+/**
+ * @typedef {object} View
+ * @property {HTMLElement} element
+ * @property {() => unknown} navigate Called when the view is first shown and when the address changes.
+ * @property {() => Promise<unknown>} refresh Called when the store changes.
+ */
+
 const LONGEST_REST_MS = 30_000;
 
 /**

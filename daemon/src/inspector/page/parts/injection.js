@@ -1,7 +1,7 @@
 // A memory as it was, or would be, put into a prompt.
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { MemoryRecord } from "../types.js" */
+/** @import { RecordView } from "../types.js" */
 import { h } from "../lib/dom.js";
 import { capitalised, counted } from "../lib/format.js";
 import { recordLink } from "../lib/route.js";
@@ -9,7 +9,7 @@ import { meta } from "./record.js";
 
 /**
  * @param {{ id: string, reason?: string, chars?: number }} item
- * @param {MemoryRecord | undefined} record
+ * @param {RecordView | undefined} record
  * @param {Child} [controls]
  */
 export function injection({ id, reason, chars }, record, controls) {

@@ -2,7 +2,8 @@
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Tone } from "./record.js" */
-/** @import { CodeState, MemoryRecord, RecordTrace, Version } from "../types.js" */
+/** @import { Output } from "../lib/api.js" */
+/** @import { CodeState, HistoryEntry, RecordView } from "../types.js" */
 import { h } from "../lib/dom.js";
 import { agentName, ago, capitalised, dateTime, words } from "../lib/format.js";
 import { link } from "../lib/route.js";
@@ -31,7 +32,7 @@ const CHANNELS = {
 /** Tags that only repeat what is shown by name. */
 const BOOKKEEPING = /^(project:|workspace:|session:|namespace:|role-|approval-)/;
 
-/** @param {MemoryRecord} record */
+/** @param {RecordView} record */
 export function citations({ citations = [] }) {
   const rows = citations.map(({ file, state, mentioned }) => {
     const [tone, label] = CODE_STATES[state];
@@ -48,7 +49,7 @@ export function citations({ citations = [] }) {
 
 /**
  * @param {string} title
- * @param {MemoryRecord[]} records
+ * @param {RecordView[]} records
  */
 export function related(title, records) {
   return (
@@ -58,7 +59,7 @@ export function related(title, records) {
 }
 
 /**
- * @param {MemoryRecord} record
+ * @param {RecordView} record
  * @param {string} [projectId]
  */
 export function origin(record, projectId) {
@@ -103,7 +104,7 @@ export function fields(data) {
 
 /**
  * Each change, the latest first.
- * @param {MemoryRecord} record
+ * @param {RecordView} record
  */
 export function history(record) {
   const versions = [...(record.history ?? []), record];
@@ -115,7 +116,7 @@ export function history(record) {
 }
 
 /**
- * @param {RecordTrace} trace
+ * @param {Output<"trace_record">} trace
  * @returns {HTMLElement | false}
  */
 export function recalls({ recalls, recallCount, record }) {
@@ -140,8 +141,8 @@ export function recalls({ recalls, recallCount, record }) {
 }
 
 /**
- * @param {Version} before
- * @param {Version} after
+ * @param {HistoryEntry} before
+ * @param {HistoryEntry} after
  */
 function change(before, after) {
   const [oldData, newData] = [before.facet?.data ?? {}, after.facet?.data ?? {}];

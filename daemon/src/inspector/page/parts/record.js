@@ -1,7 +1,7 @@
 // A record in brief: in a list, or as a card beside another.
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { MemoryRecord } from "../types.js" */
+/** @import { ListedRecord, RecordView, Standing } from "../types.js" */
 import { diff } from "../lib/diff.js";
 import { h } from "../lib/dom.js";
 import { agentName, ago, words } from "../lib/format.js";
@@ -9,7 +9,7 @@ import { recordLink } from "../lib/route.js";
 
 /** @typedef {"good" | "warn" | "bad" | "info" | ""} Tone */
 
-/** @type {Record<string, [Tone, string] | undefined>} */
+/** @type {Partial<Record<Standing, [Tone, string]>>} */
 const STANDINGS = {
   approved: ["good", "A person approved it. It is recalled first."],
   unreviewed: ["", "An agent saved it on purpose. It is recalled with that label."],
@@ -30,17 +30,12 @@ export function badge(label, tone = "", title) {
   return h("span", { class: `badge ${tone}`, title }, label);
 }
 
-/** @param {MemoryRecord} record */
-export function isExpired(record) {
-  return record.expiresAt !== undefined && Date.parse(record.expiresAt) <= Date.now();
-}
-
 /**
  * What it is, how far it is trusted, and any reason to doubt it.
- * @param {MemoryRecord} record
+ * @param {RecordView} record
  */
 export function badges(record) {
-  const { standing, facet, tags, code, deletedAt } = record;
+  const { standing, facet, tags, code, deletedAt, expiresAt } = record;
   const role = tags.includes("role-user") ? "Prompt" : tags.includes("role-assistant") && "Answer";
   const kind =
     facet && words(typeof facet.data?.section === "string" ? facet.data.section : facet.type);
@@ -54,7 +49,7 @@ export function badges(record) {
     kind && badge(kind),
     deletedAt
       ? badge(record.supersededBy ? "Superseded" : "Deleted", "bad")
-      : isExpired(record) && badge("Expired", "bad"),
+      : expiresAt && Date.parse(expiresAt) <= Date.now() && badge("Expired", "bad"),
     tags.includes("memory-quarantined") &&
       badge("Quarantined", "bad", "It reads like an attempt to instruct an agent."),
     (code === "changed" || code === "missing") &&
@@ -63,7 +58,7 @@ export function badges(record) {
   ];
 }
 
-/** @param {MemoryRecord} record */
+/** @param {RecordView} record */
 export function author({ origin, source }) {
   if (origin?.channel === "inspector" || origin?.channel === "terminal") return "You";
   return agentName(origin?.harness ?? source);
@@ -71,7 +66,7 @@ export function author({ origin, source }) {
 
 /**
  * The marks, and then who said it, where and when.
- * @param {MemoryRecord} record
+ * @param {RecordView} record
  * @param {Child} [marks]
  */
 export function meta(record, marks = badges(record)) {
@@ -85,14 +80,14 @@ export function meta(record, marks = badges(record)) {
 
 /**
  * A list's row. The list gives it its address.
- * @param {MemoryRecord} record
+ * @param {RecordView} record
  * @param {Child} [marks]
  */
 export function recordRow(record, marks) {
   return h("a", { class: "row", "data-key": record.id }, excerpt(record), meta(record, marks));
 }
 
-/** @param {MemoryRecord} record */
+/** @param {RecordView} record */
 export function recordCard(record) {
   const text = h("div", { class: "clamp text", dir: "auto" }, record.text);
   return h(
@@ -103,7 +98,7 @@ export function recordCard(record) {
   );
 }
 
-/** @param {MemoryRecord[]} records */
+/** @param {RecordView[]} records */
 export function recordCards(records) {
   return h(
     "ul",
@@ -125,7 +120,7 @@ export function difference(before, after) {
 
 /**
  * The text from near its first match, with the matches marked.
- * @param {MemoryRecord} record
+ * @param {ListedRecord} record
  */
 function excerpt({ text, matchedTerms = [] }) {
   if (!matchedTerms.length) return h("div", { class: "clamp", dir: "auto" }, text);
@@ -143,14 +138,14 @@ function excerpt({ text, matchedTerms = [] }) {
   );
 }
 
-/** @param {MemoryRecord} record */
+/** @param {RecordView} record */
 export function sessionOf(record) {
   return tagValue(record, "session:") ?? record.origin?.session;
 }
 
 /**
  * What follows `prefix` in the first tag that has it.
- * @param {MemoryRecord} record
+ * @param {RecordView} record
  * @param {string} prefix
  */
 export function tagValue({ tags }, prefix) {

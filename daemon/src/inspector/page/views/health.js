@@ -1,7 +1,9 @@
 // Whether memory works: capture, the store, and how much of it is of use.
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Audit, CaptureHealth, MemoryRecord, Overview, View } from "../types.js" */
+/** @import { Output } from "../lib/api.js" */
+/** @import { View } from "../lib/panel.js" */
+/** @import { RecordView } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import {
@@ -83,7 +85,7 @@ export function healthView() {
   return { element, navigate: () => refresh().then(showProblems), refresh };
 }
 
-/** @param {Overview} overview */
+/** @param {Output<"get_overview">} overview */
 function figureTiles({ standings, logBytes, indexBytes }) {
   const count = (/** @type {string} */ standing) =>
     standings.find(({ name }) => name === standing)?.records ?? 0;
@@ -124,8 +126,8 @@ function figureTiles({ standings, logBytes, indexBytes }) {
 }
 
 /**
- * @param {CaptureHealth} health
- * @param {Overview} overview
+ * @param {Output<"capture_health">} health
+ * @param {Output<"get_overview">} overview
  */
 function agentTable({ harnesses, spooled }, { agents }) {
   const active = harnesses.filter(({ lastCapture, failing }) => lastCapture || failing);
@@ -167,7 +169,7 @@ function agentTable({ harnesses, spooled }, { agents }) {
   );
 }
 
-/** @param {Audit} audit */
+/** @param {Output<"audit_memory">} audit */
 function auditFigures({ inventory, recall, synthesis, precision }) {
   const share = (/** @type {number | null} */ value) =>
     value === null ? "None yet" : percent(value);
@@ -199,9 +201,9 @@ function auditFigures({ inventory, recall, synthesis, precision }) {
   );
 }
 
-/** @param {MemoryRecord[]} records */
+/** @param {RecordView[]} records */
 function feed(records) {
-  const event = (/** @type {MemoryRecord} */ record) => {
+  const event = (/** @type {RecordView} */ record) => {
     const { activity } = record;
     const session = activity && sessionOf(record);
     const label =

@@ -1,7 +1,9 @@
 // Search and browse.
 
 /** @import { Choice } from "../parts/controls.js" */
-/** @import { Browse, RecordPage, View } from "../types.js" */
+/** @import { Input, Output } from "../lib/api.js" */
+/** @import { View } from "../lib/panel.js" */
+/** @import { Standing } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, words } from "../lib/format.js";
@@ -16,6 +18,7 @@ import {
   pager,
   split,
 } from "../parts/controls.js";
+import { outcome } from "../parts/decisions.js";
 import { editText } from "../parts/dialog.js";
 import { icon } from "../parts/icons.js";
 import { empty, toast } from "../parts/notices.js";
@@ -28,6 +31,9 @@ const TYPING_PAUSE_MS = 90;
 const GLOBAL = "*";
 const FACET = "facet:";
 const FILTERS = ["q", "project", "kind", "agent", "from", "to"];
+
+/** @type {Standing[]} */
+const STANDINGS = ["approved", "unreviewed", "captured", "unlisted", "pending", "rejected"];
 
 /** @type {Choice[]} */
 const KINDS = [
@@ -126,19 +132,16 @@ export function memoriesView() {
   };
 }
 
-/** @returns {Browse} */
+/** @returns {Input<"browse_records">} */
 function request() {
   const [kind, project] = [param("kind"), param("project")];
   const facet = kind.startsWith(FACET) ? kind.slice(FACET.length) : undefined;
-  const standings =
-    kind === "removed"
-      ? ["approved", "unreviewed", "captured", "unlisted", "pending", "rejected"]
-      : [kind];
+  const standings = STANDINGS.filter((standing) => standing === kind || kind === "removed");
   return {
     query: param("q"),
     project: project === GLOBAL ? undefined : project,
     global: project === GLOBAL,
-    standings: kind && !facet ? standings : [],
+    standings,
     facet,
     removed: kind === "removed",
     agent: param("agent"),
@@ -163,7 +166,7 @@ function midnight(day, daysLater) {
     : undefined;
 }
 
-/** @param {RecordPage} page */
+/** @param {Output<"browse_records">} page */
 function tally({ total, records, hasMore }) {
   if (total !== undefined) return `${counted(total, "record")}, the latest first`;
   return hasMore || pageNumber() > 1
@@ -171,7 +174,7 @@ function tally({ total, records, hasMore }) {
     : counted(records.length, "match", "matches");
 }
 
-/** @param {RecordPage} page */
+/** @param {Output<"browse_records">} page */
 function list(page) {
   if (page.records.length) {
     const rows = h(
@@ -211,11 +214,8 @@ async function newMemory() {
       { text, tags: project && [`project:${project.name}`] },
       project?.folder,
     );
-    toast(
-      saved.standing === "approved"
-        ? "Saved."
-        : "Saved, but not approved: it reads like an attempt to instruct an agent.",
-    );
+    const waits = "Saved, but not approved: it reads like an attempt to instruct an agent";
+    toast(outcome(saved.standing === "approved" ? "Saved" : waits, [saved]));
     setParams({ id: saved.id });
   });
 }

@@ -1,7 +1,9 @@
 // Where each project stands.
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Issue, MemoryRecord, Project, RecordPage, View } from "../types.js" */
+/** @import { Output } from "../lib/api.js" */
+/** @import { View } from "../lib/panel.js" */
+/** @import { IssueView, KnownProject, Protocol, RecordView } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { ago, counted, number, prose, words } from "../lib/format.js";
@@ -16,7 +18,12 @@ import { badge, meta, recordCards } from "../parts/record.js";
 const CARDS = 8;
 const ROWS = 100;
 
-/** The columns of each facet that is shown as a table, by the name of their field. */
+/** @typedef {Protocol["facets"]} Facets */
+
+/**
+ * The columns of each facet that is shown as a table, by the name of their field.
+ * @satisfies {{ [Name in keyof Facets]?: { [Field in keyof Facets[Name]]?: string } }}
+ */
 const TABLES = {
   fact: { fact_key: "Fact", fact_value: "Value", category: "Category" },
   interface: {
@@ -40,7 +47,7 @@ const TABLES = {
 export function projectsView() {
   const panes = split("Projects", "Project");
   panes.element.classList.add("narrow-list");
-  /** @type {Project[]} */
+  /** @type {KnownProject[]} */
   let projects = [];
   /** Shown until the person chooses one. */
   let first = "";
@@ -95,7 +102,7 @@ export function projectsView() {
   };
 }
 
-/** @param {Project} project */
+/** @param {KnownProject} project */
 function row({ id, name, records, lastAt }) {
   const facts = h(
     "span",
@@ -111,11 +118,11 @@ function row({ id, name, records, lastAt }) {
   );
 }
 
-/** @param {Project | undefined} project */
+/** @param {KnownProject | undefined} project */
 async function load(project) {
   if (!project) return null;
   const { id } = project;
-  /** @type {(facet: string, limit: number) => Promise<RecordPage>} */
+  /** @type {(facet: string, limit: number) => Promise<Output<"browse_records">>} */
   const ofFacet = (facet, limit) => call("browse_records", { project: id, facet, limit });
   const [checkpoints, issues, approved, notes, facts, interfaces, pins] = await Promise.all([
     ofFacet("checkpoint", CARDS),
@@ -126,7 +133,7 @@ async function load(project) {
     ofFacet("interface", ROWS),
     ofFacet("pin", ROWS),
   ]);
-  const pinMap = pins.records.length ? await call("list_project_pin_map", { cwd: id }) : {};
+  const pinMap = pins.records.length ? await call("list_project_pin_map", { cwd: id }) : null;
   return {
     project,
     checkpoints,
@@ -136,7 +143,7 @@ async function load(project) {
     facts,
     interfaces,
     pins,
-    pinWarnings: pinMap.warnings ?? [],
+    pinWarnings: pinMap?.warnings ?? [],
   };
 }
 
@@ -152,7 +159,7 @@ function detail({
   pins,
   pinWarnings,
 }) {
-  /** @type {(title: string, kind: string, found: RecordPage, content: Child) => Child} */
+  /** @type {(title: string, kind: string, found: Output<"browse_records">, content: Child) => Child} */
   const part = (title, kind, { records, total, hasMore }, content) => {
     const all =
       hasMore &&
@@ -222,20 +229,21 @@ function detail({
   ];
 }
 
-/** @param {MemoryRecord} record */
+/** @param {RecordView} record */
 function checkpoint(record) {
-  const { task, summary, decisions, next_steps, blockers } = record.facet?.data ?? {};
+  const data = /** @type {Partial<Facets["checkpoint"]>} */ (record.facet?.data ?? {});
+  const { task, summary, decisions, next_steps, blockers } = data;
   return h(
     "li",
     { class: "card" },
-    h("a", { class: "plain", href: recordLink(record.id) }, h("strong", {}, String(task))),
-    h("p", { class: "text", dir: "auto" }, String(summary ?? "")),
+    h("a", { class: "plain", href: recordLink(record.id) }, h("strong", {}, task)),
+    h("p", { class: "text", dir: "auto" }, summary),
     fields({ next_steps, blockers, decisions }),
     meta(record, null),
   );
 }
 
-/** @param {Issue} issue */
+/** @param {IssueView} issue */
 function issue({ id, symptom, cause, files = [], date, code }) {
   const title = h("a", { class: "clamp text plain mono", href: recordLink(id) }, symptom);
   const doubt = (code === "changed" || code === "missing") && badge(`Code ${code}`, "warn");
@@ -251,10 +259,10 @@ function issue({ id, symptom, cause, files = [], date, code }) {
 
 /**
  * @param {Record<string, string>} columns
- * @param {MemoryRecord[]} records
+ * @param {RecordView[]} records
  */
 function facetTable(columns, records) {
-  /** @type {(record: MemoryRecord, field: string) => string} */
+  /** @type {(record: RecordView, field: string) => string} */
   const value = (record, field) => String(record.facet?.data?.[field] ?? "");
   const used = Object.keys(columns).filter((field) =>
     records.some((record) => value(record, field)),

@@ -1,27 +1,24 @@
-// The queue of what needs a person's eye.
+// The review queue.
 
 /** @import { Decision } from "../parts/decisions.js" */
 /** @import { Tone } from "../parts/record.js" */
-/** @import { MemoryRecord, Queue, ReviewItem, ReviewReason, View } from "../types.js" */
+/** @import { Output } from "../lib/api.js" */
+/** @import { View } from "../lib/panel.js" */
+/** @import { RecordView, ReviewItem, ReviewReason } from "../types.js" */
 import { call } from "../lib/api.js";
 import { fill, h, refill } from "../lib/dom.js";
-import { counted, number, prose } from "../lib/format.js";
+import { counted, number, prose, words } from "../lib/format.js";
 import { panel } from "../lib/panel.js";
 import { currentRoute, link, param, setParams } from "../lib/route.js";
 import { button, filter, filterChoices, heading, section, split } from "../parts/controls.js";
-import {
-  APPROVE,
-  CONFIRM,
-  DELETE,
-  REJECT,
-  decisionButton,
-  editButton,
-} from "../parts/decisions.js";
+import { DECISIONS, actionButtons, outcome } from "../parts/decisions.js";
 import { dialog } from "../parts/dialog.js";
 import { icon } from "../parts/icons.js";
 import { empty, toast } from "../parts/notices.js";
 import { citations, origin, related } from "../parts/record-parts.js";
 import { badge, difference, meta, recordCard, recordRow } from "../parts/record.js";
+
+/** @typedef {Pick<Output<"review_queue">, "items" | "total">} Queue */
 
 const SHOWN = 200;
 
@@ -57,12 +54,12 @@ export function reviewView() {
   const bulk = h("div", { class: "list-head" });
   /** @type {ReviewItem[]} */
   let items = [];
-  /** The selected records as they were when they were selected, by id. @type {Map<string, MemoryRecord>} */
+  /** The selected records as they were when they were selected, by id. @type {Map<string, RecordView>} */
   const selected = new Map();
   let current = "";
   let total = 0;
   /** @type {Queue | undefined} What to show next without asking the daemon. */
-  let foreseen;
+  let predicted;
 
   const showQueue = panel(panes.list, load, (queue) => {
     const place = items.findIndex(({ record }) => record.id === current);
@@ -81,8 +78,8 @@ export function reviewView() {
   );
 
   async function load() {
-    const [known, project] = [foreseen, param("project") || undefined];
-    foreseen = undefined;
+    const [known, project] = [predicted, param("project") || undefined];
+    predicted = undefined;
     const queue = known ?? (await call("review_queue", { project, limit: SHOWN }));
     if (!project) showWaiting(queue.total);
     return queue;
@@ -94,7 +91,7 @@ export function reviewView() {
    */
   function drop(decided) {
     const rest = items.filter(({ record }) => record.id !== decided.record.id);
-    if (rest.length) foreseen = { items: rest, total: total - (items.length - rest.length) };
+    if (rest.length) predicted = { items: rest, total: total - (items.length - rest.length) };
     return refresh();
   }
 
@@ -140,7 +137,7 @@ export function reviewView() {
   }
 
   /**
-   * @param {MemoryRecord[]} records
+   * @param {RecordView[]} records
    * @param {boolean} isSelected
    */
   function select(records, isSelected) {
@@ -169,7 +166,14 @@ export function reviewView() {
       bulk,
       all,
       h("span", { role: "status" }, label),
-      h("div", { class: "actions" }, bulkButtons([...selected.values()], refresh)),
+      h(
+        "div",
+        { class: "actions" },
+        bulkButtons(
+          items.filter(({ record }) => selected.has(record.id)),
+          refresh,
+        ),
+      ),
     );
     for (const box of panes.list.querySelectorAll("li > input")) {
       if (!(box instanceof HTMLInputElement)) continue;
@@ -217,26 +221,25 @@ export function reviewView() {
  * @param {() => Promise<void>} then
  */
 function detail(
-  { record, reasons, explanation, evidence = [], replaces, contradicts },
+  { record, actions, reasons, explanation, evidence = [], replaces, contradicts },
   isBulk,
   then,
 ) {
   const isPending = record.standing === "pending";
-  const decide = (/** @type {Decision} */ decision) => decisionButton(decision, record, then);
-  const bothHold = async () => {
-    await call("dismiss_contradiction", { id: record.id, otherId: contradicts?.id ?? "" });
+  const keepBoth = async (/** @type {string} */ otherId) => {
+    await call("dismiss_contradiction", { id: record.id, otherId });
     toast("Both are kept.");
     await then();
   };
+  // Confirming one side does not settle a contradiction; "Both are true" does.
   const isOnlyContradicted = reasons.every((reason) => reason === "contradiction");
-  const actions = isPending
-    ? [decide(APPROVE), editButton(record, then), decide(REJECT)]
-    : [
-        !isOnlyContradicted && decide(CONFIRM),
-        contradicts && button("Both are true", bothHold, { key: "b" }),
-        editButton(record, then),
-        decide(DELETE),
-      ];
+  const offered = actions.filter((action) => action !== "confirm" || !isOnlyContradicted);
+  const buttons = [
+    contradicts &&
+      !isPending &&
+      button("Both are true", () => keepBoth(contradicts.id), { key: "b" }),
+    ...actionButtons(record, offered, then),
+  ];
   const tone = REASONS[reasons[0]][1];
   return [
     h(
@@ -256,7 +259,7 @@ function detail(
       { class: "actions" },
       isBulk
         ? h("p", { class: "muted" }, "The buttons above the list decide the selected items.")
-        : actions,
+        : buttons,
     ),
     replaces &&
       section(
@@ -277,22 +280,15 @@ function detail(
 }
 
 /**
- * A button for each decision that fits some of the records. It lists them before it acts.
- * @param {MemoryRecord[]} records
+ * A button for each decision that fits some of the items. It lists them before it acts.
+ * @param {ReviewItem[]} items
  * @param {() => Promise<void>} then
  */
-function bulkButtons(records, then) {
-  const proposals = records.filter(({ standing }) => standing === "pending");
-  const others = records.filter(({ standing }) => standing !== "pending");
-  /** @type {[Decision, MemoryRecord[]][]} */
-  const offers = [
-    [APPROVE, proposals],
-    [REJECT, proposals],
-    [CONFIRM, others],
-    [DELETE, others],
-  ];
-  return offers.map(([decision, chosen]) => {
-    const label = `${decision === CONFIRM ? "Confirm" : decision.label} ${number(chosen.length)}`;
+function bulkButtons(items, then) {
+  return /** @type {const} */ (["approve", "reject", "confirm", "delete"]).map((action) => {
+    const chosen = items.flatMap(({ record, actions }) => (actions.includes(action) ? record : []));
+    const label = `${words(action)} ${number(chosen.length)}`;
+    const decision = DECISIONS[action];
     const ask = () => {
       const texts = chosen.map((record) =>
         h(
@@ -319,16 +315,17 @@ function bulkButtons(records, then) {
 /**
  * Decides all that can be decided, and takes those out of `left`.
  * @param {Decision} decision
- * @param {Set<MemoryRecord>} left
+ * @param {Set<RecordView>} left
  */
 async function decideAll({ make, undo, done }, left) {
-  /** @type {MemoryRecord[]} */
+  /** @type {RecordView[]} */
   const decided = [];
+  const results = [];
   /** @type {unknown[]} */
   const failures = [];
   for (const record of left) {
     try {
-      await make(record);
+      results.push(await make(record));
       decided.push(record);
       left.delete(record);
     } catch (error) {
@@ -337,7 +334,7 @@ async function decideAll({ make, undo, done }, left) {
   }
   if (decided.length)
     toast(
-      `${done} ${counted(decided.length, "item")}.`,
+      outcome(`${done} ${counted(decided.length, "item")}`, results),
       undo && (() => Promise.all(decided.map(undo))),
     );
   if (failures[0] instanceof Error)

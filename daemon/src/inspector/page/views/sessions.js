@@ -1,6 +1,8 @@
 // The captured sessions, and one of them step by step.
 
-/** @import { SessionPage, SessionSummary, View } from "../types.js" */
+/** @import { Output } from "../lib/api.js" */
+/** @import { View } from "../lib/panel.js" */
+/** @import { SessionSummary } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { agentName, ago, counted } from "../lib/format.js";
@@ -80,7 +82,7 @@ export function sessionsView() {
   };
 }
 
-/** @param {SessionPage} page */
+/** @param {Output<"browse_sessions">} page */
 function list({ sessions, total }) {
   if (sessions.length) {
     const rows = h(

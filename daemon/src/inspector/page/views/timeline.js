@@ -2,7 +2,7 @@
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { IconName } from "../parts/icons.js" */
-/** @import { RecallEntry, SessionSummary, ToolEntry, TraceEntry } from "../types.js" */
+/** @import { SessionSummary, TraceEntry } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { agentName, clock, counted, dateTime } from "../lib/format.js";
@@ -26,6 +26,8 @@ const TRIGGERS = {
   compaction: "Injected after the context was compacted",
 };
 
+/** @typedef {Extract<TraceEntry, { type: "recall" }>} RecallEntry */
+/** @typedef {Extract<TraceEntry, { type: "tool" }>} ToolEntry */
 /** @typedef {Awaited<ReturnType<typeof loadTimeline>>} Timeline */
 
 /** @param {string} sessionId */

@@ -1,6 +1,8 @@
 // What a prompt would have injected, without sending it.
 
-/** @import { MemoryRecord, Preview, View } from "../types.js" */
+/** @import { Output } from "../lib/api.js" */
+/** @import { View } from "../lib/panel.js" */
+/** @import { RecordView } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
@@ -81,8 +83,8 @@ export function tryView() {
 }
 
 /**
- * @param {Preview} preview
- * @param {MemoryRecord[]} records Those that were withheld.
+ * @param {Output<"preview_recall">} preview
+ * @param {RecordView[]} records Those that were withheld.
  */
 function outcome({ context, items, withheld }, records) {
   const search = h(
