@@ -1,12 +1,12 @@
 // The frame: signs in, shows the view that the address names, and keeps it up to date.
 
-/** @import { View } from "./lib/panel.js" */
+/** @import { View } from "./parts/panel.js" */
 /** @import { IconName } from "./parts/icons.js" */
 import { access, signIn } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { prose } from "./lib/format.js";
 import { follow } from "./lib/live.js";
-import { coalesced } from "./lib/panel.js";
+import { coalesced } from "./parts/panel.js";
 import { currentRoute, link } from "./lib/route.js";
 import { restoreTheme, switchTheme } from "./lib/theme.js";
 import { icon } from "./parts/icons.js";

@@ -2,7 +2,7 @@
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Output } from "../lib/api.js" */
-/** @import { View } from "../lib/panel.js" */
+/** @import { View } from "../parts/panel.js" */
 /** @import { RecordView } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
@@ -16,7 +16,7 @@ import {
   percent,
   prose,
 } from "../lib/format.js";
-import { coalesced, panel } from "../lib/panel.js";
+import { coalesced, panel } from "../parts/panel.js";
 import { link, recordLink } from "../lib/route.js";
 import { chart } from "../parts/chart.js";
 import { heading, properties, section, table } from "../parts/controls.js";

@@ -2,12 +2,12 @@
 
 /** @import { Choice } from "../parts/controls.js" */
 /** @import { Input, Output } from "../lib/api.js" */
-/** @import { View } from "../lib/panel.js" */
+/** @import { View } from "../parts/panel.js" */
 /** @import { Standing } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, words } from "../lib/format.js";
-import { debounced, panel } from "../lib/panel.js";
+import { debounced, panel } from "../parts/panel.js";
 import { link, param, setParams } from "../lib/route.js";
 import {
   button,

@@ -2,12 +2,12 @@
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Output } from "../lib/api.js" */
-/** @import { View } from "../lib/panel.js" */
+/** @import { View } from "../parts/panel.js" */
 /** @import { IssueView, KnownProject, Protocol, RecordView } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { ago, counted, number, prose, words } from "../lib/format.js";
-import { panel } from "../lib/panel.js";
+import { panel } from "../parts/panel.js";
 import { link, param, recordLink, setParams } from "../lib/route.js";
 import { heading, section, split, table } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";

@@ -3,12 +3,12 @@
 /** @import { Decision } from "../parts/decisions.js" */
 /** @import { Tone } from "../parts/record.js" */
 /** @import { Output } from "../lib/api.js" */
-/** @import { View } from "../lib/panel.js" */
+/** @import { View } from "../parts/panel.js" */
 /** @import { RecordView, ReviewItem, ReviewReason } from "../types.js" */
 import { call } from "../lib/api.js";
 import { fill, h, refill } from "../lib/dom.js";
 import { counted, number, prose, words } from "../lib/format.js";
-import { panel } from "../lib/panel.js";
+import { panel } from "../parts/panel.js";
 import { currentRoute, link, param, setParams } from "../lib/route.js";
 import { button, filter, filterChoices, heading, section, split } from "../parts/controls.js";
 import { DECISIONS, actionButtons, outcome } from "../parts/decisions.js";

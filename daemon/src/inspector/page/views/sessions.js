@@ -1,12 +1,12 @@
 // The captured sessions, and one of them step by step.
 
 /** @import { Output } from "../lib/api.js" */
-/** @import { View } from "../lib/panel.js" */
+/** @import { View } from "../parts/panel.js" */
 /** @import { SessionSummary } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { agentName, ago, counted } from "../lib/format.js";
-import { panel } from "../lib/panel.js";
+import { panel } from "../parts/panel.js";
 import { link, param } from "../lib/route.js";
 import { filter, filterChoices, heading, pageNumber, pager, split } from "../parts/controls.js";
 import { empty } from "../parts/notices.js";

@@ -1,12 +1,12 @@
 // What a prompt would have injected, without sending it.
 
 /** @import { Output } from "../lib/api.js" */
-/** @import { View } from "../lib/panel.js" */
+/** @import { View } from "../parts/panel.js" */
 /** @import { RecordView } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
-import { debounced, panel } from "../lib/panel.js";
+import { debounced, panel } from "../parts/panel.js";
 import { link, param, setParams } from "../lib/route.js";
 import { filter, filterChoices, heading, section } from "../parts/controls.js";
 import { injection } from "../parts/injection.js";

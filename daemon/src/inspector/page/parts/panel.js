@@ -1,8 +1,8 @@
 // A part of the page that shows what the daemon answers.
 
-/** @import { Child } from "./dom.js" */
-import { problem } from "../parts/notices.js";
-import { refill } from "./dom.js";
+/** @import { Child } from "../lib/dom.js" */
+import { problem } from "./notices.js";
+import { refill } from "../lib/dom.js";
 
 /**
  * @typedef {object} View
