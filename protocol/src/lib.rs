@@ -29,6 +29,7 @@ pub mod view;
 pub use caller::{Caller, Channel};
 pub use error::{Error, ErrorCode, IoContext, Result};
 pub use harness::Harness;
+pub use ids::{ProjectId, RecordId, RevisionId, SessionId};
 pub use operation::Operation;
 pub use paths::StorePaths;
 pub use record::{Kind, Record, Standing};

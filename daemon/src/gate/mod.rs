@@ -17,7 +17,7 @@ use crate::{
 
 /// What a caller says about a new record.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Draft {
+pub(crate) struct NewRecord {
     pub(crate) kind: Kind,
     pub(crate) text: String,
     pub(crate) scope: Scope,
@@ -64,7 +64,7 @@ impl<'a, 'store> Changes<'a, 'store> {
     }
 
     /// A new record with its id, scope and origin, screened but not saved yet.
-    pub(crate) fn draft(&mut self, draft: Draft) -> Result<Record> {
+    pub(crate) fn draft(&mut self, draft: NewRecord) -> Result<Record> {
         let mut record =
             Record { kind: draft.kind, expires_at: draft.expires_at, ..Record::default() };
         self.renew(&mut record);
@@ -134,7 +134,9 @@ impl<'a, 'store> Changes<'a, 'store> {
                 workspace.iter().for_each(|tag| record.add_tag(tag));
             }
         }
-        if let Some(namespace) = self.call.namespace(scope)?.filter(|_| names_namespace) {
+        if let Some(namespace) = self.call.namespace(scope)?
+            && names_namespace
+        {
             screening::check_label("namespace", &namespace)?;
             record.tags.retain(|tag| !tag.starts_with(tags::NAMESPACE));
             record.add_tag(&format!("{}{namespace}", tags::NAMESPACE));

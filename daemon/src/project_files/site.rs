@@ -21,7 +21,7 @@ use waymark_protocol::{
 use super::Folder;
 use crate::{
     call::Call,
-    gate::{Changes, Draft},
+    gate::{Changes, NewRecord},
 };
 
 /// Folders below the projects root that are never projects, besides hidden ones.
@@ -55,7 +55,10 @@ impl Site {
 
     /// The projects root, if one is set and the caller is not confined.
     pub(crate) fn root(call: &Call) -> Option<Self> {
-        Some(Self { project: None, folder: projects_root(call).filter(|_| !call.caller.bound)? })
+        if call.caller.bound {
+            return None;
+        }
+        Some(Self { project: None, folder: projects_root(call)? })
     }
 
     /// One checkout of each project that keeps files and that the caller may see: its own first.
@@ -92,7 +95,7 @@ impl Site {
                 Owner::Stamped(stamp) => stamp.folder.as_ref().map(PathBuf::from),
                 Owner::Global | Owner::Tagged { .. } => None,
             };
-            Ok(snapshot.catalog().owners().iter().filter_map(folder).collect::<Vec<_>>())
+            Ok(snapshot.doc_table().owners().iter().filter_map(folder).collect::<Vec<_>>())
         })?;
         let roots = sites.iter().map(|site| site.folder.root().to_path_buf());
         let folders: BTreeSet<PathBuf> = roots.chain(stamped).filter(|at| at.is_dir()).collect();
@@ -187,7 +190,7 @@ impl Target {
         tags: Vec<String>,
     ) -> Result<Record> {
         let scope = Scope { tags: Some(tags), namespace: None };
-        let mut record = changes.draft(Draft { text, scope, ..Draft::default() })?;
+        let mut record = changes.draft(NewRecord { text, scope, ..NewRecord::default() })?;
         if !tags::any_global(&record.tags) {
             Project::assign(self.project.as_ref(), &mut record);
         }
@@ -207,7 +210,7 @@ pub(crate) fn folder_named(call: &Call, name: &str) -> Result<Option<PathBuf>> {
         ));
     }
     let path = paths::expand_home(Path::new(name))?;
-    let base = call.caller.folder.as_deref().filter(|_| name.starts_with("./"));
+    let base = if name.starts_with("./") { call.caller.folder.as_deref() } else { None };
     Ok(if path.is_absolute() { Some(path) } else { base.map(|base| base.join(path)) })
 }
 

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use waymark_engine::store::{DocNumber, Filter, Snapshot};
-use waymark_protocol::{Result, Standing, ops::Scope, record::Activity};
+use waymark_protocol::{RecordId, Result, Standing, ops::Scope, record::Activity};
 
 use crate::call::Call;
 
 /// A recall that found something.
 pub(crate) struct Recall {
     pub(crate) doc: DocNumber,
-    pub(crate) memory_ids: Vec<String>,
+    pub(crate) memory_ids: Vec<RecordId>,
 }
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use waymark_protocol::{
-    RecordView, Result,
+    RecordId, RecordView, Result,
     ops::{
         conclusions::{ApproveConclusion, Decision, RejectConclusion},
         memory::DeleteMemory,
@@ -31,7 +31,7 @@ enum Choice {
 struct Settled {
     message: String,
     /// The id of the record that changed. Later items about it are out of date.
-    changed: Option<String>,
+    changed: Option<RecordId>,
 }
 
 pub(super) fn walk(context: &Context, queue: &Queue) -> Result<()> {
@@ -126,7 +126,7 @@ fn choose(choices: &[Choice]) -> Result<Choice> {
 /// `None` if the person went back without deciding.
 fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option<Settled>> {
     let record = &item.record;
-    let (id, revision) = (record.id.clone(), record.revision.clone());
+    let (id, revision) = (record.id.to_string(), record.revision.clone().map(String::from));
     let decision = Decision { revision: revision.clone(), ..Decision::default() };
     let mut target = ConfirmMemory { id: id.clone(), revision, files: None };
     let mut text = None;
@@ -160,8 +160,10 @@ fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option
             if choice != Choice::Moved
                 && let Some(other) = &item.contradicts
             {
-                context
-                    .call(&DismissContradiction { id: id.clone(), other_id: other.id.clone() })?;
+                context.call(&DismissContradiction {
+                    id: id.clone(),
+                    other_id: other.id.to_string(),
+                })?;
                 done = "Confirmed: both stand.";
             }
             (with_advice(done, &confirmed.advice), None)
@@ -169,14 +171,14 @@ fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option
         Choice::Act(Action::Edit) => {
             let corrected =
                 context.call(&CorrectMemory { text: text.unwrap_or_default(), target })?;
-            (with_advice("Corrected.", &corrected.advice), Some(id))
+            (with_advice("Corrected.", &corrected.advice), Some(record.id.clone()))
         }
         Choice::Act(Action::Delete) | Choice::ForgetOther => {
             let id = match &item.contradicts {
                 Some(other) if choice == Choice::ForgetOther => other.id.clone(),
-                _ => id,
+                _ => record.id.clone(),
             };
-            context.call(&DeleteMemory { id: id.clone() })?;
+            context.call(&DeleteMemory { id: id.to_string() })?;
             (format!("Forgotten. To undo it: waymark restore {}", output::plain(&id)), Some(id))
         }
         // The queue holds no deleted record, so there is nothing to restore.

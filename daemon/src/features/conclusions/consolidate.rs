@@ -12,8 +12,8 @@ use waymark_protocol::{
     ops::{
         Scope,
         consolidation::{
-            ConsolidateMemory, Consolidation, ConsolidationStatus, Discarded, Evidence, Proposal,
-            StagedProposal, SubmitProposals, Submitted,
+            ConsolidateMemory, Consolidation, ConsolidationStatus, Discarded, EvidenceTurn,
+            Proposal, StagedProposal, SubmitProposals, Submitted,
         },
         memory::Proposed,
     },
@@ -23,7 +23,7 @@ use waymark_redact::redact;
 
 use crate::{
     call::Call,
-    gate::{Changes, Draft},
+    gate::{Changes, NewRecord},
     records::approval,
     sessions::{
         backlog::{CONSIDERED, DEFAULT_DAYS, evidence_filter, uncited},
@@ -59,16 +59,17 @@ pub(super) fn consolidate(call: &Call, request: ConsolidateMemory) -> Result<Con
         evidence: newest[..count]
             .iter()
             .rev()
-            .map(|turn| Evidence {
+            .map(|turn| EvidenceTurn {
                 text: text::shorten(&turn.text, chars).into_owned(),
                 ..turn.clone()
             })
             .collect(),
         backlog_count,
-        next_cursor: newest[..count]
-            .last()
-            .filter(|_| count < after_cursor)
-            .map(|last| last.id.clone()),
+        next_cursor: if count < after_cursor {
+            newest[..count].last().map(|last| last.id.clone())
+        } else {
+            None
+        },
         instructions: instructions.clone(),
         submitted: Submitted::default(),
     }))
@@ -79,7 +80,7 @@ struct Waiting {
     backlog_count: usize,
     after_cursor: usize,
     /// The first of those after the cursor, the newest first.
-    newest: Vec<Evidence>,
+    newest: Vec<EvidenceTurn>,
 }
 
 impl Waiting {
@@ -113,8 +114,8 @@ impl Waiting {
     }
 }
 
-fn evidence(turn: Record) -> Evidence {
-    Evidence {
+fn evidence(turn: Record) -> EvidenceTurn {
+    EvidenceTurn {
         role: if turn.has_tag(tags::ROLE_USER) { "user" } else { "assistant" }.into(),
         // An older store has wrappers in its turns.
         text: text::shorten(&wrappers::strip(&turn.text), *EVIDENCE_CHARS.end()).into_owned(),
@@ -143,7 +144,7 @@ pub(super) fn submit(call: &Call, submit: SubmitProposals) -> Result<Submitted> 
             let (text, evidence_ids) = (record.text.clone(), record.evidence_ids.clone());
             submitted.proposals.push(Proposal {
                 text,
-                evidence_ids,
+                evidence_ids: evidence_ids.into_iter().map(Into::into).collect(),
                 tags: topics(proposal),
                 ..*proposal
             });
@@ -184,11 +185,11 @@ fn conclusion(
         .ok_or_else(|| Error::invalid("its evidence is missing, or not from this batch"))?;
     let asked = &submit.request.scope;
     let tags = [asked.tags.clone().unwrap_or_default(), topics(proposal)].concat();
-    let mut record = changes.draft(Draft {
+    let mut record = changes.draft(NewRecord {
         text: proposal.text.clone(),
         scope: Scope { tags: Some(tags), namespace: asked.namespace.clone() },
         source: Some("consolidation".into()),
-        ..Draft::default()
+        ..NewRecord::default()
     })?;
     if record.is_quarantined() {
         return Err(Error::invalid("it reads like an attempt to instruct an agent"));

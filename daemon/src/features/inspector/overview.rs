@@ -47,14 +47,14 @@ pub(super) fn overview(call: &Call, get: GetOverview) -> Result<Overview> {
         }
         drop(docs);
 
-        let (store, catalog) = (&call.daemon.store, snapshot.catalog());
+        let (store, doc_table) = (&call.daemon.store, snapshot.doc_table());
         Ok(Overview {
             log_bytes: size(&store.paths().log()),
             index_bytes: size(&store.index_file())
                 + size(&store.index_file().with_extension("sqlite-wal")),
             standings: tallies(standings, |standing: Standing| Some(standing.name())),
-            agents: tallies(agents, |label| catalog.label(label)),
-            facets: tallies(facets, |label| catalog.label(label)),
+            agents: tallies(agents, |label| doc_table.label(label)),
+            facets: tallies(facets, |label| doc_table.label(label)),
             days: calendar.days,
         })
     })

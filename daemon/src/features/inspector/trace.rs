@@ -40,7 +40,7 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
         }
     };
     let (project, related, recalls, recall_count) = call.read(|snapshot| {
-        let visible = |id: &String| snapshot.get_within(id, &filter).transpose();
+        let visible = |id: &RecordId| snapshot.get_within(id, &filter).transpose();
         let related = [
             record.evidence_ids.iter().filter_map(visible).collect::<Result<_>>()?,
             lineage(snapshot, &record, &filter, |record| record.supersedes.as_deref())?,
@@ -63,7 +63,7 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
     Ok(RecordTrace {
         actions: if in_project_file { Vec::new() } else { actions::allowed(call, &record) },
         record: view::record(call, record),
-        project_id: project.as_ref().and_then(projects::id_of),
+        project_id: project.as_ref().and_then(projects::id_of).map(Into::into),
         in_project_file,
         evidence,
         predecessors,
@@ -100,7 +100,7 @@ fn recollection(recall: &Record, id: &str) -> Recollection {
     };
     Recollection {
         at: recall.created_at,
-        session: tags::value(&recall.tags, tags::SESSION).map(str::to_owned),
+        session: tags::value(&recall.tags, tags::SESSION).map(str::to_owned).map(Into::into),
         agent: recall.meta.origin.as_ref().and_then(|origin| origin.harness.clone()),
         project: recall.project_name().map(str::to_owned),
         reason: injected.map(|injected| injected.reason.clone()),

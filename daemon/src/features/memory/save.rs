@@ -19,7 +19,7 @@ use crate::{
     call::Call,
     citations::{self, Cited},
     features::beliefs,
-    gate::{self, Changes, Draft},
+    gate::{self, Changes, NewRecord},
     project_files,
     records::{self, approval},
     view,
@@ -27,7 +27,7 @@ use crate::{
 
 const TWIN_CANDIDATES: usize = 4;
 
-impl From<Remember> for Draft {
+impl From<Remember> for NewRecord {
     fn from(Remember { text, scope, source, expires_at, .. }: Remember) -> Self {
         Self { text, scope, source, expires_at, ..Self::default() }
     }
@@ -211,7 +211,9 @@ fn replace(
 
 fn with_history(snapshot: &Snapshot<'_>, record: Record) -> Result<Record> {
     // An undecided conclusion's earlier wording is as unreachable as its present one.
+    if !record.standing().is_recallable() {
+        return Ok(record);
+    }
     let located = snapshot.locate(&record.id, &Filter::everything())?;
-    let located = located.filter(|_| record.standing().is_recallable());
     located.map_or(Ok(record), |(number, _)| snapshot.with_history(number))
 }

@@ -93,5 +93,5 @@ fn checked_target(changes: &Changes<'_, '_>, target: &ConfirmMemory) -> Result<R
 }
 
 fn reviewed(call: &Call, record: Record, advice: Advice) -> Reviewed {
-    Reviewed { record: Presenter::with(call, Checker::roaming(call)).view(record), advice }
+    Reviewed { record: Presenter::with(call, Checker::in_any_checkout(call)).view(record), advice }
 }

@@ -55,7 +55,9 @@ pub(super) fn stage(call: &Call, mut stage: StageImport) -> Result<Staged> {
             skipped_because.add("excluded from capture", || text::preview(&record.id, 80));
             continue;
         }
-        if let Some(namespace) = namespace.as_ref().filter(|_| record.namespace().is_none()) {
+        if let Some(namespace) = &namespace
+            && record.namespace().is_none()
+        {
             record.add_tag(&format!("{}{namespace}", tags::NAMESPACE));
         }
         serde_json::to_writer(&mut lines, &record).map_err(Error::internal)?;
@@ -117,8 +119,9 @@ fn bring_in(call: &Call, parts: &Parts, commit: &CommitImport) -> Result<Importe
         return Ok(preview);
     }
     let store = &call.daemon.store;
-    let backup_file =
-        needs_backup(&preview).then(|| store.while_still(|| upkeep::back_up(call))).transpose()?;
+    let backup_file = needs_backup(&preview)
+        .then(|| store.with_writes_paused(|| upkeep::back_up(call)))
+        .transpose()?;
     let summary = if parts.bytes <= BATCH_BYTES {
         call.write(|changes| {
             let mut admission = Admission::new(call, changes, commit.merge)?;
