@@ -1,9 +1,6 @@
 //! Codex's memories: a record for each bullet of `MEMORY.md`, and one for each session's summary.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashMap, path::Path};
 
 use waymark_project_files::TextFile;
 use waymark_protocol::{Result, Timestamp};
@@ -19,10 +16,6 @@ use super::{
 const HANDBOOK: &str = "MEMORY.md";
 const DIGESTS: [&str; 2] = ["raw_memories.md", "memory_summary.md"];
 const SUMMARY_HEADERS: [&str; 5] = ["thread_id", "updated_at", "rollout_path", "cwd", "git_branch"];
-
-pub(super) fn home() -> PathBuf {
-    files::variable_or("CODEX_HOME", ".codex")
-}
 
 pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
     let dir = Some(path.join("memories"))

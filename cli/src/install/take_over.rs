@@ -1,33 +1,19 @@
 //! The offer to take Pathmark's place.
 
-use std::path::PathBuf;
-
 use console::Term;
-use serde::Serialize;
 use waymark_protocol::{
-    Channel, IoContext, Result, ops::transfer::Imported, settings::parse_switch,
+    Channel, Harness, IoContext, Result, ops::transfer::Imported, settings::parse_switch,
 };
 
 use super::{
-    Harness, InstallOptions,
+    InstallOptions,
+    changes::Backups,
     document::Table,
-    files::{self, Backups},
-    locate::shown,
     pathmark::Pathmark,
-    report::Report,
+    report::{Report, TakenOver},
     store_settings, stored_tools,
 };
-use crate::{context::Context, transfer};
-
-#[derive(Debug, Serialize)]
-pub(super) struct TakenOver {
-    /// The logs that were read. They are left as they are.
-    pub(super) logs: Vec<PathBuf>,
-    /// Absent after a dry run.
-    pub(super) imported: Option<Imported>,
-    /// The names of the settings that were carried over.
-    pub(super) settings: Vec<String>,
-}
+use crate::{context::Context, files, locate::shown, transfer};
 
 /// If the person agrees, imports Pathmark's records and adds its settings to `settings`. True means
 /// that its servers and hooks can go, since nothing is lost with them.
@@ -40,11 +26,11 @@ pub(super) fn offer(
 ) -> Result<bool> {
     let mut found = Pathmark::find(harnesses)?;
     found.logs.remove(&context.paths().log());
-    // Its store stays after a take-over, and alone is no reason to ask again.
+    // Pathmark's store remains after a take-over, so finding only the store does not repeat the question.
     let done_mark = Backups::of(context.paths()).dir.join("pathmark-taken-over");
-    let is_news = !found.harnesses.is_empty()
+    let should_offer = !found.harnesses.is_empty()
         || (!found.logs.is_empty() && (options.take_over || !done_mark.exists()));
-    if !is_news || options.no_take_over {
+    if !should_offer || options.no_take_over {
         return Ok(false);
     }
     let can_ask = context.caller.channel == Channel::Terminal

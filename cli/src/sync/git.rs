@@ -12,7 +12,7 @@ use std::{
     process::{Child, Command, Output, Stdio},
 };
 
-use waymark_protocol::{Error, IoContext, Result, Timestamp, paths, text};
+use waymark_protocol::{Error, Result, Timestamp, paths, text};
 use waymark_redact::redact;
 
 use super::remotes::Remote;
@@ -22,7 +22,7 @@ const FETCHED: &str = "refs/fetched";
 const OUTGOING: &str = "refs/outgoing";
 /// A file that holds the branch's first commit, while the copy has no object from outside the branch.
 const CLEAN_FILE: &str = "clean";
-/// How the names of the files begin that hosts put into a new repository.
+/// The prefixes of the names of files that hosts put into a new repository.
 const STARTER_FILES: [&str; 4] = ["readme", "license", ".gitignore", ".gitattributes"];
 
 /// Set when we run inside a git hook, where they would lead git to another repository.
@@ -39,7 +39,7 @@ const REPOSITORY_VARIABLES: [&str; 7] = [
 pub(super) struct Repository<'a> {
     dir: PathBuf,
     remote: &'a Remote,
-    /// What [`CLEAN_FILE`] said, unless a commit has been left unpushed since.
+    /// The content of [`CLEAN_FILE`], as long as no commit has been left unpushed.
     clean_from: Cell<Option<String>>,
 }
 
@@ -179,7 +179,7 @@ impl<'a> Repository<'a> {
 
     /// Deletes this copy.
     pub(super) fn discard(&self) -> Result<()> {
-        discard(&self.dir)
+        crate::files::remove_folder(&self.dir)
     }
 
     fn reach(&self, action: &str, options: &[&str], refspec: &str) -> Result<String> {
@@ -210,11 +210,6 @@ impl<'a> Repository<'a> {
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command.spawn().map(Piped).map_err(cannot_start)
     }
-}
-
-/// Deletes a local copy that is no longer needed.
-pub(super) fn discard(dir: &Path) -> Result<()> {
-    if dir.exists() { fs::remove_dir_all(dir).cannot("remove", dir) } else { Ok(()) }
 }
 
 impl Objects {

@@ -5,7 +5,7 @@ use waymark_engine::{
     store::{Filter, Snapshot},
 };
 use waymark_protocol::{
-    Record, Result,
+    Record, RecordId, Result,
     ops::{
         Scope,
         inspector::{Recollection, RecordTrace, TraceRecord},
