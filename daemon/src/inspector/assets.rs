@@ -1,8 +1,9 @@
-//! The page's files, embedded in the program. They hold no data, so they need no token.
+//! The page's files, embedded in the program. They hold nothing from the store, so they need no token.
 
 use std::sync::Arc;
 
-use axum::{Router, http::header, routing::get};
+use axum::{Json, Router, http::header, routing::get};
+use waymark_protocol::Harness;
 
 use crate::daemon::Daemon;
 
@@ -11,6 +12,9 @@ macro_rules! embed {
         &[("/", include_str!("page/index.html")), $((concat!("/", $name), include_str!(concat!("page/", $name)))),*]
     };
 }
+
+/// Gives each harness's name and title.
+const HARNESSES_ROUTE: &str = "/harnesses.json";
 
 /// Each file's route and content.
 const FILES: &[(&str, &str)] = embed![
@@ -50,14 +54,21 @@ const FILES: &[(&str, &str)] = embed![
 ];
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
-    FILES.iter().fold(Router::new(), |router, &(route, content)| {
-        router
-            .route(route, get(async move || ([(header::CONTENT_TYPE, media_type(route))], content)))
-    })
+    let titles =
+        async || Json(Harness::ALL.map(|harness| (harness.name(), harness.title())).to_vec());
+    FILES.iter().fold(
+        Router::new().route(HARNESSES_ROUTE, get(titles)),
+        |router, &(route, content)| {
+            router.route(
+                route,
+                get(async move || ([(header::CONTENT_TYPE, media_type(route))], content)),
+            )
+        },
+    )
 }
 
 pub(super) fn is_asset(path: &str) -> bool {
-    FILES.iter().any(|(route, _)| *route == path)
+    path == HARNESSES_ROUTE || FILES.iter().any(|(route, _)| *route == path)
 }
 
 fn media_type(route: &str) -> &'static str {

@@ -3,12 +3,7 @@
 import { h } from "./dom.js";
 
 /** @type {Map<string, string>} */
-const AGENTS = new Map([
-  ["claude-code", "Claude Code"],
-  ["codex", "Codex"],
-  ["gemini-cli", "Gemini CLI"],
-  ["cursor", "Cursor"],
-]);
+const AGENTS = new Map(await (await fetch("/harnesses.json")).json());
 
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
 const SECONDS_IN = [

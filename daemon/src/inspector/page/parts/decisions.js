@@ -4,7 +4,6 @@
 /** @import { Action, RecordView } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { capitalised } from "../lib/format.js";
 import { button } from "./controls.js";
 import { editText } from "./dialog.js";
 import { toast } from "./notices.js";
@@ -82,7 +81,7 @@ export function actionButtons(record, actions, then) {
  * @param {Remarks[]} results
  */
 export function outcome(done, results) {
-  const warnings = results.flatMap(({ warnings = [] }) => warnings.map(capitalised));
+  const warnings = results.flatMap(({ warnings = [] }) => warnings);
   const tasks = new Set(results.flatMap(({ editedCheckpoints = [] }) => editedCheckpoints));
   const cuts = [...tasks].map((task) => `Its words were cut from the checkpoint "${task}"`);
   return [done, ...warnings, ...cuts].map((sentence) => sentence.replace(/\.?$/, ".")).join(" ");
