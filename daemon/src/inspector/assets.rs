@@ -1,8 +1,9 @@
-//! The page's files, embedded in the program. They hold no data, so they need no token.
+//! The page's files, embedded in the program. They hold nothing from the store, so they need no token.
 
 use std::sync::Arc;
 
-use axum::{Router, http::header, routing::get};
+use axum::{Json, Router, http::header, routing::get};
+use waymark_protocol::Harness;
 
 use crate::daemon::Daemon;
 
@@ -12,6 +13,9 @@ macro_rules! embed {
     };
 }
 
+/// Gives each harness's name and title.
+const HARNESSES_ROUTE: &str = "/harnesses.json";
+
 /// Each file's route and content.
 const FILES: &[(&str, &str)] = embed![
     "icon.svg",
@@ -20,7 +24,6 @@ const FILES: &[(&str, &str)] = embed![
     "lib/dom.js",
     "lib/format.js",
     "lib/live.js",
-    "lib/panel.js",
     "lib/route.js",
     "lib/theme.js",
     "main.js",
@@ -32,6 +35,7 @@ const FILES: &[(&str, &str)] = embed![
     "parts/injection.js",
     "parts/keys.js",
     "parts/notices.js",
+    "parts/panel.js",
     "parts/record-parts.js",
     "parts/record.js",
     "style/base.css",
@@ -50,14 +54,21 @@ const FILES: &[(&str, &str)] = embed![
 ];
 
 pub(super) fn routes() -> Router<Arc<Daemon>> {
-    FILES.iter().fold(Router::new(), |router, &(route, content)| {
-        router
-            .route(route, get(async move || ([(header::CONTENT_TYPE, media_type(route))], content)))
-    })
+    let titles =
+        async || Json(Harness::ALL.map(|harness| (harness.name(), harness.title())).to_vec());
+    FILES.iter().fold(
+        Router::new().route(HARNESSES_ROUTE, get(titles)),
+        |router, &(route, content)| {
+            router.route(
+                route,
+                get(async move || ([(header::CONTENT_TYPE, media_type(route))], content)),
+            )
+        },
+    )
 }
 
 pub(super) fn is_asset(path: &str) -> bool {
-    FILES.iter().any(|(route, _)| *route == path)
+    path == HARNESSES_ROUTE || FILES.iter().any(|(route, _)| *route == path)
 }
 
 fn media_type(route: &str) -> &'static str {

@@ -16,7 +16,7 @@ use crate::{RecordId, view::Checks};
 
 pub use self::{facet::*, overview::*};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Save a one-sentence claim with how it came to be known. Lists beliefs close to it.
     "remember_belief": RememberBelief => Envelope<RememberedBelief>, Add, [Beliefs];
     /// Find beliefs by their words, the best trusted first, each with its reasons for doubt.

@@ -16,7 +16,7 @@ use crate::{
 
 pub use self::{diagnostics::*, evidence::*};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Save where unfinished work stands, so that any agent can take it up. Do so before you stop;
     /// clear it when the task is done.
     "save_checkpoint": SaveCheckpoint => CheckpointSaved, Add, [Core];

@@ -13,7 +13,7 @@ use crate::{RecordId, Timestamp};
 
 pub use self::{profile::Profile, rows::*, upserts::*};
 
-crate::catalogue::operations! {
+crate::operation::operations! {
     /// Search notes, project profiles and turn summaries for lines that hold every word.
     "search_engineering_memory": SearchFiles => Answer<FileHits>, Read, [Engineering];
     /// Read a note, a profile or a turn summary by its path.

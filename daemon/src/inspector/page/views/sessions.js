@@ -1,10 +1,12 @@
 // The captured sessions, and one of them step by step.
 
-/** @import { SessionPage, SessionSummary, View } from "../types.js" */
+/** @import { Output } from "../lib/api.js" */
+/** @import { View } from "../parts/panel.js" */
+/** @import { SessionSummary } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { agentName, ago, counted } from "../lib/format.js";
-import { panel } from "../lib/panel.js";
+import { panel } from "../parts/panel.js";
 import { link, param } from "../lib/route.js";
 import { filter, filterChoices, heading, pageNumber, pager, split } from "../parts/controls.js";
 import { empty } from "../parts/notices.js";
@@ -80,7 +82,7 @@ export function sessionsView() {
   };
 }
 
-/** @param {SessionPage} page */
+/** @param {Output<"browse_sessions">} page */
 function list({ sessions, total }) {
   if (sessions.length) {
     const rows = h(

@@ -1,8 +1,15 @@
 // A part of the page that shows what the daemon answers.
 
-/** @import { Child } from "./dom.js" */
-import { problem } from "../parts/notices.js";
-import { refill } from "./dom.js";
+/** @import { Child } from "../lib/dom.js" */
+import { problem } from "./notices.js";
+import { refill } from "../lib/dom.js";
+
+/**
+ * @typedef {object} View
+ * @property {HTMLElement} element
+ * @property {() => unknown} navigate Called when the view is first shown and when the address changes.
+ * @property {() => Promise<unknown>} refresh Called when the store changes.
+ */
 
 const LONGEST_REST_MS = 30_000;
 
