@@ -32,6 +32,7 @@ const DAEMON: &[&str] = &[
     "view",
     "context",
     "features",
+    "routes",
     "inspector",
     "server",
     "fuzz",

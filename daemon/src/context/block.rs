@@ -29,6 +29,8 @@ pub(crate) struct Block<'a> {
     presenter: Presenter<'a>,
     prompt: Option<&'a str>,
     in_context: &'a InContext,
+    /// A hook's items come unasked, so each says what it is before it says anything else.
+    label_leads: bool,
     max_bytes: usize,
     bytes: usize,
     items: Vec<Item>,
@@ -54,6 +56,7 @@ impl<'a> Block<'a> {
     ) -> Self {
         Self {
             prompt,
+            label_leads: true,
             ..Self::within(call, in_context, limits::HOOK_CONTEXT_BYTES - RESERVED_BYTES)
         }
     }
@@ -64,6 +67,7 @@ impl<'a> Block<'a> {
             call,
             presenter: Presenter::new(call),
             prompt: None,
+            label_leads: false,
             in_context,
             max_bytes,
             bytes: 0,
@@ -159,7 +163,7 @@ impl<'a> Block<'a> {
         }
         if self.did_not_fit > 0 {
             let more = text::counted(self.did_not_fit, "more note");
-            lines.push(format!("Left out for lack of room: {more}. `search_memory` finds them."));
+            lines.push(format!("Left out for lack of room: {more}; search memory for them."));
         }
         lines.extend(self.remarks.iter().cloned());
         lines
@@ -210,7 +214,11 @@ impl<'a> Block<'a> {
         }
         let (label, id) =
             (text::quote(&record.label(self.call.now()), LABEL_CHARS), quoted_id(&record));
-        let line = format!("- [{label}, id {id}] {quoted}");
+        let line = if self.label_leads {
+            format!("- [{label}, id {id}] {quoted}")
+        } else {
+            format!("- {quoted} [{label}, id {id}]")
+        };
         let mut item = Item { section, record, line, reason };
         if item.record.standing == Standing::Approved && self.cost(&item) > self.max_bytes {
             // Half a rule may say the opposite of the whole.

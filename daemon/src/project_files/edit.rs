@@ -114,8 +114,8 @@ pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Op
             issue_record(&site, &line).map(Some)
         })?,
         _ => {
-            return Err(Error::conflict(format!("{} is an initiative", old.id))
-                .hint("change it with update_initiative"));
+            let hint = format!("change it with update_initiative, or delete {}", old.source);
+            return Err(Error::conflict(format!("{} is an initiative", old.id)).hint(hint));
         }
     };
     Ok(Some(new.unwrap_or(Record { deleted_at: Some(call.now()), ..old })))

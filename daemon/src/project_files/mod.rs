@@ -6,6 +6,7 @@
 mod edit;
 mod entries;
 mod folder;
+pub(crate) mod merge_rule;
 mod site;
 
 pub(crate) use self::{

@@ -57,8 +57,11 @@ pub(super) fn check_editable(record: &Record) -> Result<()> {
             .hint("propose a new one with create_conclusion")),
         Standing::Activity | Standing::Unlisted => {
             let what = record.facet_name().unwrap_or("record of activity");
-            Err(Error::conflict(format!("{} is a {what}, not a memory", record.id))
-                .hint("change it with its own tool"))
+            let hint = match record.behaviour().wording {
+                Wording::FromFields { tool } => format!("change it with {tool}"),
+                Wording::Free => "it cannot be edited, but delete_memory removes it".into(),
+            };
+            Err(Error::conflict(format!("{} is a {what}, not a memory", record.id)).hint(hint))
         }
         _ => Ok(()),
     }

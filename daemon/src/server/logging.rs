@@ -28,7 +28,7 @@ pub(super) fn start(store: &StorePaths) -> Result<()> {
     let is_watched = std::io::stderr().is_terminal();
     let writer = Mutex::new(file).and(std::io::stderr.with_filter(move |_| is_watched));
     // Other crates' events are left out: they may quote a request.
-    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), tracing::Level::INFO);
+    let ours = Targets::new().with_target("waymark", tracing::Level::INFO);
     let format = tracing_subscriber::fmt::layer()
         .with_target(false)
         .log_internal_errors(false)

@@ -168,10 +168,7 @@ fn the_hook_mode_governs_the_engineering_context_alone() {
         ask(&mode("silent"), "silent", "when does the bootloader watchdog reset").contains("nine")
     );
     let full = ask(&mode("full"), "full", fault);
-    assert!(
-        full.contains("STM32G474") && full.ends_with("</codex_project_engineering_context>"),
-        "{full}"
-    );
+    assert!(full.contains("STM32G474") && full.ends_with("</waymark-memory>"), "{full}");
     // The first scan may change the context once more.
     crate::support::wait_until("it is not repeated", || {
         ask(&mode("full"), "full", "go on").is_empty()

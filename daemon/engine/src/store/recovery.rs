@@ -5,31 +5,14 @@ use std::{
     io::{BufRead, Read},
 };
 
-use serde::Deserialize;
-use waymark_protocol::{
-    IoContext, Result, StorePaths, json,
-    record::{FORMAT, WriteMark},
-};
+use waymark_protocol::{IoContext, Result, StorePaths, json, record::FORMAT};
 
 use super::{
     log::Log,
+    replay::Envelope,
     rewrite::FileDraft,
     set_aside::{self, Reason},
 };
-
-/// The little of a line that can be read whatever its format.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Envelope {
-    pub(super) waymark: Marks,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Marks {
-    pub(super) v: u32,
-    write: Option<WriteMark>,
-}
 
 /// Moves a batch that a crash cut short out of the log, so that it counts wholly or not at all.
 ///

@@ -2,18 +2,36 @@
 
 use std::{io::BufRead, sync::mpsc, thread};
 
-use waymark_protocol::{Error, ErrorCode, IoContext, Record, Result, json, record::FORMAT, tags};
+use serde::Deserialize;
+use waymark_protocol::{
+    Error, ErrorCode, IoContext, Record, Result, json,
+    record::{FORMAT, WriteMark},
+    tags,
+};
 
 use super::{
     index::{Analysis, Index, IndexWriter, Notice},
     log::Log,
-    recovery::Envelope,
 };
 
 /// Docs in one segment of the posting lists. Larger segments mean fewer look-ups for each term.
 const SEGMENT_DOCS: u32 = 32_768;
 /// Lines go from the thread that reads them to the one that indexes them so many bytes at a time.
 const BATCH_BYTES: usize = 64 << 10;
+
+/// The little of a line that can be read whatever its format.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Envelope {
+    pub(super) waymark: Marks,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Marks {
+    pub(super) v: u32,
+    pub(super) write: Option<WriteMark>,
+}
 
 struct Line {
     /// With its line break.

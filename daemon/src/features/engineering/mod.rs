@@ -10,7 +10,7 @@ mod rows;
 mod turns;
 mod workspace;
 
-pub(crate) use self::{context::scan_when_due, turns::turn_line};
+pub(crate) use self::{context::scan_when_due, progress::turn_line};
 
 pub(super) fn register(operations: &mut super::Operations) {
     operations.add(context::memory_context);

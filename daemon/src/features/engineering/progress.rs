@@ -22,6 +22,15 @@ const LISTED: usize = 20;
 /// How many entries a query looks through.
 const SEARCHED: usize = 1000;
 
+/// The line to show the person when a turn was captured, if `turn_summary_display` asks for one.
+pub(crate) fn turn_line(call: &Call, answer: &str) -> Option<String> {
+    let display = call.settings.turn_summary_display.as_deref()?;
+    (display.eq_ignore_ascii_case("systemMessage") && !answer.trim().is_empty()).then(|| {
+        let status = status(text::first_chars(answer, turns::SUMMARY_CHARS));
+        text::preview(&format!("Waymark saved this turn ({status}): {answer}"), 260)
+    })
+}
+
 /// What the words of an answer say about the work.
 struct Cues {
     unverified: Regex,

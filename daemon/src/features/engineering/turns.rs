@@ -9,10 +9,7 @@ use waymark_engine::{
 };
 use waymark_protocol::{Record, Result, Standing, Timestamp, record::ToolActivity, tags, text};
 
-use super::{
-    progress,
-    workspace::{self, Workspace},
-};
+use super::workspace::{self, Workspace};
 use crate::{
     call::Call,
     sessions::{self, Role, Session, echoes},
@@ -21,7 +18,7 @@ use crate::{
 pub(super) const NOTES_FOLDER: &str = "extensions/ad_hoc/notes";
 pub(super) const MARK: &str = "-turn-summary-";
 const INTENT_CHARS: usize = 400;
-const SUMMARY_CHARS: usize = 5000;
+pub(super) const SUMMARY_CHARS: usize = 5000;
 const MAX_TOOL_CALLS: usize = 20;
 const MAX_FILES: usize = 50;
 
@@ -81,14 +78,6 @@ pub(super) struct Reader<'a> {
     snapshot: &'a Snapshot<'a>,
     filter: Filter,
     sessions: HashMap<String, Session<'a>>,
-}
-
-/// The line to show the person when a turn was captured, if `turn_summary_display` asks for one.
-pub(crate) fn turn_line(call: &Call, answer: &str) -> Option<String> {
-    let display = call.settings.turn_summary_display.as_deref()?;
-    let status = || progress::status(text::first_chars(answer, SUMMARY_CHARS));
-    (display.eq_ignore_ascii_case("systemMessage") && !answer.trim().is_empty())
-        .then(|| text::preview(&format!("Waymark saved this turn ({}): {answer}", status()), 260))
 }
 
 /// The newest turns that are about the project.

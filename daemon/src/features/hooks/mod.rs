@@ -1,6 +1,7 @@
 //! The daemon's half of the hooks: what is injected at each moment of a session, and what is kept.
 
 mod capture;
+mod event;
 mod live_session;
 mod replay;
 mod saving;
@@ -16,7 +17,7 @@ use waymark_protocol::{
     record::{Injected, ToolStatus, Trigger},
 };
 
-use self::{capture::Capture, live_session::LiveSession, saving::Event};
+use self::{capture::Capture, event::Event, live_session::LiveSession};
 use super::engineering;
 use crate::{
     call::Call,

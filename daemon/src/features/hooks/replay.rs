@@ -17,7 +17,7 @@ use waymark_capture::spool::{self, Spooled};
 use waymark_engine::store::FileStamp;
 use waymark_protocol::{Caller, Channel, Error, ErrorCode, Result, json, paths};
 
-use super::saving::Event;
+use super::event::Event;
 use crate::{call::Call, daemon::Daemon};
 
 /// So many events share one write.

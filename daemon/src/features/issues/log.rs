@@ -14,9 +14,7 @@ use waymark_protocol::{
 use super::{chosen_tags, issue_view};
 use crate::{
     call::Call,
-    citations,
-    features::notes,
-    gate,
+    citations, gate,
     project_files::{self, Target},
     records::{self, known_errors},
 };
@@ -48,7 +46,7 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
         if site.is_some() { Ok(record) } else { changes.put(record) }
     })?;
     if let Some(site) = site {
-        notes::keep_issue_log_mergeable(&site.folder).unwrap_or_else(
+        project_files::merge_rule::add_to_git_folder(&site.folder).unwrap_or_else(
             |error| tracing::warn!(code = ?error.code, "cannot set git's merge rule"),
         );
         let (id, date, tags) =

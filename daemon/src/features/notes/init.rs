@@ -1,6 +1,5 @@
 //! Opting a project in to keeping its own files.
 
-use waymark_engine::project::Checkout;
 use waymark_project_files::{AGENTS, ISSUE_LOG, TextFile, markdown};
 use waymark_protocol::{
     Error, Result,
@@ -11,14 +10,14 @@ use waymark_protocol::{
 use crate::{
     call::Call,
     gate::NewRecord,
-    project_files::{self, Folder, Site},
+    project_files::{
+        self, Folder, Site,
+        merge_rule::{self, ATTRIBUTES},
+    },
 };
 
 const CLAUDE: &str = "CLAUDE.md";
 const INCLUDE: &str = "@AGENTS.md";
-const ATTRIBUTES: &str = ".gitattributes";
-/// Has git keep the lines of both sides rather than stop at a conflict.
-const MERGE_RULE: &str = "/issues.jsonl merge=union";
 
 const WARNING: &str = "issues.jsonl will hold real bug details: errors, paths, causes and fixes. Whoever can read the \
     repository can read them, so in a public one review it before you commit, or add it to .gitignore.";
@@ -72,21 +71,6 @@ pub(super) fn init(call: &Call, init: InitProject) -> Result<Initialised> {
     })
 }
 
-/// Gives git the merge rule for a project that the projects root opted in. It goes into git's own
-/// folder, so that no file appears in the repository unasked.
-pub(crate) fn keep_issue_log_mergeable(folder: &Folder) -> Result<()> {
-    let Some(checkout) = Checkout::find(folder.root()) else { return Ok(()) };
-    let git = checkout.main.join(".git");
-    let has_rule = folder.read(ATTRIBUTES).ok().flatten().is_some_and(|file| has_merge_rule(&file));
-    if has_rule || !git.is_dir() || git.is_symlink() {
-        return Ok(());
-    }
-    // The project may be a subfolder of the repository.
-    Folder::at(&git)?
-        .edit("info/attributes", |file| Ok(add_merge_rule(file, &MERGE_RULE[1..])))
-        .map(drop)
-}
-
 /// Adds what is missing, and gives the names of the files that changed.
 fn scaffold(folder: &Folder, name: &str) -> Result<Vec<String>> {
     // Before anything is written, so that a refusal leaves nothing half done.
@@ -97,7 +81,7 @@ fn scaffold(folder: &Folder, name: &str) -> Result<Vec<String>> {
     let changes = [
         (AGENTS, folder.edit(AGENTS, |file| Ok(add_sections(file, name)))?),
         (CLAUDE, !is_one_file && folder.edit(CLAUDE, |file| Ok(add_include(file)))?),
-        (ATTRIBUTES, folder.edit(ATTRIBUTES, |file| Ok(add_merge_rule(file, MERGE_RULE)))?),
+        (ATTRIBUTES, merge_rule::add_to_project(folder)?),
     ];
     Ok(changes.into_iter().filter(|(_, changed)| *changed).map(|(file, _)| file.into()).collect())
 }
@@ -133,18 +117,4 @@ fn add_include(file: &mut TextFile) -> bool {
         file.push(INCLUDE);
     }
     is_missing
-}
-
-fn add_merge_rule(file: &mut TextFile, rule: &str) -> bool {
-    let is_missing = !has_merge_rule(file);
-    if is_missing {
-        file.push(rule);
-    }
-    is_missing
-}
-
-fn has_merge_rule(file: &TextFile) -> bool {
-    file.lines()
-        .iter()
-        .any(|line| line.trim_start_matches('/').starts_with(ISSUE_LOG) && line.contains("merge="))
 }

@@ -8,8 +8,6 @@ mod work_log;
 
 use crate::operations::Operations;
 
-pub(super) use self::init::keep_issue_log_mergeable;
-
 pub(super) fn register(operations: &mut Operations) {
     operations.add(bullets::append_decision);
     operations.add(bullets::append_learning);

@@ -6,35 +6,22 @@ use waymark_engine::store::{Filter, Life, Snapshot, Stamping};
 use waymark_protocol::{
     Record, RecordId, Result, Standing,
     ops::upkeep::{Removal, RemovalReason, Removed, Scrubbed},
-    record::{Activity, Tidied},
+    record::Tidied,
     tags, text,
 };
 
 use super::{
+    erasure::Erasure,
     project_copies,
-    purge::Selector,
+    selector::Selector,
     store_files::{StoreFiles, SyncCache},
 };
 use crate::{
     call::Call,
     project_files,
-    records::quotes::Quotes,
     screening::{self, Redaction},
     sessions::echoes,
 };
-
-/// What is being erased.
-#[derive(Default)]
-pub(super) struct Erasure {
-    /// Every state of the purged records that could be found.
-    states: Vec<Record>,
-    ids: HashSet<RecordId>,
-    pub(super) quotes: Quotes,
-    /// Other records that say the same in their own right. They stay whole, in backups too.
-    spared: HashSet<RecordId>,
-    /// Other records that only quote it, and lose the quote.
-    quoting: BTreeSet<RecordId>,
-}
 
 /// `None` if nothing matches, in the store or in any copy of it.
 pub(super) fn erase(
@@ -87,29 +74,6 @@ pub(super) fn erase(
 }
 
 impl Erasure {
-    pub(super) fn is_purged(&self, id: &str) -> bool {
-        self.ids.contains(id)
-    }
-
-    /// Takes what is being erased out of a record that stays, and says whether it held any.
-    pub(super) fn clean(&self, record: &mut Record) -> bool {
-        let mut found = self.cut_quotes(record);
-        // The reason for an injection lists the words that matched.
-        if let Some(Activity::Recall(recall)) = &mut record.activity {
-            for item in &mut recall.injected {
-                if self.is_purged(&item.id) || self.quoting.contains(&item.id) {
-                    found |= !std::mem::take(&mut item.reason).is_empty();
-                }
-            }
-        }
-        found
-    }
-
-    fn cut_quotes(&self, record: &mut Record) -> bool {
-        !self.spared.contains(&record.id)
-            && (self.quotes.cut_from_present(record) | self.quotes.cut_from_history(record))
-    }
-
     /// Gives the preview for the log's records, and the entries of project files that are selected.
     fn find_targets(&mut self, call: &Call, selector: &Selector) -> Result<(Removal, Vec<Record>)> {
         let mut unknown_ids = Vec::new();

@@ -4,11 +4,13 @@ mod background;
 mod backup;
 mod compact;
 mod erase;
+mod erasure;
 mod folders;
 mod plan;
 mod project_copies;
 mod purge;
 mod retention;
+mod selector;
 mod store_files;
 
 pub(super) use self::{

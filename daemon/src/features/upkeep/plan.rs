@@ -10,7 +10,7 @@ use waymark_protocol::{
     text,
 };
 
-use super::erase::Erasure;
+use super::erasure::Erasure;
 use crate::{call::Call, features::admin::doctor};
 
 const EXAMPLES: usize = 10;

@@ -13,7 +13,7 @@ use waymark_protocol::{
     paths::{real_path, remove_if_present},
 };
 
-use super::erase::Erasure;
+use super::erasure::Erasure;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SyncCache {

@@ -3,10 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use waymark_protocol::{Kind, Record, Standing, Timestamp};
 
-use super::NO_LABEL;
-
 /// A record line's place in the log, from 0.
 pub type DocNumber = u32;
+
+/// The number of the empty label, which a doc has when it has no namespace, facet, harness or session.
+pub(in crate::store) const NO_LABEL: u32 = 0;
 
 const NO_DOC: DocNumber = DocNumber::MAX;
 

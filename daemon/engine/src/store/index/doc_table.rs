@@ -13,12 +13,10 @@ use waymark_protocol::{
 use super::{
     Doc, DocNumber,
     columns::Columns,
+    doc::NO_LABEL,
     evidence::{EvidenceLinks, Link},
 };
 use crate::project::Owner;
-
-/// The number of the empty label, which a doc has when it has no namespace, facet, harness or session.
-pub(in crate::store) const NO_LABEL: u32 = 0;
 
 pub struct DocTable {
     docs: Vec<Doc>,

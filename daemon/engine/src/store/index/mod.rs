@@ -38,7 +38,7 @@ pub(super) use self::{
         Role, check_integrity, damaged, draft_in, file_in, read_notices, read_record, remove,
         remove_all_in,
     },
-    doc_table::NO_LABEL,
+    doc::NO_LABEL,
     keys::{Key, docs_with},
     postings::tag_term,
     writer::IndexWriter,

@@ -5,14 +5,10 @@ use waymark_protocol::{json, text};
 
 use super::{
     listed,
+    systems::{CUBE, ESP_IDF, IAR, KEIL, PLATFORMIO, system_of},
     tree::{Entry, Tree},
 };
 
-pub(super) const ESP_IDF: &str = "ESP-IDF";
-pub(super) const KEIL: &str = "Keil MDK";
-const IAR: &str = "IAR";
-const CUBE: &str = "STM32Cube";
-const PLATFORMIO: &str = "PlatformIO";
 const C: &str = "C/C++";
 /// These settle a project's type, and their files often lie in a subfolder.
 const FIRMWARE: [&str; 4] = [ESP_IDF, KEIL, IAR, CUBE];
@@ -38,34 +34,6 @@ pub(super) struct Build<'a> {
     pub(super) is_embedded: bool,
     /// The build files nearest to the root.
     files: Vec<&'a Entry>,
-}
-
-/// The build system that a file of this name belongs to.
-pub(super) fn system_of(name: &str) -> Option<&'static str> {
-    Some(match (name, name.rsplit_once('.').map_or("", |(_, extension)| extension)) {
-        ("sdkconfig" | "sdkconfig.defaults" | "idf_component.yml" | "idf_component.yaml", _) => {
-            ESP_IDF
-        }
-        (_, "uvproj" | "uvprojx") => KEIL,
-        (_, "ewp" | "eww") => IAR,
-        (_, "ioc") => CUBE,
-        ("platformio.ini", _) => PLATFORMIO,
-        ("CMakeLists.txt", _) => "CMake",
-        ("Makefile" | "makefile" | "GNUmakefile", _) => "Make",
-        ("meson.build", _) => "Meson",
-        ("configure.ac" | "configure.in", _) => "Autotools",
-        ("Cargo.toml", _) => "Cargo",
-        ("go.mod" | "go.work", _) => "Go modules",
-        ("pom.xml", _) => "Maven",
-        ("build.gradle" | "build.gradle.kts" | "settings.gradle" | "settings.gradle.kts", _) => {
-            "Gradle"
-        }
-        ("build.xml", _) => "Ant",
-        ("pyproject.toml", _) => "pyproject",
-        ("setup.py", _) => "setuptools",
-        ("package.json", _) => "npm",
-        _ => return None,
-    })
 }
 
 pub(super) fn is_source(file: &Entry) -> bool {

@@ -7,8 +7,9 @@ use serde_json::Value;
 use waymark_protocol::{json, text};
 
 use super::{
-    build::{is_source, system_of},
+    build::is_source,
     listed,
+    systems::system_of,
     tree::{Entry, Tree},
 };
 

@@ -2,6 +2,7 @@
 
 mod build;
 mod layout;
+mod systems;
 mod tree;
 
 use waymark_engine::project::Project;
@@ -69,12 +70,12 @@ fn of(tree: &Tree) -> Profile {
             format!("Third-party code, which an update may overwrite: {}.", vendored.join(", ")),
         ),
         (
-            build.systems.contains(&build::ESP_IDF),
+            build.systems.contains(&systems::ESP_IDF),
             "Check the target chip, the serial port and the partition table before flashing."
                 .into(),
         ),
         (
-            build.systems.contains(&build::KEIL),
+            build.systems.contains(&systems::KEIL),
             "Check the selected target, device and flash algorithm before downloading.".into(),
         ),
     ];

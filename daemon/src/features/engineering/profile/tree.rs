@@ -84,7 +84,7 @@ impl Tree {
             }
             // Should the folder be cut, its build files are the ones to keep.
             entries.sort_by_cached_key(|(name, _)| {
-                (super::build::system_of(name).is_none(), name.clone())
+                (super::systems::system_of(name).is_none(), name.clone())
             });
             rules.extend(tree.rules(&folder, &format!("{folder}.gitignore")));
             let mut room = MAX_FILES_PER_FOLDER.min(MAX_FILES - tree.files.len());
