@@ -62,7 +62,7 @@ fn tools() -> Vec<String> {
         "# Tools".into(),
         "Every operation is `waymark call NAME 'JSON'` and `POST /v1/ops/NAME`. Those in a set are also MCP tools. \
          `--tools`, or the `tools` setting, chooses the sets that an agent is offered: `core` by default, `all` for \
-         every one."
+         every one. `-destructive` leaves out each tool that approves, rejects or deletes."
             .into(),
         "On a read, all of `tags` must match and `namespace` is where to look. On a write, they are given to the record."
             .into(),
@@ -71,7 +71,7 @@ fn tools() -> Vec<String> {
     ];
     parts.extend(catalogue::all().filter(|spec| !spec.sets.is_empty()).flat_map(&mut describe));
     parts.push("## Other operations".into());
-    parts.extend(catalogue::all().filter(|spec| spec.sets.is_empty()).flat_map(&mut describe));
+    parts.extend(catalogue::public().filter(|spec| spec.sets.is_empty()).flat_map(&mut describe));
     parts.push("## Types in results".into());
     let mut types: Vec<_> =
         generator.definitions().iter().filter(|(_, schema)| choices(schema).is_none()).collect();

@@ -45,7 +45,7 @@ fn promises() -> BTreeSet<String> {
         format!("route GET {}", control::STATUS_ROUTE),
         format!("route POST {}", control::SHUTDOWN_ROUTE),
     ]);
-    for spec in catalogue::all() {
+    for spec in catalogue::public() {
         promises.insert(format!("route POST {}{}", control::OPS_ROUTE, spec.name));
         promises
             .extend(spec.sets.iter().map(|set| format!("tool {} is in {}", spec.name, set.name())));

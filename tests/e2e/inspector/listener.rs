@@ -219,11 +219,12 @@ fn the_openapi_document_has_every_operation_and_no_dangling_reference() {
     let home = Home::new();
     let document = Site::open(&home, &[]).send("GET /v1/openapi.json", &[], "").json();
     for spec in catalogue::all() {
-        assert_eq!(
-            document["paths"][format!("/v1/ops/{}", spec.name)]["post"]["operationId"],
-            spec.name
-        );
+        let listed = &document["paths"][format!("/v1/ops/{}", spec.name)]["post"]["operationId"];
+        assert_eq!(listed.as_str(), (!spec.internal).then_some(spec.name));
     }
+    let names = crate::support::each(&home.json(&["call", "--list"]), "name");
+    assert!(names.contains(&"remember".into()) && !names.contains(&"browse_records".into()));
+    assert_eq!(home.call("browse_records", json!({}))["total"], 0);
     let remember = &document["paths"]["/v1/ops/remember"]["post"]["requestBody"]["content"]["application/json"];
     assert_eq!(remember["schema"]["required"], json!(["text"]));
     let mut found = Vec::new();

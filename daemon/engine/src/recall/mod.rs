@@ -23,9 +23,11 @@ use crate::{
     terms,
 };
 
-/// How long a search, and a prompt, wait for the model before they go by keywords alone.
+/// How long a search waits for the model before it goes by keywords alone.
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(10);
-const PROMPT_TIMEOUT: Duration = Duration::from_millis(75);
+/// The same for a prompt. The model of a debug build would never answer in so short a time.
+const PROMPT_TIMEOUT: Duration =
+    if cfg!(debug_assertions) { SEARCH_TIMEOUT } else { Duration::from_millis(75) };
 /// A match is weak below this share of the best one's score.
 const WEAK_SHARE: f32 = 0.4;
 /// Two texts are near-duplicates when they share this much of their terms.
