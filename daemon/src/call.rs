@@ -8,6 +8,7 @@ use waymark_engine::{
 };
 use waymark_protocol::{
     Caller, Channel, Error, Result, Settings, Timestamp, ids, ops::Scope, record::Origin, tags,
+    text,
 };
 
 use crate::{daemon::Daemon, screening};
@@ -129,9 +130,26 @@ impl Call {
         Ok(Filter { tags, namespace, sessions, ..Filter::default() })
     }
 
+    pub(crate) fn own_namespace(&self) -> Result<Option<String>> {
+        self.namespace(&Scope::default())
+    }
+
+    /// What a read that names no scope may return.
+    pub(crate) fn visible(&self) -> Result<Filter> {
+        self.filter(&Scope::default())
+    }
+
+    /// The caller's checkout and its project, for what makes no sense elsewhere.
+    pub(crate) fn in_project(&self) -> Result<(&Checkout, &Project)> {
+        self.checkout.as_ref().zip(self.project.as_ref()).ok_or_else(|| {
+            Error::invalid("this folder is not a project")
+                .hint("run the command inside the project's folder")
+        })
+    }
+
     /// Narrows a filter to exactly the caller's project and namespace.
     pub(crate) fn here(&self, filter: Filter) -> Result<Filter> {
-        let namespace = Namespace::Exactly(self.namespace(&Scope::default())?);
+        let namespace = Namespace::Exactly(self.own_namespace()?);
         Ok(Filter { place: Place::of(self.project.as_ref()), namespace, ..filter })
     }
 
@@ -161,7 +179,7 @@ impl Call {
         snapshot: &Snapshot<'_>,
         name: Option<&str>,
     ) -> Result<Option<Project>> {
-        let Some(name) = name.map(str::trim).filter(|name| !name.is_empty()) else {
+        let Some(name) = text::given(name) else {
             return Ok(self.project.clone());
         };
         let (projects, slug) = (snapshot.projects()?, tags::slug(name));
@@ -184,20 +202,17 @@ impl Call {
         } else {
             Some(projects.find(name)?.unwrap_or_else(|| Project::named(&slug)))
         };
-        match &self.viewer.bound_project {
-            Some(bound_project)
-                if project
-                    .as_ref()
-                    .is_none_or(|named| named.stamp.id != bound_project.stamp.id) =>
-            {
-                Err(Error::forbidden(format!(
-                    "this server is bound to the project {}",
-                    bound_project.stamp.name
-                ))
-                .hint("leave the project out to mean that one"))
-            }
-            _ => Ok(project),
+        if let Some(Project { stamp, .. }) = &self.viewer.bound_project
+            && project.as_ref().is_none_or(|named| named.stamp.id != stamp.id)
+        {
+            let message = format!("this server is bound to the project {}", stamp.name);
+            return Err(Error::forbidden(message).hint("leave the project out to mean that one"));
         }
+        Ok(project)
+    }
+
+    pub(crate) fn is_own(&self, project: &Project) -> bool {
+        self.project.as_ref().is_some_and(|own| own.stamp.id == project.stamp.id)
     }
 
     pub(crate) fn origin(&self) -> Origin {

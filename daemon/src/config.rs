@@ -41,10 +41,11 @@ impl Config {
 
 /// For a file that cannot be read at all: it may have forbidden these, so assume that it did.
 fn cautious() -> Settings {
-    let mut settings = Settings::default();
-    settings.agent_approval = false;
-    settings.capture = false;
-    settings.activity_retention_days = 0;
-    settings.activity_max_records = 0;
-    settings
+    Settings {
+        agent_approval: false,
+        capture: false,
+        activity_retention_days: 0,
+        activity_max_records: 0,
+        ..Settings::default()
+    }
 }

@@ -112,13 +112,12 @@ impl<'a> Find<'a> {
                 order.truncate(page.end);
             }
             order.sort_unstable();
-            let read = |Reverse((_, number)): Reverse<(i64, DocNumber)>| match number
-                .checked_sub(horizon)
-            {
+            let read = |number: DocNumber| match number.checked_sub(horizon) {
                 Some(index) => Ok(self.entries[index as usize].record.clone()),
                 None => snapshot.record(number),
             };
-            Ok((order.into_iter().skip(page.start).map(read).collect::<Result<_>>()?, total))
+            let records = order.into_iter().skip(page.start).map(|Reverse((_, doc))| read(doc));
+            Ok((records.collect::<Result<_>>()?, total))
         })
     }
 

@@ -9,6 +9,7 @@ mod clock;
 mod config;
 mod context;
 mod daemon;
+mod doc_cache;
 mod exclusion;
 mod features;
 mod find;

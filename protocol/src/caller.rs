@@ -1,6 +1,6 @@
 //! Who is asking. The daemon has no current project, so every request says this anew.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode, utf8_percent_encode};
@@ -50,19 +50,9 @@ pub enum Channel {
     Http,
 }
 
-impl Channel {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Mcp => "mcp",
-            Self::Hook => "hook",
-            Self::Cli => "cli",
-            Self::Terminal => "terminal",
-            Self::Shell => "shell",
-            Self::Inspector => "inspector",
-            Self::Http => "http",
-        }
-    }
+crate::json::named_as_in_json!(Channel);
 
+impl Channel {
     /// Whether a person, rather than an agent or a script, is known to be at the other end.
     pub fn is_person(self) -> bool {
         matches!(self, Self::Terminal | Self::Inspector)
@@ -87,8 +77,18 @@ impl Caller {
         }
     }
 
+    /// Its harness, or else its channel.
+    pub fn name(&self) -> &str {
+        self.harness.as_deref().unwrap_or(self.channel.name())
+    }
+
+    /// A path as the caller means it: a relative one starts at its folder.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.folder.clone().unwrap_or_default().join(path)
+    }
+
     /// Confines the caller to the project in `folder`, as `--project` asks.
-    pub fn bind(&mut self, folder: &std::path::Path) -> Result<()> {
+    pub fn bind(&mut self, folder: &Path) -> Result<()> {
         let folder = crate::paths::real_path(folder)?;
         if !folder.is_dir() {
             return Err(Error::invalid(format!("--project {} is not a folder", folder.display()))

@@ -80,6 +80,7 @@ macro_rules! harnesses {
                 match self { $(Self::$variant => $name,)* }
             }
 
+            #[expect(clippy::needless_update, reason = "a row may say everything")]
             pub fn facts(self) -> &'static Facts {
                 match self { $(Self::$variant => &const { Facts { $($field: $value,)* ..TOOLS_ONLY } },)* }
             }

@@ -1,11 +1,8 @@
 //! The types of ids, and how ids are made.
 
-use std::{
-    borrow::Borrow,
-    fmt::{self, Write as _},
-    ops::Deref,
-};
+use std::{borrow::Borrow, fmt::Write};
 
+use derive_more::{AsRef, Deref, Display, From, Into};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -17,6 +14,10 @@ use crate::{Error, Result};
 macro_rules! id_types {
     ($($name:ident),*) => {$(
         #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[derive(AsRef, Deref, Display, From, Into)]
+        #[as_ref(str)]
+        #[deref(forward)]
+        #[from(String, &str)]
         #[serde(transparent)]
         pub struct $name(String);
 
@@ -26,47 +27,9 @@ macro_rules! id_types {
             }
         }
 
-        impl Deref for $name {
-            type Target = str;
-
-            fn deref(&self) -> &str {
-                &self.0
-            }
-        }
-
-        impl AsRef<str> for $name {
-            fn as_ref(&self) -> &str {
-                self
-            }
-        }
-
         impl Borrow<str> for $name {
             fn borrow(&self) -> &str {
                 self
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.0.fmt(formatter)
-            }
-        }
-
-        impl From<String> for $name {
-            fn from(id: String) -> Self {
-                Self(id)
-            }
-        }
-
-        impl From<&str> for $name {
-            fn from(id: &str) -> Self {
-                Self(id.to_owned())
-            }
-        }
-
-        impl From<$name> for String {
-            fn from(id: $name) -> Self {
-                id.0
             }
         }
 

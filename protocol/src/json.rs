@@ -77,6 +77,18 @@ fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
     Cow::Owned(mended)
 }
 
+/// Gives enums of plain variants a `name`, which is how JSON spells the variant.
+macro_rules! named_as_in_json {
+    ($($kind:ty),*) => {$(
+        impl $kind {
+            pub fn name(self) -> &'static str {
+                serde_variant::to_variant_name(&self).unwrap_or_default()
+            }
+        }
+    )*};
+}
+pub(crate) use named_as_in_json;
+
 #[cfg(test)]
 mod tests {
     use serde_json::Value;

@@ -20,7 +20,7 @@ pub struct Spec {
     pub client_step: ClientStep,
     /// Whether only Waymark's own programs call it, so that it is neither listed nor promised.
     pub internal: bool,
-    doc: &'static str,
+    pub(crate) doc: &'static str,
     pub(crate) arguments: MakeSchema,
 }
 
@@ -50,7 +50,8 @@ pub enum ClientStep {
     Always,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ToolSet {
     Core,
     Pathmark,
@@ -59,6 +60,8 @@ pub enum ToolSet {
     Projects,
     Engineering,
 }
+
+crate::json::named_as_in_json!(ToolSet);
 
 impl ToolSet {
     pub const ALL: [Self; 6] = [
@@ -69,38 +72,9 @@ impl ToolSet {
         Self::Projects,
         Self::Engineering,
     ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Core => "core",
-            Self::Pathmark => "pathmark",
-            Self::Beliefs => "beliefs",
-            Self::Checkpoints => "checkpoints",
-            Self::Projects => "projects",
-            Self::Engineering => "engineering",
-        }
-    }
 }
 
 impl Spec {
-    pub(crate) const fn new<O: Operation>(
-        name: &'static str,
-        doc: &'static str,
-        effect: Effect,
-        sets: &'static [ToolSet],
-    ) -> Self {
-        Self {
-            name,
-            effect,
-            sets,
-            store_wide: false,
-            client_step: ClientStep::Never,
-            internal: false,
-            doc,
-            arguments: O::json_schema,
-        }
-    }
-
     pub(crate) const fn store_wide(mut self) -> Self {
         self.store_wide = true;
         self
@@ -145,12 +119,16 @@ macro_rules! operations {
     )*) => {
         $(impl $crate::operation::Operation for $arguments {
             type Output = $output;
-            const SPEC: $crate::operation::Spec = $crate::operation::Spec::new::<Self>(
-                $name,
-                concat!($($doc),+),
-                $crate::operation::Effect::$effect,
-                &[$($crate::operation::ToolSet::$set),*],
-            )$(.$option($($crate::operation::ClientStep::$step)?))*;
+            const SPEC: $crate::operation::Spec = $crate::operation::Spec {
+                name: $name,
+                effect: $crate::operation::Effect::$effect,
+                sets: &[$($crate::operation::ToolSet::$set),*],
+                store_wide: false,
+                client_step: $crate::operation::ClientStep::Never,
+                internal: false,
+                doc: concat!($($doc),+),
+                arguments: <Self as schemars::JsonSchema>::json_schema,
+            }$(.$option($($crate::operation::ClientStep::$step)?))*;
         })*
 
         pub(crate) const OPERATIONS: &[$crate::operation::Spec] =

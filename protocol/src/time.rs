@@ -26,6 +26,12 @@ impl Timestamp {
         Self(millis.clamp(-62_135_596_800_000, jiff::Timestamp::MAX.as_second() * 1000))
     }
 
+    /// When a file was last changed.
+    pub fn of_file(path: &std::path::Path) -> Option<Self> {
+        let time = jiff::Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok()?;
+        Some(Self::from_millis(time.as_millisecond()))
+    }
+
     /// Seconds or milliseconds since 1970. The two cannot be confused between 1973 and the year 5000.
     pub fn from_epoch(number: f64) -> Self {
         let millis = if number.abs() < 1e11 { number * 1000.0 } else { number };

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with_macros::skip_serializing_none;
 
 use crate::{
     Kind, Record, RecordId, RevisionId, Standing, Timestamp,
@@ -11,6 +12,7 @@ use crate::{
 };
 
 /// Pathmark's fields, and those of ours that a reader needs in order to judge the record.
+#[skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RecordView {
@@ -23,32 +25,21 @@ pub struct RecordView {
     pub updated_at: Timestamp,
     pub standing: Standing,
     /// The name of its project; absent if it is global.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
     /// Names this state of the record, so that a decision can apply to exactly what was shown.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<RevisionId>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleted_at: Option<Timestamp>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub supersedes: Option<RecordId>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub superseded_by: Option<RecordId>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<HistoryEntry>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub occurrences: Option<u64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<Approval>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub evidence_ids: Vec<RecordId>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub activity: Option<Activity>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub facet: Option<Facet>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<RecordId>,
@@ -115,30 +106,7 @@ pub enum Flag {
     Contradicted,
 }
 
-impl CodeState {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Current => "current",
-            Self::Unknown => "unknown",
-            Self::Changed => "changed",
-            Self::Missing => "missing",
-        }
-    }
-}
-
-impl Flag {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Stale => "stale",
-            Self::Fading => "fading",
-            Self::SingleEvidence => "single_evidence",
-            Self::Unstable => "unstable",
-            Self::LowTrust => "low_trust",
-            Self::Gap => "gap",
-            Self::Contradicted => "contradicted",
-        }
-    }
-}
+crate::json::named_as_in_json!(CodeState, Flag);
 
 impl Checks {
     /// Those of its [phrases](Self::phrases) that speak against the record.

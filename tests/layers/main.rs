@@ -21,6 +21,7 @@ const DAEMON: &[&str] = &[
     "screening",
     "daemon",
     "call",
+    "doc_cache",
     "gate",
     "citations",
     "exclusion",

@@ -7,6 +7,7 @@ use waymark_protocol::{
         activity::{Audit, AuditMemory, RateRecall},
         answers::{Answer, AskMemory, RetrievalMode},
         consolidation::{ConsolidateMemory, Consolidation, ConsolidationStatus},
+        search::Within,
     },
     text::{self, counted},
 };
@@ -79,13 +80,9 @@ impl Command {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         match self {
             Self::Chat { question, scope, limit, kind } => {
-                let ask = AskMemory {
-                    project: None,
-                    question: question.join(" "),
-                    limit,
-                    scope: scope.into(),
-                    kind: kind.map(Into::into),
-                };
+                let within =
+                    Within { scope: scope.into(), kind: kind.map(Into::into), project: None };
+                let ask = AskMemory { question: question.join(" "), limit, within };
                 context.print_for_scripts(&perform(context, &ask)?, describe_answer)
             }
             Self::Consolidate { scope, days, limit, cursor, max_proposals, apply } => {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use waymark_protocol::{
     RecordId, RecordView, Result,
-    ops::search::{Explanation, RecallMemory, SearchMemory},
+    ops::search::{Explanation, RecallMemory, SearchMemory, Within},
 };
 
 use super::{KindFlag, ScopeFlags};
@@ -39,9 +39,10 @@ impl Command {
         let is_search = matches!(self, Self::Search(_));
         let (Self::Search(query) | Self::Recall(query)) = self;
         let Query { words, scope, limit, kind, explain } = query;
-        let (query, scope, kind) = (words.join(" "), scope.into(), kind.map(Into::into));
+        let query = words.join(" ");
+        let within = Within { scope: scope.into(), kind: kind.map(Into::into), project: None };
         if is_search {
-            let search = SearchMemory { query, limit, scope, kind, explain, project: None };
+            let search = SearchMemory { query, limit, within, explain };
             let found = perform(context, &search)?;
             context.print(&found, |found| {
                 list(found.results.iter().map(|hit| &hit.record), &found.explanations, 240)
@@ -50,11 +51,10 @@ impl Command {
             let recall = RecallMemory {
                 query,
                 limit,
-                scope,
-                kind,
+                within,
                 explain,
                 include_records: true,
-                ..RecallMemory::default()
+                ids: Vec::new(),
             };
             context.print(&perform(context, &recall)?, |found| {
                 list(found.records.iter().flatten(), &found.explanations, 600)

@@ -3,7 +3,6 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    time::UNIX_EPOCH,
 };
 
 use regex::Regex;
@@ -88,6 +87,5 @@ pub(super) fn name(path: &Path) -> String {
 
 /// The best date there is for what carries none.
 pub(super) fn modified(path: &Path) -> Timestamp {
-    let since_1970 = || path.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok();
-    since_1970().map_or_else(Timestamp::now, |time| Timestamp::from_millis(time.as_millis() as i64))
+    Timestamp::of_file(path).unwrap_or_else(Timestamp::now)
 }

@@ -75,13 +75,10 @@ impl Lineage {
             .labelled(row.text("topic"))
             .with_facet(&belief)?;
         let record = &mut entry.record;
-        record.id = self.record_id(own)?.into();
+        record.id = self.record_id(own)?;
         record.meta.aliases.push(Belief::alias(own).into());
-        record.supersedes = self
-            .predecessors
-            .get(&own)
-            .and_then(|earlier| self.record_id(earlier[0]).ok())
-            .map(Into::into);
+        record.supersedes =
+            self.predecessors.get(&own).and_then(|earlier| self.record_id(earlier[0]).ok());
         if let Ok(successor) = number(row, "superseded_by") {
             record.superseded_by =
                 Some(self.record_id(successor).unwrap_or_else(|_| record.id.clone()));

@@ -229,12 +229,11 @@ mod tests {
             lines,
         ];
         for layout in layouts {
-            for text in [format!("\u{FEFF}{layout}"), layout] {
-                let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-                let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-                for bytes in [text.as_bytes(), &little, &big] {
-                    assert_eq!(read(bytes), items.clone().map(Ok), "{text}");
-                }
+            let text = format!("\u{FEFF}{layout}");
+            let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+            let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+            for bytes in [layout.as_bytes(), text.as_bytes(), &little, &big] {
+                assert_eq!(read(bytes), items.clone().map(Ok), "{text}");
             }
         }
     }

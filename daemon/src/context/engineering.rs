@@ -13,7 +13,6 @@ use waymark_protocol::{
 
 use super::{
     block::Block,
-    excerpt,
     offer::{Candidate, Offer, Section, Situation},
 };
 use crate::records::pins;
@@ -39,12 +38,12 @@ pub(super) fn rows(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
     let mut records = Vec::new();
     for (facet, most) in ROWS {
         let filter = call.here(Filter { facet: Some(facet.into()), ..Filter::facet::<Fact>() })?;
-        let mut rows = snapshot.records(&snapshot.newest(&filter, usize::MAX)?)?;
+        let mut rows = snapshot.latest(&filter, usize::MAX)?;
         rows.sort_by_key(|row| !is_verified(row));
         records.extend(rows.into_iter().filter(|row| !is_missing_file(row)).take(most));
     }
     let answers = Filter { tags: vec![tags::ROLE_ASSISTANT.into()], ..Filter::default() };
-    records.extend(snapshot.records(&snapshot.newest(&call.here(answers)?, 1)?)?);
+    records.extend(snapshot.latest(&call.here(answers)?, 1)?);
 
     let is_pin = |row: &&Record| row.facet_name() == Some(Pin::NAME) && !row.is_quarantined();
     let mut remarks = Vec::new();
@@ -53,12 +52,8 @@ pub(super) fn rows(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
         let clashes = pins::clashes(&pins);
         remarks.extend(clashes.iter().take(MAX_CLASHES).map(|clash| text::quote(clash, 120)));
     }
-    let candidate = |record: Record| Candidate {
-        section: Section::Engineering,
-        quoted: excerpt::of(&record, &[]),
-        reason: "in the engineering context".into(),
-        record,
-    };
+    let candidate =
+        |record| Candidate::new(Section::Engineering, record, "in the engineering context");
     Ok(Offer { remarks, ..Offer::of(records.into_iter().map(candidate)) })
 }
 

@@ -57,12 +57,7 @@ pub(super) fn fixes(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
         Some(shown) if now.call.settings.proactive_recall => shown,
         _ => return Ok(Offer::default()),
     };
-    let candidate = |record: Record| Candidate {
-        section: Section::KnownErrors,
-        quoted: excerpt::of(&record, &[]),
-        reason: "shows a known error".into(),
-        record,
-    };
+    let candidate = |record| Candidate::new(Section::KnownErrors, record, "shows a known error");
     Ok(Offer::of(known_errors::shown_by(now.call, shown)?.into_iter().map(candidate)))
 }
 
@@ -105,17 +100,11 @@ pub(super) fn other_projects(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
             Find::new(call, Filter { place: Place::Anywhere, facet: Some(facet.into()), ..own })?;
         let [anywhere] = ranked.prompt.within([find.corpus()])?;
         for found in anywhere.matches(CANDIDATES_ANYWHERE)? {
-            let is_foreign = match now.snapshot.place_of(&found.record)? {
-                Place::Project(its) => {
-                    call.project.as_ref().is_none_or(|own| own.stamp.id != its.stamp.id)
-                }
-                _ => false,
-            };
-            let is_settled = found.record.facet::<Issue>().is_some_and(|issue| issue.is_resolved())
-                || found
-                    .record
-                    .facet::<Note>()
-                    .is_some_and(|note| note.section != note_ops::Section::Preference);
+            let is_foreign =
+                now.snapshot.project_of(&found.record)?.is_some_and(|its| !call.is_own(&its));
+            let (issue, note) = (found.record.facet::<Issue>(), found.record.facet::<Note>());
+            let is_settled = issue.is_some_and(|issue| issue.is_resolved())
+                || note.is_some_and(|note| note.section != note_ops::Section::Preference);
             matches.extend((is_foreign && is_settled).then_some(found));
         }
     }

@@ -19,9 +19,7 @@ use waymark_protocol::Result;
 use self::offer::{Offer, Situation};
 use crate::call::Call;
 
-pub(crate) use self::{block::Block, in_context::InContext, opening::rules};
-
-pub(crate) use self::offer::Occasion;
+pub(crate) use self::{block::Block, in_context::InContext, offer::Occasion, opening::rules};
 
 type Source = fn(&Situation<'_>, &Block<'_>) -> Result<Offer>;
 

@@ -2,13 +2,11 @@
 
 use waymark_engine::{
     recall::{Prompt, PromptMatches},
-    store::{Filter, Namespace, Place, Snapshot},
+    store::{Filter, Snapshot},
 };
-use waymark_protocol::{
-    Record, Result, Standing,
-    ops::{Scope, conclusions::SnapshotSection},
-};
+use waymark_protocol::{Record, Result, Standing, ops::conclusions::SnapshotSection};
 
+use super::excerpt;
 use crate::call::Call;
 
 /// What has just happened in a session.
@@ -86,6 +84,13 @@ impl Section {
     }
 }
 
+impl Candidate {
+    /// A record that was not found by its words, so it is shown from its start.
+    pub(super) fn new(section: Section, record: Record, reason: &str) -> Self {
+        Self { section, quoted: excerpt::of(&record, &[]), record, reason: reason.into() }
+    }
+}
+
 impl Offer {
     pub(super) fn of(candidates: impl IntoIterator<Item = Candidate>) -> Self {
         Self { candidates: candidates.into_iter().collect(), ..Self::default() }
@@ -99,11 +104,6 @@ impl Offer {
 /// The records of one standing that automatic recall may use: this project's and the global ones, in
 /// exactly the caller's namespace.
 pub(super) fn in_reach(call: &Call, standing: Standing) -> Result<Filter> {
-    Ok(Filter {
-        standings: vec![standing],
-        place: call.project.clone().map_or(Place::Global, Place::ProjectOrGlobal),
-        namespace: Namespace::Exactly(call.namespace(&Scope::default())?),
-        skip_quarantined: true,
-        ..Filter::default()
-    })
+    let here = call.here(Filter { standings: vec![standing], ..Filter::default() })?;
+    Ok(Filter { place: here.place.or_global(), skip_quarantined: true, ..here })
 }

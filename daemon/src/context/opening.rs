@@ -133,12 +133,8 @@ pub(crate) fn rules(call: &Call, scope: &Scope, max_chars: usize) -> Result<Offe
         Ok((snapshot.records(&numbers)?, all_in_scope.len() + only_global.len()))
     })?;
     let unread = total - records.len();
-    let candidate = |record: Record| Candidate {
-        section: Section::Rules(section(&record)),
-        quoted: excerpt::of(&record, &[]),
-        reason: "in the snapshot".into(),
-        record,
-    };
+    let candidate =
+        |record| Candidate::new(Section::Rules(section(&record)), record, "in the snapshot");
     let mut candidates: Vec<_> = records.into_iter().map(candidate).collect();
     let mut taken: BTreeMap<Section, usize> = BTreeMap::new();
     candidates.sort_by_cached_key(|candidate| {

@@ -7,13 +7,10 @@ use waymark_engine::{
     store::{Filter, Place, Sessions},
 };
 use waymark_protocol::{
-    Kind, RecordId, Result, Standing,
-    ops::{
-        Scope,
-        search::{
-            Context, Explanation, GetContext, Hit, MatchedElsewhere, RecallMemory, Recalled,
-            SearchMemory, SearchResults, UsedMemory,
-        },
+    RecordId, Result, Standing,
+    ops::search::{
+        Context, Explanation, GetContext, Hit, MatchedElsewhere, RecallMemory, Recalled,
+        SearchMemory, SearchResults, UsedMemory, Within,
     },
     text,
 };
@@ -32,14 +29,14 @@ pub(super) fn register(operations: &mut Operations) {
 }
 
 fn search_memory(call: &Call, search: SearchMemory) -> Result<SearchResults> {
-    let filter = filter(call, &search.scope, search.kind, &search.project)?;
+    let filter = filter(call, &search.within)?;
     let matches = ranked(call, Matching::Any, &search.query, filter, search.limit)?;
     let explained = Explained::of(&matches, search.explain);
     results(call, &view::hits(call, matches), &search, &explained)
 }
 
 fn recall_memory(call: &Call, recall: RecallMemory) -> Result<Recalled> {
-    let filter = filter(call, &recall.scope, recall.kind, &recall.project)?;
+    let filter = filter(call, &recall.within)?;
     let matches = if recall.ids.is_empty() {
         ranked(call, Matching::Strong, &recall.query, filter, recall.limit)?
     } else {
@@ -50,7 +47,7 @@ fn recall_memory(call: &Call, recall: RecallMemory) -> Result<Recalled> {
 }
 
 fn get_context(call: &Call, request: GetContext) -> Result<Context> {
-    let filter = filter(call, &request.scope, request.kind, &request.project)?;
+    let filter = filter(call, &request.within)?;
     let matches = ranked(call, Matching::Any, &request.query, filter, request.limit)?;
     context(call, &view::hits(call, matches), &request)
 }
@@ -61,7 +58,7 @@ pub(crate) fn results(
     request: &SearchMemory,
     explained: &Explained,
 ) -> Result<SearchResults> {
-    let filter = filter(call, &request.scope, request.kind, &request.project)?;
+    let filter = filter(call, &request.within)?;
     let matched_elsewhere = matched_elsewhere(call, &request.query, &[], &filter)?;
     Ok(view::fit_hits(call, hits, |shown| {
         let used_memories = shown.used();
@@ -89,7 +86,7 @@ pub(crate) fn recalled(
     explained: &Explained,
 ) -> Result<Recalled> {
     let chars = if request.ids.is_empty() { DIGEST_CHARS } else { usize::MAX };
-    let filter = filter(call, &request.scope, request.kind, &request.project)?;
+    let filter = filter(call, &request.within)?;
     let matched_elsewhere = matched_elsewhere(call, &request.query, &request.ids, &filter)?;
     Ok(view::fit_hits(call, hits, |shown| {
         let used_memories = shown.used();
@@ -106,7 +103,7 @@ pub(crate) fn recalled(
 }
 
 pub(crate) fn context(call: &Call, hits: &[Hit], request: &GetContext) -> Result<Context> {
-    let filter = filter(call, &request.scope, request.kind, &request.project)?;
+    let filter = filter(call, &request.within)?;
     let matched_elsewhere = matched_elsewhere(call, &request.query, &[], &filter)?;
     Ok(view::fit_hits(call, hits, |shown| Context {
         context: shown.digest(DIGEST_CHARS, call.now()),
@@ -117,13 +114,8 @@ pub(crate) fn context(call: &Call, hits: &[Hit], request: &GetContext) -> Result
     }))
 }
 
-pub(crate) fn filter(
-    call: &Call,
-    scope: &Scope,
-    kind: Option<Kind>,
-    project: &Option<String>,
-) -> Result<Filter> {
-    Ok(Filter { kind, ..call.filter_in(scope, project.as_deref())? })
+pub(crate) fn filter(call: &Call, Within { scope, kind, project }: &Within) -> Result<Filter> {
+    Ok(Filter { kind: *kind, ..call.filter_in(scope, project.as_deref())? })
 }
 
 /// Counts the turns that `filter` keeps back for being another project's: those with one of `ids`,

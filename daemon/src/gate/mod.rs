@@ -8,7 +8,7 @@ use waymark_engine::{
     project::Project,
     store::{Filter, Namespace, Snapshot, Stamping, Transaction},
 };
-use waymark_protocol::{Error, Kind, Record, Result, Timestamp, limits, ops::Scope, tags};
+use waymark_protocol::{Error, Kind, Record, Result, Timestamp, limits, ops::Scope, tags, text};
 
 use crate::{
     call::Call,
@@ -200,7 +200,7 @@ pub(crate) fn set_text(record: &mut Record, text: &str) -> Result<()> {
 
 /// Sets the source, if the caller gave one.
 pub(crate) fn set_source(record: &mut Record, source: Option<String>) -> Result<()> {
-    if let Some(source) = source.as_deref().map(str::trim).filter(|source| !source.is_empty()) {
+    if let Some(source) = text::given(source.as_deref()) {
         screening::check_label("source", source)?;
         source.clone_into(&mut record.source);
     }

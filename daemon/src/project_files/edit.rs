@@ -1,6 +1,5 @@
 //! Changing and removing the entries of project files.
 
-use waymark_engine::project::Owner;
 use waymark_project_files::{AGENTS, ISSUE_LOG, TextFile, markdown};
 use waymark_protocol::{
     Error, Record, Result, Standing, Timestamp,
@@ -25,10 +24,8 @@ use crate::{
 pub(crate) fn mirror_preference(call: &Call, id: &str) -> Result<()> {
     let records = call.read(|snapshot| {
         let record = snapshot.get(id)?;
-        let replaced = record
-            .as_ref()
-            .and_then(|record| record.supersedes.as_ref())
-            .map(|id| snapshot.get(id));
+        let replaced = record.as_ref().and_then(|record| record.supersedes.as_ref());
+        let replaced = replaced.map(|id| snapshot.get(id));
         Ok([replaced.transpose()?.flatten(), record])
     })?;
     let explain = |error: Error| Error {
@@ -43,12 +40,8 @@ fn mirror(call: &Call, record: &Record) -> Result<()> {
     if record.facet::<Note>() != Some(Note { section }) || record.standing() != Standing::Approved {
         return Ok(());
     }
-    let site = match call.read(|snapshot| Ok(snapshot.projects()?.of_owner(&Owner::of(record))))? {
-        Some(project)
-            if call.project.as_ref().is_some_and(|own| own.stamp.id == project.stamp.id) =>
-        {
-            Site::own(call)?
-        }
+    let site = match call.read(|snapshot| snapshot.project_of(record))? {
+        Some(project) if call.is_own(&project) => Site::own(call)?,
         Some(project) if project.stamp.id.is_empty() => {
             Target::of(call, Some(&project.stamp.name))?.site
         }
@@ -64,12 +57,8 @@ fn mirror(call: &Call, record: &Record) -> Result<()> {
         if record.deleted_at.is_none() {
             waymark_project_files::add_bullet(file, section, call.now(), &record.text);
         } else {
-            rewrite_bullet(
-                file,
-                &site,
-                &note_id(&site, section, &markdown::inline(&record.text)),
-                None,
-            );
+            let id = note_id(&site, section, &markdown::inline(&record.text));
+            rewrite_bullet(file, &site, &id, None);
         }
         Ok(())
     })

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use waymark_engine::{
     project::Project,
-    store::{DocNumber, FileStamp, Filter, Life, Namespace, Place, Unlogged},
+    store::{FileStamp, Filter, Life, Namespace, Place, Unlogged},
 };
 use waymark_project_files::{
     AGENTS, INITIATIVES, ISSUE_LOG, InitiativeState, IssueLine, TextFile, markdown,
@@ -14,7 +14,6 @@ use waymark_project_files::{
 use waymark_protocol::{
     Record, Result, Timestamp, ids,
     ops::{
-        Scope,
         issues::Issue,
         notes::{Initiative, Note, Section},
     },
@@ -25,12 +24,12 @@ use waymark_protocol::{
 use super::Site;
 use crate::{
     call::Call,
+    doc_cache,
     screening::{self, Redaction},
 };
 
-/// Past so many files or records, a cache starts anew.
+/// Past so many files, the cache starts anew.
 const MAX_CACHED_FILES: usize = 4096;
-const MAX_CACHED_RECORDS: usize = 100_000;
 
 type Entries = Vec<Arc<Unlogged>>;
 
@@ -52,12 +51,7 @@ impl std::ops::Deref for Cached {
     }
 }
 
-#[derive(Default)]
-struct Cache {
-    files: Mutex<HashMap<FileKey, (FileStamp, Parsed)>>,
-    /// Stored notes and issues, by the index's generation and their doc.
-    stored: Mutex<(u64, HashMap<DocNumber, Arc<Record>>)>,
-}
+type Cache = Mutex<HashMap<FileKey, (FileStamp, Parsed)>>;
 
 #[derive(Clone, Default)]
 struct Parsed {
@@ -94,8 +88,8 @@ pub(crate) fn entry(call: &Call, id: &str) -> Result<Option<Record>> {
 
 /// The entry of a project file that has this id, and the site that holds it.
 pub(crate) fn entry_in_files(call: &Call, id: &str) -> Result<Option<(Site, Record)>> {
-    let namespace = call.namespace(&Scope::default())?;
-    Ok(sites_within(call, &call.filter(&Scope::default())?)?.into_iter().find_map(|site| {
+    let namespace = call.own_namespace()?;
+    Ok(sites_within(call, &call.visible()?)?.into_iter().find_map(|site| {
         let found = of_site(call, &site, None, namespace.as_deref())
             .into_iter()
             .find(|entry| entry.record.id == id.trim())?;
@@ -134,7 +128,7 @@ pub(crate) fn cached<F: FacetData>(call: &Call, filter: &Filter) -> Result<Vec<C
 /// What could not be read in the issue logs within `filter`, so that a list never seems whole when it
 /// is not.
 pub(crate) fn issue_log_faults(call: &Call, filter: &Filter) -> Result<Vec<String>> {
-    let namespace = call.namespace(&Scope::default())?;
+    let namespace = call.own_namespace()?;
     let fault = |site: &Site| match of_file(call, site, ISSUE_LOG, namespace.as_deref()) {
         Ok(parsed) => {
             Some(format!("{}: {}", site.folder.root().join(ISSUE_LOG).display(), parsed.fault?))
@@ -225,7 +219,7 @@ fn finish<F: FacetData>(site: &Site, mut record: Record, facet: &F) -> Result<Re
 }
 
 fn in_files(call: &Call, filter: &Filter) -> Result<Entries> {
-    let namespace = call.namespace(&Scope::default())?;
+    let namespace = call.own_namespace()?;
     let sites = sites_within(call, filter)?;
     let entries = sites
         .iter()
@@ -235,14 +229,13 @@ fn in_files(call: &Call, filter: &Filter) -> Result<Entries> {
 
 /// Files have no namespace. The caller's own checkout counts as in the caller's default one.
 fn sites_within(call: &Call, filter: &Filter) -> Result<Vec<Site>> {
-    let default = call.namespace(&Scope::default())?;
+    let default = call.own_namespace()?;
     if matches!(&filter.namespace, Namespace::Exactly(wanted) if *wanted != default) {
         return Ok(Vec::new());
     }
     let own = Site::own(call)?;
     let is_own = |project: &Project| {
-        call.project.as_ref().is_some_and(|own| own.stamp.id == project.stamp.id)
-            || own.as_ref().is_some_and(|own| own.is_of(project))
+        call.is_own(project) || own.as_ref().is_some_and(|own| own.is_of(project))
     };
     let mut sites = match &filter.place {
         Place::Global => Vec::new(),
@@ -301,17 +294,10 @@ fn of_file(call: &Call, site: &Site, name: &str, namespace: Option<&str>) -> Res
         namespace: namespace.map(str::to_owned),
     };
     let cache = call.daemon.state::<Cache>();
-    if let Some((_, parsed)) = cache.files.lock().get(&key).filter(|(known, _)| *known == stamp) {
+    if let Some((_, parsed)) = cache.lock().get(&key).filter(|(known, _)| *known == stamp) {
         return Ok(parsed.clone());
     }
-    let modified = key
-        .path
-        .metadata()
-        .and_then(|found| found.modified())
-        .ok()
-        .and_then(|time| jiff::Timestamp::try_from(time).ok());
-    let modified =
-        modified.map_or(call.now(), |time| Timestamp::from_millis(time.as_millisecond()));
+    let modified = Timestamp::of_file(&key.path).unwrap_or(call.now());
     let (mut records, fault) =
         parse(site, name, &site.folder.read(name)?.unwrap_or_default(), modified)?;
     let mut seen = HashSet::default();
@@ -321,7 +307,7 @@ fn of_file(call: &Call, site: &Site, name: &str, namespace: Option<&str>) -> Res
     }
     let parsed =
         Parsed { entries: records.into_iter().map(Unlogged::new).map(Arc::new).collect(), fault };
-    let mut files = cache.files.lock();
+    let mut files = cache.lock();
     if files.len() >= MAX_CACHED_FILES {
         files.clear();
     }
@@ -362,25 +348,8 @@ fn parse(
 
 /// The store's records of one facet in the filter's place and namespace. Every prompt asks for them.
 fn stored<F: FacetData>(call: &Call, filter: &Filter) -> Result<Vec<Arc<Record>>> {
-    let filter = Filter {
-        place: filter.place.clone(),
-        namespace: filter.namespace.clone(),
-        ..Filter::facet::<F>()
-    };
-    let cache = call.daemon.state::<Cache>();
-    call.read(|snapshot| {
-        let numbers = snapshot.select(&filter)?;
-        let (generation, records) = &mut *cache.stored.lock();
-        if *generation != snapshot.generation() || records.len() > MAX_CACHED_RECORDS {
-            (*generation, *records) = (snapshot.generation(), HashMap::default());
-        }
-        let missing: Vec<DocNumber> =
-            numbers.iter().copied().filter(|number| !records.contains_key(number)).collect();
-        records.extend(
-            missing.iter().copied().zip(snapshot.records(&missing)?.into_iter().map(Arc::new)),
-        );
-        Ok(numbers.iter().filter_map(|number| records.get(number).cloned()).collect())
-    })
+    let filter = filter.of_facet::<F>();
+    call.read(|snapshot| doc_cache::derived(call, snapshot, &snapshot.select(&filter)?, Arc::new))
 }
 
 /// Equal for an entry of a file and its copy in the store.

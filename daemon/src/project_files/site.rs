@@ -67,16 +67,11 @@ impl Site {
         if call.caller.bound {
             return Ok(sites);
         }
-        let opted_in =
-            call.read(|snapshot| snapshot.records(&snapshot.select(&Filter::facet::<OptIn>())?))?;
+        let opted_in = call.read(|snapshot| snapshot.matching(&Filter::facet::<OptIn>()))?;
         let mut folders = Self::root(call).map(|root| children(&root.folder)).unwrap_or_default();
         for record in opted_in {
-            let main = record
-                .meta
-                .project
-                .as_ref()
-                .and_then(|stamp| stamp.folder.as_ref())
-                .map(PathBuf::from);
+            let main =
+                record.meta.project.clone().and_then(|stamp| stamp.folder).map(PathBuf::from);
             let known = record.facet::<OptIn>().map(|opt_in| opt_in.folder).into_iter().chain(main);
             folders.extend(known.filter(|folder| folder.is_dir()));
         }
@@ -170,12 +165,12 @@ impl Target {
     pub(crate) fn filter(call: &Call, name: Option<&str>) -> Result<Filter> {
         match name.filter(|name| !name.trim().is_empty()) {
             Some(_) => Self::of(call, name)?.own_filter(call),
-            None => call.filter(&Scope::default()),
+            None => call.visible(),
         }
     }
 
     pub(crate) fn own_filter(&self, call: &Call) -> Result<Filter> {
-        Ok(Filter { place: Place::of(self.project.as_ref()), ..call.filter(&Scope::default())? })
+        Ok(Filter { place: Place::of(self.project.as_ref()), ..call.visible()? })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -221,11 +216,7 @@ pub(crate) fn children(root: &Folder) -> Vec<PathBuf> {
 }
 
 fn projects_root(call: &Call) -> Option<Folder> {
-    let root = call.settings.projects_root.as_deref()?;
-    Folder::at(
-        &call.caller.folder.as_ref().map_or_else(|| root.to_path_buf(), |folder| folder.join(root)),
-    )
-    .ok()
+    Folder::at(&call.caller.resolve(call.settings.projects_root.as_deref()?)).ok()
 }
 
 /// The checkout as the projects root sees it, if that opts it in.

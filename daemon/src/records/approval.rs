@@ -43,9 +43,7 @@ pub(crate) fn put_forward(
                 proposal: Box::new(known.into()),
             });
         }
-        Some(known) if must_wait => {
-            return Ok(pending(known, false));
-        }
+        Some(known) if must_wait => return Ok(pending(known, false)),
         Some(known) => record = known,
         None => {}
     }

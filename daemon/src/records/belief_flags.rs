@@ -1,8 +1,6 @@
 //! Reasons to doubt a belief, and how urgently it needs a look.
 
-use foldhash::HashMap;
-use parking_lot::Mutex;
-use waymark_engine::store::{DocNumber, Filter, Life, Snapshot};
+use waymark_engine::store::{Filter, Life, Snapshot};
 use waymark_protocol::{
     Record, Result, Timestamp,
     ops::{
@@ -13,7 +11,7 @@ use waymark_protocol::{
 };
 
 use super::beliefs;
-use crate::call::Call;
+use crate::{call::Call, doc_cache};
 
 const STALE_BELOW: f64 = 0.4;
 const FADING_BELOW: f64 = 0.7;
@@ -58,26 +56,13 @@ fn weight(flag: Flag) -> f64 {
 #[derive(Default)]
 pub(crate) struct CategoryCounts([usize; BeliefCategory::ALL.len()]);
 
-/// Each doc's category, within one generation of the index, so that a recall reads no belief twice.
-#[derive(Default)]
-struct Categories(Mutex<(u64, HashMap<DocNumber, Option<BeliefCategory>>)>);
-
 impl CategoryCounts {
     pub(crate) fn take(call: &Call, snapshot: &Snapshot<'_>) -> Result<Self> {
         let active = Filter { life: Life::Active, ..beliefs::all(call, &Scope::default())? };
-        let numbers = snapshot.select(&active)?;
-        let categories = call.daemon.state::<Categories>();
-        let (generation, known) = &mut *categories.0.lock();
-        if std::mem::replace(generation, snapshot.generation()) != snapshot.generation() {
-            known.clear();
-        }
-        let unread: Vec<_> = numbers.iter().copied().filter(|n| !known.contains_key(n)).collect();
         let category = |record: Record| record.facet::<Belief>().map(|belief| belief.category);
-        known.extend(
-            unread.iter().copied().zip(snapshot.records(&unread)?.into_iter().map(category)),
-        );
+        let categories = doc_cache::derived(call, snapshot, &snapshot.select(&active)?, category)?;
         let mut counts = Self::default();
-        for category in numbers.iter().filter_map(|number| *known.get(number)?) {
+        for category in categories.into_iter().flatten() {
             counts.0[category as usize] += 1;
         }
         Ok(counts)

@@ -33,11 +33,6 @@ impl StoredBelief {
     pub(crate) fn verified_at(&self) -> Timestamp {
         self.record.deleted_at.unwrap_or(self.belief.verified_at)
     }
-
-    /// The id of the record that replaced it.
-    pub(crate) fn successor(&self) -> Option<&str> {
-        self.record.superseded_by.as_deref().filter(|id| *id != self.record.id)
-    }
 }
 
 /// Every belief within the caller's scope, ended ones too.
@@ -64,7 +59,7 @@ pub(crate) fn find_active(call: &Call, snapshot: &Snapshot<'_>, id: &str) -> Res
     if stored.record.is_active(snapshot.now()) {
         return Ok(stored);
     }
-    let hint = match stored.successor() {
+    let hint = match stored.record.successor() {
         Some(successor) => format!("use its successor, {successor}"),
         None => "state it anew with remember_belief".into(),
     };
@@ -81,17 +76,21 @@ pub(crate) struct BeliefSet {
 
 impl BeliefSet {
     pub(crate) fn load(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Self> {
-        let records = snapshot.records(&snapshot.select(filter)?)?;
+        let records = snapshot.matching(filter)?;
         let mut beliefs: Vec<StoredBelief> =
             records.into_iter().filter_map(StoredBelief::new).collect();
         // Of two made in one millisecond, the one that was replaced came first.
         beliefs.sort_by_key(|stored| {
-            (stored.record.created_at, stored.belief.corrections, stored.successor().is_none())
+            (
+                stored.record.created_at,
+                stored.belief.corrections,
+                stored.record.successor().is_none(),
+            )
         });
         let (mut places, mut replaced) = (HashMap::default(), HashMap::<_, Vec<_>>::default());
         for (place, stored) in beliefs.iter().enumerate() {
             places.insert(stored.record.id.clone(), place);
-            if let Some(successor) = stored.successor() {
+            if let Some(successor) = stored.record.successor() {
                 replaced.entry(successor.to_owned()).or_default().push(place);
             }
         }
@@ -115,7 +114,7 @@ impl BeliefSet {
                 && seen.insert(id)
             {
                 places.push(*place);
-                waiting.extend(self.beliefs[*place].successor());
+                waiting.extend(self.beliefs[*place].record.successor());
                 waiting.extend(self.predecessors(id).map(|stored| stored.record.id.as_str()));
             }
         }

@@ -9,7 +9,7 @@ use crate::call::Call;
 /// the whole checkpoint. Quarantined ones are left out, since these are given unasked.
 pub(crate) fn latest(call: &Call, snapshot: &Snapshot<'_>, limit: usize) -> Result<Vec<Record>> {
     let filter = Filter { skip_quarantined: true, ..call.here(Filter::facet::<Checkpoint>())? };
-    snapshot.records(&snapshot.newest(&filter, limit)?)
+    snapshot.latest(&filter, limit)
 }
 
 /// The checkpoint's branch, if it has one and the caller is not on it.

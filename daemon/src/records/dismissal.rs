@@ -1,7 +1,7 @@
 //! Pairs of records that look alike and were judged to be rightly apart.
 
 use waymark_engine::{
-    project::{Owner, Project},
+    project::Project,
     store::{Filter, Snapshot},
 };
 use waymark_protocol::{
@@ -50,9 +50,7 @@ pub(crate) fn save(
             let draft = NewRecord { text: Dismissal::TEXT.into(), scope, ..NewRecord::default() };
             let mut record = changes.draft(draft)?;
             // It goes with the pair, into exports and purges, wherever it was dismissed from.
-            let projects = changes.projects()?;
-            let project =
-                [one, other].into_iter().find_map(|own| projects.of_owner(&Owner::of(own)));
+            let project = changes.project_of(one)?.or(changes.project_of(other)?);
             Project::assign(
                 project.as_ref().or(changes.call().viewer.bound_project.as_ref()),
                 &mut record,

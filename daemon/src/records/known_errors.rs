@@ -5,15 +5,10 @@ use std::{cell::LazyCell, cmp::Reverse, sync::Arc};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use waymark_engine::{
-    store::{Filter, Namespace, Place},
+    store::{Filter, Place},
     terms,
 };
-use waymark_protocol::{
-    Record, Result,
-    ops::{Scope, issues::Issue},
-    settings::ContextMode,
-    text,
-};
+use waymark_protocol::{Record, Result, ops::issues::Issue, settings::ContextMode, text};
 
 use super::{
     built_in_cases,
@@ -43,13 +38,9 @@ pub(crate) struct Fault {
 
 /// The issues whose fix is worth offering unasked for a prompt or a command's output, best first.
 pub(crate) fn shown_by(call: &Call, text: &str) -> Result<Vec<Record>> {
-    let place = match &call.project {
-        _ if call.settings.cross_project_recall => Place::Anywhere,
-        Some(project) => Place::ProjectOrGlobal(project.clone()),
-        None => Place::Global,
-    };
-    let namespace = Namespace::Exactly(call.namespace(&Scope::default())?);
-    let filter = Filter { place, namespace, skip_quarantined: true, ..Filter::default() };
+    let mut filter = call.here(Filter { skip_quarantined: true, ..Filter::default() })?;
+    filter.place =
+        if call.settings.cross_project_recall { Place::Anywhere } else { filter.place.or_global() };
     let faults =
         faults(call, &filter, text, call.settings.context_hook_mode != ContextMode::Silent)?;
     Ok(faults.into_iter().take(MAX_OFFERS).map(|fault| fault.record).collect())

@@ -1,12 +1,13 @@
 //! Finding one record in order to change it.
 
-use waymark_engine::store::{Filter, Namespace, Place, Snapshot};
+use waymark_engine::store::{Filter, Namespace, Snapshot};
 use waymark_protocol::{Error, Record, Result, Standing, record::Wording, text};
 
 use crate::{
     call::Call,
     citations::{self, Cited},
     gate::Changes,
+    project_files,
 };
 
 /// Marks `old` as replaced by the record with the id `successor`.
@@ -25,20 +26,26 @@ pub(crate) fn existing(snapshot: &Snapshot<'_>, id: &str) -> Result<Record> {
     snapshot.get(id.trim())?.filter(|record| !record.meta.purged).ok_or_else(|| unknown(id))
 }
 
-pub(crate) fn unknown(id: &str) -> Error {
+/// The record with this id and its history, or else the entry of a project file.
+pub(crate) fn whole(call: &Call, id: &str, filter: &Filter) -> Result<Record> {
+    let logged = call.read(|snapshot| {
+        snapshot.locate(id.trim(), filter)?.map(|(doc, _)| snapshot.with_history(doc)).transpose()
+    })?;
+    logged.map_or_else(|| project_files::entry(call, id)?.ok_or_else(|| unknown(id)), Ok)
+}
+
+fn unknown(id: &str) -> Error {
     Error::not_found(format!("no memory has the id {}", text::preview(id, 80)))
         .hint("search for its words to find its id")
 }
 
 /// Refuses a deleted record, and names its successor if it has one.
 pub(crate) fn check_not_deleted(record: &Record) -> Result<()> {
-    match &record.superseded_by {
+    match record.successor() {
         _ if record.deleted_at.is_none() => Ok(()),
-        Some(successor) if *successor != record.id => {
-            Err(Error::conflict(format!("{} was superseded", record.id))
-                .hint(format!("use its successor, {successor}")))
-        }
-        _ => Err(Error::conflict(format!("{} was deleted", record.id))
+        Some(successor) => Err(Error::conflict(format!("{} was superseded", record.id))
+            .hint(format!("use its successor, {successor}"))),
+        None => Err(Error::conflict(format!("{} was deleted", record.id))
             .hint(format!("save it anew, or run `waymark restore {}`", record.id))),
     }
 }
@@ -93,10 +100,7 @@ pub(crate) fn retake_citations(
 /// The record's namespace, in its project and among the global records.
 pub(crate) fn around(snapshot: &Snapshot<'_>, record: &Record) -> Result<Filter> {
     Ok(Filter {
-        place: match snapshot.place_of(record)? {
-            Place::Project(project) => Place::ProjectOrGlobal(project),
-            global => global,
-        },
+        place: snapshot.place_of(record)?.or_global(),
         namespace: Namespace::Exactly(record.namespace().map(str::to_owned)),
         ..Filter::default()
     })

@@ -17,5 +17,5 @@ pub(crate) mod verdict;
 
 pub(crate) use self::lookup::{
     around, check_not_deleted, check_rewordable, editable, existing, retake_citations, retire,
-    unknown,
+    whole,
 };

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use serde_json::Value;
-use waymark_engine::store::{Filter, Place, Stamping};
+use waymark_engine::store::{Place, Stamping};
 use waymark_protocol::{
     Record, Result, Standing,
     ops::checkpoints::Checkpoint,
@@ -44,13 +44,12 @@ pub(crate) fn cut_from_checkpoints(
     }
     let mut quotes = Quotes { placeholder: "[forgotten]", ..Quotes::default() };
     quotes.add_text(&forgotten.text);
-    let Filter { mut place, namespace, .. } = changes.beside(forgotten)?;
-    if matches!(place, Place::Global) {
-        place = Place::Anywhere;
+    let mut filter = changes.beside(forgotten)?.of_facet::<Checkpoint>();
+    if matches!(filter.place, Place::Global) {
+        filter.place = Place::Anywhere;
     }
-    let filter = Filter { place, namespace, ..Filter::facet::<Checkpoint>() };
     let mut tasks = Vec::new();
-    for mut record in changes.records(&changes.select(&filter)?)? {
+    for mut record in changes.matching(&filter)? {
         if quotes.cut_from_present(&mut record) {
             tasks.extend(Checkpoint::of(&record).map(|checkpoint| checkpoint.task));
             // The work has not moved on, so the checkpoint must not look newer.

@@ -16,7 +16,7 @@ const BOUNDARY: &str = "A caller reported this check; Waymark neither ran nor ce
 
 pub(crate) fn of(snapshot: &Snapshot<'_>, record: &Record) -> Result<Verdict> {
     let evidence = match intact(record) {
-        _ if record.deleted_at.is_some() && !was_replaced(record) => {
+        _ if was_forgotten(record) => {
             return Ok(refusal(Ineligible::Forgotten));
         }
         None => return Ok(refusal(Ineligible::NotFound)),
@@ -82,7 +82,7 @@ pub(crate) fn is_contradicted(call: &Call, record: &Record) -> bool {
 
 /// The ids of all records that a report has ever contradicted.
 pub(crate) fn disputed_ids(snapshot: &Snapshot<'_>) -> Result<HashSet<RecordId>> {
-    let reports = snapshot.records(&snapshot.select(&Filter::facet::<Evidence>())?)?;
+    let reports = snapshot.matching(&Filter::facet::<Evidence>())?;
     let reports = reports.iter().filter_map(Record::facet::<Evidence>);
     let against = reports.filter(|evidence| evidence.report.outcome == CheckOutcome::Contradicted);
     Ok(against.flat_map(|evidence| evidence.sources.into_keys()).collect())
@@ -122,10 +122,7 @@ fn source_fault(
             let report = intact(&source);
             let is_undecided = matches!(source.standing(), Standing::Pending | Standing::Rejected);
             let faults = [
-                (
-                    Ineligible::SourceForgotten,
-                    source.deleted_at.is_some() && !was_replaced(&source),
-                ),
+                (Ineligible::SourceForgotten, was_forgotten(&source)),
                 (
                     Ineligible::SourceUnavailable,
                     source.facet_name() == Some(Evidence::NAME) && report.is_none(),
@@ -151,8 +148,8 @@ fn source_fault(
     Ok(None)
 }
 
-fn was_replaced(record: &Record) -> bool {
-    record.superseded_by.as_ref().is_some_and(|successor| *successor != record.id)
+fn was_forgotten(record: &Record) -> bool {
+    record.deleted_at.is_some() && record.successor().is_none()
 }
 
 fn has_expired(snapshot: &Snapshot<'_>, report: &Report) -> bool {

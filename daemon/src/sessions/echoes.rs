@@ -29,10 +29,7 @@ pub(crate) fn repeats_forgotten(snapshot: &Snapshot<'_>, turn: &Record) -> Resul
     if turn.has_tag(tags::REPEATS_FORGOTTEN) {
         return Ok(true);
     }
-    let place = match snapshot.place_of(turn)? {
-        Place::Project(project) => Place::ProjectOrGlobal(project),
-        other => other,
-    };
+    let place = snapshot.place_of(turn)?.or_global();
     let filter = Filter { life: Life::Deleted, place, ..Filter::default() };
     let deleted = snapshot.select(&filter)?;
     if deleted.is_empty() {

@@ -3,7 +3,7 @@
 use waymark_engine::store::Filter;
 use waymark_protocol::{
     Record, Result, Standing,
-    ops::memory::{Advice, Advised, Neighbour, Proposed, Relation, Saved},
+    ops::memory::{Advice, Advised, Neighbour, Relation, Saved},
     text,
 };
 
@@ -87,8 +87,4 @@ pub(crate) fn advised_save(
 ) -> Advised<Saved> {
     let advice = advice(call, &record.id, cited);
     Advised { result: Saved { record: super::record(call, record), created }, advice }
-}
-
-pub(crate) fn advised_proposal(call: &Call, proposed: Proposed, cited: Cited) -> Advised<Proposed> {
-    Advised { advice: advice(call, &proposed.record().id, cited), result: proposed }
 }

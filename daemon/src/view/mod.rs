@@ -23,7 +23,7 @@ use crate::{
 };
 
 pub(crate) use self::{
-    advice::{advice, advised_proposal, advised_save, close_to},
+    advice::{advice, advised_save, close_to},
     hits::{DIGEST_CHARS, fit_hits, hits},
 };
 

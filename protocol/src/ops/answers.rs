@@ -3,17 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Scope,
-    search::{
-        Context, GetContext, MatchedElsewhere, RecallMemory, Recalled, SearchMemory, SearchResults,
-        UsedMemory,
-    },
+use super::search::{
+    Context, GetContext, MatchedElsewhere, RecallMemory, Recalled, SearchMemory, SearchResults,
+    UsedMemory, Within,
 };
 use crate::{Error, Kind, RecordId, RecordView, Timestamp, json::Object, settings::Provider};
 
 crate::operation::operations! {
-    /// Ask what was decided. Approved conclusions answer first; it says so if nothing matches.
+    /// Ask what was decided. Approved conclusions answer first; it says so if nothing matches. With
+    /// `kind` `memory` it also looks in captured turns.
     "ask_memory": AskMemory => Answer, Read, [Core, Pathmark], client_step(Synthesis);
     /// The same as ask_memory.
     "chat": Chat => Answer, Read, [Pathmark], client_step(Synthesis);
@@ -30,12 +28,7 @@ pub struct AskMemory {
     #[schemars(range(min = 1, max = 30))]
     pub limit: Option<usize>,
     #[serde(flatten)]
-    pub scope: Scope,
-    /// `memory` also looks in captured turns.
-    pub kind: Option<Kind>,
-    /// Whose past sessions to include: a project's name, or "all". By default this project's.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub project: Option<String>,
+    pub within: Within,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

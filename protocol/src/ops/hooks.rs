@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with_macros::skip_serializing_none;
 
 use crate::{Error, RecordId, RecordView, Timestamp, health::CaptureHealth, record::ToolStatus};
 
@@ -14,6 +15,7 @@ crate::operation::operations! {
     "capture_health": GetCaptureHealth => CaptureHealth, Read, [], store_wide;
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct HookEvent {
@@ -21,16 +23,13 @@ pub struct HookEvent {
     /// When the hook ran.
     pub at: Timestamp,
     /// When the hook stops waiting. After that the event is only captured.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deadline: Option<Timestamp>,
     /// The harness's id for the turn. It tells a text said again from an event sent again.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 256))]
     pub turn: Option<String>,
     /// The prompt or the final answer.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub text: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool: Option<ToolCall>,
 }
 
@@ -84,20 +83,17 @@ pub struct ToolHashes {
     pub output: Option<String>,
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct HookReply {
     /// For the model.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
     /// What the agent should do before it stops.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub before_stopping: Option<String>,
     /// For the person.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// Why the event is not on disk yet. The caller should keep it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub unsaved: Option<Error>,
 }
 

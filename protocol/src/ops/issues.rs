@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with_macros::skip_serializing_none;
 
 use crate::{
     Record, RecordId,
@@ -25,21 +26,18 @@ const CAUSE: &str = "\nCause: ";
 const FIX: &str = "\nFix: ";
 
 /// The facet of a record that is an issue.
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Issue {
     pub status: IssueStatus,
     pub symptom: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
     /// `YYYY-MM-DD`, in UTC.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub resolved_date: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub case: Option<Case>,
 }
 
@@ -70,10 +68,6 @@ impl FacetData for Issue {
     const NAME: &'static str = "issue";
     // An issue describes a fault, which any note on how things should be would contradict.
     const BEHAVIOUR: Behaviour = Behaviour { is_claim: false, ..Behaviour::PLAIN };
-
-    fn key(&self) -> Option<String> {
-        None
-    }
 }
 
 impl Issue {

@@ -164,16 +164,10 @@ impl WorkDay {
     }
 }
 
+crate::json::named_as_in_json!(Section, InitiativeStatus);
+
 impl Section {
     pub const ALL: [Self; 3] = [Self::Decision, Self::Learning, Self::Preference];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Decision => "decision",
-            Self::Learning => "learning",
-            Self::Preference => "preference",
-        }
-    }
 
     /// Its heading in `AGENTS.md`.
     pub fn heading(self) -> &'static str {
@@ -295,16 +289,6 @@ pub enum InitiativeStatus {
     Active,
     Paused,
     Done,
-}
-
-impl InitiativeStatus {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Active => "active",
-            Self::Paused => "paused",
-            Self::Done => "done",
-        }
-    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with_macros::skip_serializing_none;
 
 use super::Scope;
 use crate::{Kind, RecordId, RecordView, Timestamp, view::Checks};
@@ -19,6 +20,17 @@ crate::operation::operations! {
     "get_context": GetContext => Context, Read, [Pathmark], client_step(Rerank);
 }
 
+/// Which records a search looks through.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Within {
+    #[serde(flatten)]
+    pub scope: Scope,
+    pub kind: Option<Kind>,
+    /// Whose past sessions to include: a project's name, or "all". By default this project's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SearchMemory {
     #[serde(default)]
@@ -26,11 +38,7 @@ pub struct SearchMemory {
     #[schemars(range(min = 1, max = 50))]
     pub limit: Option<usize>,
     #[serde(flatten)]
-    pub scope: Scope,
-    pub kind: Option<Kind>,
-    /// Whose past sessions to include: a project's name, or "all". By default this project's.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub project: Option<String>,
+    pub within: Within,
     /// Show how each score came about.
     #[serde(default)]
     pub explain: bool,
@@ -97,11 +105,7 @@ pub struct RecallMemory {
     #[schemars(length(max = 30))]
     pub ids: Vec<String>,
     #[serde(flatten)]
-    pub scope: Scope,
-    pub kind: Option<Kind>,
-    /// Whose past sessions to include: a project's name, or "all". By default this project's.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub project: Option<String>,
+    pub within: Within,
     /// Also return the whole records.
     #[serde(default)]
     pub include_records: bool,
@@ -109,6 +113,7 @@ pub struct RecallMemory {
     pub explain: bool,
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Recalled {
@@ -119,11 +124,8 @@ pub struct Recalled {
     /// By id, if they were asked for.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub explanations: BTreeMap<RecordId, Explanation>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub records: Option<Vec<RecordView>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub matched_elsewhere: Option<MatchedElsewhere>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<String>,
 }
 
@@ -134,11 +136,7 @@ pub struct GetContext {
     #[schemars(range(min = 1, max = 30))]
     pub limit: Option<usize>,
     #[serde(flatten)]
-    pub scope: Scope,
-    pub kind: Option<Kind>,
-    /// Whose past sessions to include: a project's name, or "all". By default this project's.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub project: Option<String>,
+    pub within: Within,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

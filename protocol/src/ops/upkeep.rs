@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with_macros::skip_serializing_none;
 
 use super::{Scope, admin::Counts};
 use crate::{RecordId, Timestamp};
@@ -59,6 +60,7 @@ pub struct PurgeMemory {
     pub confirm: bool,
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Removal {
@@ -71,12 +73,9 @@ pub struct Removal {
     pub removed_because: Vec<Removed>,
     /// Lines with earlier versions that go into their records' `history`.
     pub folded_versions: usize,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub backup_file: Option<PathBuf>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scrub: Option<Scrubbed>,
     /// Says so if a purge matched nothing.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
 

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with_macros::skip_serializing_none;
 
 use crate::{RecordId, json::Object};
 
@@ -77,29 +78,21 @@ pub struct FeedbackActivity {
     pub unknown: Object,
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct ToolActivity {
     pub tool_name: String,
     pub status: ToolStatus,
     pub files_changed: FilesChanged,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub call_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub command_preview: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub command_hash: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub input_preview: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub input_hash: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub output_preview: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub output_hash: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changed_files: Vec<String>,

@@ -4,25 +4,24 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with_macros::skip_serializing_none;
 
 use crate::{ProjectId, json::Object};
 
 /// A file, some of its lines or a symbol in it. It holds hashes of the code, never the code.
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Citation {
     /// Relative to the root of the checkout, with `/` between its parts.
     pub path: String,
     /// The first and the last line, counted from 1, as they were numbered when they were cited.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<[u32; 2]>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
     /// Whether the path was only named in the text, rather than given in `files`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub mentioned: bool,
     /// What was there. Without it the code has never been seen, and nothing can be said of it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen: Option<Seen>,
     #[serde(flatten)]
     pub unknown: Object,

@@ -29,7 +29,9 @@ pub trait FacetData: Serialize + DeserializeOwned + Listed {
     const BEHAVIOUR: Behaviour;
 
     /// What finds the record again among those of its facet, project and namespace.
-    fn key(&self) -> Option<String>;
+    fn key(&self) -> Option<String> {
+        None
+    }
 }
 
 /// All that code which serves every kind of record has to know about a facet.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with_macros::skip_serializing_none;
 
 use super::{Citation, Facet, Fold, Revision, Tidied};
 use crate::{Channel, ProjectId, RecordId, SessionId, json::Object};
@@ -11,37 +12,31 @@ use crate::{Channel, ProjectId, RecordId, SessionId, json::Object};
 /// The format that this release writes. A store with a line of a later format is refused.
 pub const FORMAT: u32 = 1;
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Meta {
     #[serde(rename = "v")]
     pub format: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub revision: Option<Revision>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<ProjectStamp>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub citations: Vec<Citation>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub facet: Option<Facet>,
     /// The duplicates that a compaction folded into it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub folded: Vec<Fold>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tidied: Option<Tidied>,
     /// Other ids that name this record, such as the one it had in another system.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<RecordId>,
     /// Present on what `import-native` brought in.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub imported: Option<ImportMark>,
     /// Whether this is a tombstone.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub purged: bool,
     /// Present only on lines of the log itself.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub write: Option<WriteMark>,
     /// Present only on a turn on its way into an import: the ids that other rules of redaction gave
     /// it. They are hashes of text that may hold a secret, so the gate drops them.
@@ -94,18 +89,15 @@ pub struct WriteMark {
 }
 
 /// Who first said it.
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Origin {
     #[serde(default)]
     pub channel: Channel,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub harness: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session: Option<SessionId>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
     /// The harness's id for the turn, on what a hook captured.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub turn: Option<String>,
     #[serde(flatten)]
     pub unknown: Object,
@@ -130,20 +122,17 @@ pub struct ProjectStamp {
 }
 
 /// What tells a checkout from another in the same folder, and finds it again after a move.
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct CheckoutMarks {
     /// The disk's identity of git's common folder; without git, of the folder itself.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub folder_id: Option<String>,
     /// The oldest commit in its reflog.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub first_commit: Option<String>,
     /// When it got that commit, in milliseconds.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub began: Option<i64>,
     /// The working tree, if that is not the stamp's folder.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub worktree: Option<String>,
     /// Former names and other spellings of the stamp's remote.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]

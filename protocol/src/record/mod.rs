@@ -11,6 +11,7 @@ mod tidied;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_with_macros::skip_serializing_none;
 
 use crate::{Channel, RecordId, RevisionId, Timestamp, ids, json::Object, tags};
 
@@ -20,6 +21,7 @@ pub use self::{
 };
 
 /// One state of one record: a line of `memory.jsonl`.
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Record {
@@ -32,25 +34,18 @@ pub struct Record {
     pub source: String,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleted_at: Option<Timestamp>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub supersedes: Option<RecordId>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub superseded_by: Option<RecordId>,
     /// Earlier versions, oldest first.
     #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<HistoryEntry>,
     /// How many exact duplicates a compaction folded into this record.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub occurrences: Option<u64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<Approval>,
     #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "Vec::is_empty")]
     pub evidence_ids: Vec<RecordId>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub activity: Option<Activity>,
     #[serde(default, rename = "waymark")]
     pub meta: Meta,
@@ -83,20 +78,16 @@ pub struct HistoryEntry {
     pub unknown: Object,
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Approval {
     pub status: ApprovalStatus,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proposed_at: Option<Timestamp>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decided_at: Option<Timestamp>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decided_by: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// The way the decision came in.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub channel: Option<Channel>,
     #[serde(flatten)]
     pub unknown: Object,
@@ -111,14 +102,7 @@ pub enum ApprovalStatus {
     Rejected,
 }
 
-impl Kind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Memory => "memory",
-            Self::Conclusion => "conclusion",
-        }
-    }
-}
+crate::json::named_as_in_json!(Kind);
 
 impl HistoryEntry {
     /// Whether the two differ in nothing but their time.
@@ -169,6 +153,16 @@ impl Record {
     pub fn project_name(&self) -> Option<&str> {
         let stamped = self.meta.project.as_ref().map(|project| project.name.as_str());
         stamped.or_else(|| tags::value(&self.tags, tags::PROJECT))
+    }
+
+    /// The harness that it came from.
+    pub fn harness(&self) -> Option<&str> {
+        self.meta.origin.as_ref()?.harness.as_deref()
+    }
+
+    /// The id of the record that replaced it. A forgotten belief names itself there.
+    pub fn successor(&self) -> Option<&str> {
+        self.superseded_by.as_deref().filter(|id| *id != self.id)
     }
 
     /// The files that it cites or, if it is a tool call, changed.

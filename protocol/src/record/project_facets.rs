@@ -20,10 +20,6 @@ pub enum ProjectRule {
 impl FacetData for ProjectRule {
     const NAME: &'static str = "project-rule";
     const BEHAVIOUR: Behaviour = Behaviour::hidden("link_project");
-
-    fn key(&self) -> Option<String> {
-        None
-    }
 }
 
 /// Says that `waymark project init` was run in the record's project.

@@ -27,22 +27,11 @@ pub enum Standing {
     Purged,
 }
 
+crate::json::named_as_in_json!(Standing);
+
 impl Standing {
     /// What a search or a recall may return, the most trusted first.
     pub const RECALLABLE: [Self; 3] = [Self::Approved, Self::Unreviewed, Self::Captured];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Approved => "approved",
-            Self::Unreviewed => "unreviewed",
-            Self::Captured => "captured",
-            Self::Pending => "pending",
-            Self::Rejected => "rejected",
-            Self::Activity => "activity",
-            Self::Unlisted => "unlisted",
-            Self::Purged => "purged",
-        }
-    }
 
     pub fn is_recallable(self) -> bool {
         Self::RECALLABLE.contains(&self)

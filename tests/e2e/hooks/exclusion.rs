@@ -22,7 +22,7 @@ fn import(home: &Home) {
 
 #[track_caller]
 fn assert_no_secret(home: &Home, case: &str) {
-    assert_eq!(files_holding(&home.store(), "Quokka"), [Path::new(""); 0], "{case}");
+    assert_eq!(files_holding(&home.store(), "Quokka"), [] as [&Path; 0], "{case}");
 }
 
 #[test]

@@ -30,7 +30,7 @@ impl Projects {
             Some(seen) => seen.clone(),
             None => self.stamp_for(checkout),
         };
-        stamp.id = self.id_of(&stamp).into();
+        stamp.id = self.id_of(&stamp);
         let mut workspaces = [&checkout.root, &checkout.folder, &checkout.main]
             .map(|dir| tags::workspace_hash(dir))
             .to_vec();
@@ -139,7 +139,7 @@ impl Projects {
             }
         };
         stamp.checkout.other_remotes.extend(remote.and_then(|own| Some(own.other_name()?.into())));
-        stamp.id = id.unwrap_or_else(|| self.unused_id(&stamp)).into();
+        stamp.id = id.unwrap_or_else(|| self.unused_id(&stamp));
         stamp
     }
 

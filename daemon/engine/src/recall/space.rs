@@ -41,7 +41,7 @@ impl<'a> SearchSpace<'a> {
             (snapshot.tiers(&filters.map(|corpus| corpus.filter))?, Vec::new());
         for (tier, filter) in (1..).zip(filters) {
             tiers.extend(filter.unlogged.iter().map(|_| tier));
-            unlogged.extend_from_slice(&filter.unlogged);
+            unlogged.extend_from_slice(filter.unlogged);
         }
         let (mut home_owners, mut home_unlogged) = (Vec::new(), Vec::new());
         if let Some(project) = home {

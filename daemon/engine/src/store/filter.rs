@@ -70,6 +70,11 @@ impl Default for Filter {
 }
 
 impl Filter {
+    /// The active records of one facet in this filter's place and namespace.
+    pub fn of_facet<F: FacetData>(&self) -> Self {
+        Self { place: self.place.clone(), namespace: self.namespace.clone(), ..Self::facet::<F>() }
+    }
+
     /// Active records of one facet, listed or not, anywhere.
     pub fn facet<F: FacetData>() -> Self {
         use Standing::{Approved, Unlisted, Unreviewed};
@@ -104,6 +109,11 @@ impl Place {
     /// Exactly this project, or the global records if there is none.
     pub fn of(project: Option<&Project>) -> Self {
         project.cloned().map_or(Self::Global, Self::Project)
+    }
+
+    /// Widens a project to the global records as well.
+    pub fn or_global(self) -> Self {
+        if let Self::Project(project) = self { Self::ProjectOrGlobal(project) } else { self }
     }
 
     /// For each owner in the catalog, whether its records lie in this place.

@@ -180,6 +180,16 @@ impl<'a> Snapshot<'a> {
         self.with_connection(|connection| self.read(connection, number))
     }
 
+    /// The records of [`Self::select`].
+    pub fn matching(&self, filter: &Filter) -> Result<Vec<Record>> {
+        self.records(&self.select(filter)?)
+    }
+
+    /// The records of [`Self::newest`].
+    pub fn latest(&self, filter: &Filter, limit: usize) -> Result<Vec<Record>> {
+        self.records(&self.newest(filter, limit)?)
+    }
+
     pub fn records(&self, numbers: &[DocNumber]) -> Result<Vec<Record>> {
         self.with_connection(|connection| {
             numbers.iter().map(|number| self.read(connection, *number)).collect()
@@ -294,7 +304,11 @@ impl<'a> Snapshot<'a> {
 
     /// The place that holds this record and the others of its project.
     pub fn place_of(&self, record: &Record) -> Result<Place> {
-        Ok(Place::of(self.projects()?.of_owner(&Owner::of(record)).as_ref()))
+        Ok(Place::of(self.project_of(record)?.as_ref()))
+    }
+
+    pub fn project_of(&self, record: &Record) -> Result<Option<Project>> {
+        Ok(self.projects()?.of_owner(&Owner::of(record)))
     }
 
     /// Every record's latest doc, past any fence and without reading SQLite.

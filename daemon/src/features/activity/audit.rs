@@ -24,7 +24,7 @@ pub(super) fn audit(call: &Call, request: AuditMemory) -> Result<Audit> {
     call.read(|snapshot| {
         let in_window = Filter { created_from: start, ..scope.clone() };
         let activity = Filter { standings: vec![Standing::Activity], ..in_window.clone() };
-        let activity = snapshot.records(&snapshot.select(&activity)?)?;
+        let activity = snapshot.matching(&activity)?;
         let mut recall = recall_use(
             snapshot,
             &activity,

@@ -3,10 +3,7 @@
 use waymark_engine::store::Filter;
 use waymark_protocol::{
     Error, Record, RecordId, Result, Standing,
-    ops::{
-        Scope,
-        activity::{RateRecall, Rated},
-    },
+    ops::activity::{RateRecall, Rated},
     record::{Activity, FeedbackActivity, RecallActivity},
     tags, text,
 };
@@ -14,7 +11,7 @@ use waymark_protocol::{
 use crate::call::Call;
 
 pub(super) fn rate(call: &Call, rate: RateRecall) -> Result<Rated> {
-    let filter = Filter { standings: vec![Standing::Activity], ..call.filter(&Scope::default())? };
+    let filter = Filter { standings: vec![Standing::Activity], ..call.visible()? };
     call.write(|changes| {
         let found = changes.get_within(rate.recall_id.trim(), &filter)?;
         let Some(ref record @ Record { activity: Some(Activity::Recall(ref recall)), .. }) = found

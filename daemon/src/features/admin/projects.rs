@@ -1,6 +1,5 @@
 //! A person's corrections to which folders are one project.
 
-use waymark_engine::project::{Checkout, Project};
 use waymark_protocol::{
     Error, Result, ids,
     ops::admin::{LinkProject, ProjectChanged, SplitProject},
@@ -14,7 +13,7 @@ use crate::{
 };
 
 pub(super) fn link(call: &Call, link: LinkProject) -> Result<ProjectChanged> {
-    let (checkout, own) = here(call)?;
+    let (checkout, own) = call.in_project()?;
     call.write(|changes| {
         // The other project often has the same name as this one, so this one is not a candidate.
         let projects = changes.projects()?;
@@ -43,7 +42,7 @@ pub(super) fn link(call: &Call, link: LinkProject) -> Result<ProjectChanged> {
 }
 
 pub(super) fn split(call: &Call, split: SplitProject) -> Result<ProjectChanged> {
-    let (checkout, own) = here(call)?;
+    let (checkout, own) = call.in_project()?;
     let name = split
         .name
         .as_deref()
@@ -61,13 +60,6 @@ pub(super) fn split(call: &Call, split: SplitProject) -> Result<ProjectChanged> 
             },
         )?;
         Ok(ProjectChanged { project: changes.projects()?.of_checkout(checkout).stamp })
-    })
-}
-
-fn here(call: &Call) -> Result<(&Checkout, &Project)> {
-    call.checkout.as_ref().zip(call.project.as_ref()).ok_or_else(|| {
-        Error::invalid("this folder is not a project")
-            .hint("run the command inside the project's folder")
     })
 }
 

@@ -8,7 +8,7 @@ use waymark_protocol::{
     ops::{
         Scope,
         answers::{Answer, AskMemory, Chat, RetrievalMode, Synthesis},
-        search::Hit,
+        search::{Hit, Within},
     },
     record::{Activity, RecallActivity},
     tags, text,
@@ -51,16 +51,14 @@ fn evidence(call: &Call, ask: &AskMemory, limit: Option<usize>) -> Result<Vec<Hi
 }
 
 fn filter(call: &Call, ask: &AskMemory) -> Result<Filter> {
-    let filter = search::filter(call, &ask.scope, ask.kind, &ask.project)?;
+    let filter = search::filter(call, &ask.within)?;
     Ok(Filter { skip_quarantined: true, ..filter })
 }
 
 /// What was merely said in some session answers only a question that is meant for it.
 fn reaches_turns(call: &Call, ask: &AskMemory) -> bool {
-    ask.scope.is_given()
-        || call.settings.namespace.is_some()
-        || ask.kind.is_some()
-        || ask.project.is_some()
+    let Within { scope, kind, project } = &ask.within;
+    scope.is_given() || call.settings.namespace.is_some() || kind.is_some() || project.is_some()
 }
 
 fn answer(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<Answer> {
@@ -70,7 +68,7 @@ fn answer(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<Answer> {
         None
     };
     let found = hits.first().map(|hit| hit.record.kind);
-    let retrieval_mode = match (found, ask.kind) {
+    let retrieval_mode = match (found, ask.within.kind) {
         (None, _) => RetrievalMode::NoMatch,
         (_, Some(Kind::Conclusion)) => RetrievalMode::Conclusion,
         (_, Some(Kind::Memory)) => RetrievalMode::Memory,
@@ -132,11 +130,11 @@ fn extract(call: &Call, hits: &[Hit]) -> String {
 }
 
 fn log_recall(call: &Call, ask: &AskMemory, hits: &[Hit]) -> Result<RecordId> {
-    let mut tags = ask.scope.tags.clone().unwrap_or_default();
+    let mut tags = ask.within.scope.tags.clone().unwrap_or_default();
     tags.extend(call.caller.session.as_deref().map(tags::session));
     let draft = NewRecord {
         text: format!("An answer drew on {}.", text::counted(hits.len(), "record")),
-        scope: Scope { tags: Some(tags), ..ask.scope.clone() },
+        scope: Scope { tags: Some(tags), ..ask.within.scope.clone() },
         ..NewRecord::default()
     };
     let recall = RecallActivity {

@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use waymark_engine::store::Filter;
 use waymark_protocol::{
     Result,
     ops::{
         answers::{
             ApplyRanking, Candidate, ListRerankCandidates, RerankCandidates, Reranked, Search,
         },
-        search::Hit,
+        search::{Hit, Within},
     },
     text,
 };
@@ -37,27 +36,25 @@ pub(super) fn list_candidates(
         updated_at: record.updated_at,
     };
     Ok(RerankCandidates {
-        query: query(&request.search).0.to_owned(),
+        query: parts(&request.search).0.to_owned(),
         candidates: candidates(call, &request.search)?.into_iter().map(candidate).collect(),
     })
 }
 
 pub(super) fn apply(call: &Call, ApplyRanking { search, ids }: ApplyRanking) -> Result<Reranked> {
-    let limit = query(&search)
-        .1
-        .unwrap_or(call.settings.max_search_results as usize)
-        .clamp(1, MOST_RESULTS);
+    let (query, limit, within) = parts(&search);
+    let limit = limit.unwrap_or(call.settings.max_search_results as usize).clamp(1, MOST_RESULTS);
     // Only candidates can be chosen, so the command cannot reach what the search may not return.
     let candidates = candidates(call, &search)?;
     let chosen =
         ids.iter().filter_map(|id| candidates.iter().find(|hit| hit.record.id == *id)).cloned();
-    let hits = distinct(chosen.chain(built_in(call, &search, query(&search).0, limit)?), limit);
+    let hits = distinct(chosen.chain(built_in(call, &search, query, limit)?), limit);
     // The command gives an order and no scores, so those of the built-in ranking are explained.
     let explained = |is_wanted: bool| {
         if !is_wanted {
             return Ok(Explained::default());
         }
-        Explained::best(call, query(&search).0, filter(call, &search)?, candidates.len())
+        Explained::best(call, query, search::filter(call, within)?, candidates.len())
     };
     Ok(match &search {
         Search::SearchMemory(request) => {
@@ -77,7 +74,7 @@ pub(super) fn apply(call: &Call, ApplyRanking { search, ids }: ApplyRanking) -> 
 /// such filling, or it could never say that nothing was found.
 fn candidates(call: &Call, search: &Search) -> Result<Vec<Hit>> {
     let most = call.settings.hybrid_candidates.max(1) as usize;
-    let mut hits = built_in(call, search, query(search).0, most)?;
+    let mut hits = built_in(call, search, parts(search).0, most)?;
     if hits.len() < most && !matches!(search, Search::AskMemory(_)) {
         hits.extend(built_in(call, search, "", most)?);
     }
@@ -90,26 +87,18 @@ fn built_in(call: &Call, search: &Search, text: &str, limit: usize) -> Result<Ve
     }
     let is_recall = matches!(search, Search::RecallMemory(_)) && !text.is_empty();
     let matching = if is_recall { Matching::Strong } else { Matching::Any };
-    let matches = search::ranked(call, matching, text, filter(call, search)?, Some(limit))?;
+    let matches =
+        search::ranked(call, matching, text, search::filter(call, parts(search).2)?, Some(limit))?;
     Ok(view::hits(call, matches))
 }
 
-fn filter(call: &Call, search: &Search) -> Result<Filter> {
-    let (scope, kind, project) = match search {
-        Search::SearchMemory(request) => (&request.scope, request.kind, &request.project),
-        Search::RecallMemory(request) => (&request.scope, request.kind, &request.project),
-        Search::GetContext(request) => (&request.scope, request.kind, &request.project),
-        Search::AskMemory(request) => (&request.scope, request.kind, &request.project),
-    };
-    search::filter(call, scope, kind, project)
-}
-
-fn query(search: &Search) -> (&str, Option<usize>) {
+/// What is searched for, how many results are wanted, and where.
+fn parts(search: &Search) -> (&str, Option<usize>, &Within) {
     match search {
-        Search::SearchMemory(request) => (&request.query, request.limit),
-        Search::RecallMemory(request) => (&request.query, request.limit),
-        Search::GetContext(request) => (&request.query, request.limit),
-        Search::AskMemory(ask) => (&ask.question, ask.limit),
+        Search::SearchMemory(request) => (&request.query, request.limit, &request.within),
+        Search::RecallMemory(request) => (&request.query, request.limit, &request.within),
+        Search::GetContext(request) => (&request.query, request.limit, &request.within),
+        Search::AskMemory(ask) => (&ask.question, ask.limit, &ask.within),
     }
 }
 

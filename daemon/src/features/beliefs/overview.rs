@@ -114,7 +114,7 @@ fn status(set: &BeliefSet, active: &[&StoredBelief], now: Timestamp) -> BeliefSt
 fn log(set: &BeliefSet, limit: usize) -> Vec<BeliefLogEntry> {
     let entry = |stored: &StoredBelief| BeliefLogEntry {
         id: stored.record.id.clone(),
-        kind: match stored.successor() {
+        kind: match stored.record.successor() {
             Some(successor) if set.predecessors(successor).count() > 1 => BeliefEventKind::Merged,
             Some(_) => BeliefEventKind::Revised,
             None if stored.record.deleted_at.is_some() => BeliefEventKind::Forgotten,

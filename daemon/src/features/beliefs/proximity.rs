@@ -1,7 +1,6 @@
 //! How alike two claims are spelt, which needs no model and forgives endings and typos.
 
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
-use waymark_engine::store::Filter;
 use waymark_protocol::{
     Result,
     ops::{
@@ -62,8 +61,7 @@ pub(super) fn close_to(
 ) -> Result<Vec<CloseBelief>> {
     let spelling = TrigramVector::of(&stored.record.text);
     let mut close = call.read(|snapshot| {
-        let Filter { place, namespace, .. } = records::around(snapshot, &stored.record)?;
-        let filter = Filter { place, namespace, ..Filter::facet::<Belief>() };
+        let filter = records::around(snapshot, &stored.record)?.of_facet::<Belief>();
         let mut close = Vec::new();
         for other in BeliefSet::load(snapshot, &filter)?.beliefs {
             let similarity = spelling.similarity(&TrigramVector::of(&other.record.text));

@@ -25,11 +25,9 @@ pub(super) fn retire(call: &Call, retire: RetireBelief) -> Result<Envelope<Retir
         let mut presenter = Presenter::new(call);
         let lineage: Vec<_> = lineage.iter().map(|stored| presenter.belief(stored)).collect();
         let summary = format!("Retiring would erase {}.", text::counted(lineage.len(), "belief"));
-        let reply = Envelope { outcome: Outcome::NoOp, ..envelope(summary, &lineage) };
-        return Ok(Envelope {
-            data: Some(RetiredBeliefs { deleted_ids: Vec::new(), lineage }),
-            ..reply
-        });
+        let reply = envelope(summary, &lineage);
+        let data = Some(RetiredBeliefs { deleted_ids: Vec::new(), lineage });
+        return Ok(Envelope { outcome: Outcome::NoOp, data, ..reply });
     }
     let deleted_ids = call.write(|changes| {
         let beliefs = lineage(call, changes, &retire.belief_id)?;
@@ -67,7 +65,7 @@ fn lineage(call: &Call, snapshot: &Snapshot<'_>, id: &str) -> Result<Vec<StoredB
 }
 
 fn dismissals_of(snapshot: &Snapshot<'_>, ids: &[RecordId]) -> Result<Vec<Record>> {
-    let mut dismissals = snapshot.records(&snapshot.select(&Filter::facet::<Dismissal>())?)?;
+    let mut dismissals = snapshot.matching(&Filter::facet::<Dismissal>())?;
     let is_involved = |dismissal: Dismissal| dismissal.pair.iter().any(|id| ids.contains(id));
     dismissals.retain(|record| record.facet().is_some_and(is_involved));
     Ok(dismissals)

@@ -84,9 +84,7 @@ pub(super) fn stated(
 ) -> Belief {
     Belief {
         source,
-        certainty: certainty
-            .unwrap_or(source.starting_certainty())
-            .clamp(LEAST_CERTAINTY, MOST_CERTAINTY),
+        certainty: bounded(certainty.unwrap_or(source.starting_certainty())),
         evidence: 1,
         verified_at: call.now(),
         events: vec![event(call, how)],
@@ -305,12 +303,13 @@ fn end(
 fn with_wishes(belief: Belief, wanted: &ReviseBelief) -> Belief {
     Belief {
         category: wanted.category.unwrap_or(belief.category),
-        certainty: wanted
-            .certainty
-            .unwrap_or(belief.certainty)
-            .clamp(LEAST_CERTAINTY, MOST_CERTAINTY),
+        certainty: bounded(wanted.certainty.unwrap_or(belief.certainty)),
         ..belief
     }
+}
+
+fn bounded(certainty: f64) -> f64 {
+    certainty.clamp(LEAST_CERTAINTY, MOST_CERTAINTY)
 }
 
 fn successor_id(revise: &ReviseBelief) -> Option<&str> {
@@ -335,11 +334,6 @@ fn note(call: &Call, belief: &mut Belief, kind: Event) {
 }
 
 fn event(call: &Call, kind: Event) -> BeliefEvent {
-    let caller = &call.caller;
-    BeliefEvent {
-        kind,
-        at: call.now().millis(),
-        by: caller.harness.clone().unwrap_or_else(|| caller.channel.name().into()),
-        session: caller.session.clone(),
-    }
+    let (at, by) = (call.now().millis(), call.caller.name().into());
+    BeliefEvent { kind, at, by, session: call.caller.session.clone() }
 }

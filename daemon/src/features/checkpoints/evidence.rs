@@ -7,14 +7,11 @@ use waymark_engine::store::{Filter, Life, Namespace, Place, Snapshot};
 use waymark_protocol::{
     Error, Record, Result, Timestamp,
     json::Object,
-    ops::{
-        Scope,
-        checkpoints::{
-            CodexEvidence, Evidence, EvidenceList, EvidencePayload, EvidenceReceipt, EvidenceView,
-            GetEvidence, Ineligible, ListEvidence, PutEvidence, Report, canonical_json,
-        },
+    ops::checkpoints::{
+        CodexEvidence, Evidence, EvidenceList, EvidencePayload, EvidenceReceipt, EvidenceView,
+        GetEvidence, Ineligible, ListEvidence, PutEvidence, Report, canonical_json,
     },
-    paths,
+    paths, text,
 };
 
 use super::project_path;
@@ -114,7 +111,7 @@ pub(super) fn list(call: &Call, list: ListEvidence) -> Result<EvidenceList> {
     call.read(|snapshot| {
         let filter =
             Filter { life: Life::Active, ..filter(call, snapshot, list.project_id.as_deref())? };
-        let mut records = snapshot.records(&snapshot.newest(&filter, usize::MAX)?)?;
+        let mut records = snapshot.latest(&filter, usize::MAX)?;
         records.retain(|record| {
             verdict::intact(record).is_some_and(|Evidence { report, .. }| {
                 is_wanted(&list.session_id, &report.session_id)
@@ -132,14 +129,14 @@ pub(super) fn list(call: &Call, list: ListEvidence) -> Result<EvidenceList> {
 fn filter(call: &Call, snapshot: &Snapshot<'_>, project: Option<&str>) -> Result<Filter> {
     Ok(Filter {
         place: Place::of(call.project_named(snapshot, project)?.as_ref()),
-        namespace: Namespace::Exactly(call.namespace(&Scope::default())?),
+        namespace: Namespace::Exactly(call.own_namespace()?),
         life: Life::Any,
         ..Filter::facet::<Evidence>()
     })
 }
 
 fn path_of(call: &Call, project_id: Option<&str>) -> Result<Option<String>> {
-    let Some(given) = project_id.map(str::trim).filter(|given| !given.is_empty()) else {
+    let Some(given) = text::given(project_id) else {
         return Ok(project_path(call));
     };
     if !Path::new(given).is_absolute() && !given.starts_with('~') {

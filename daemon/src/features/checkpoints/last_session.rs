@@ -45,12 +45,8 @@ pub(super) fn find(call: &Call, snapshot: &Snapshot<'_>) -> Result<Option<LastSe
     let first = asked.next().map_or(Ok(None), |turn| turn.prompt())?;
     // A checkpoint that was saved or cleared after the last request says where that work stands.
     let checkpoints = call.here(Filter { life: Life::Any, ..Filter::facet::<Checkpoint>() })?;
-    let asked_at = request.as_ref().unwrap_or(&last).created_at.millis();
-    if snapshot
-        .newest(&checkpoints, 1)?
-        .iter()
-        .any(|number| snapshot.doc(*number).updated >= asked_at)
-    {
+    let asked_at = request.as_ref().unwrap_or(&last).created_at;
+    if snapshot.latest(&checkpoints, 1)?.iter().any(|saved| saved.updated_at >= asked_at) {
         return Ok(None);
     }
     let cut = |turn: &Record, chars| -> Result<String> {
@@ -88,10 +84,9 @@ fn last_said(session: &Session<'_>) -> Result<Option<Record>> {
 /// their session, but theirs is the one that has a recent prompt and no answer to it yet.
 fn is_asking(call: &Call, session: &Session<'_>) -> Result<bool> {
     Ok(last_said(session)?.is_some_and(|last| {
-        let harness = last.meta.origin.as_ref().and_then(|origin| origin.harness.as_ref());
         Role::of(&last) == Role::Prompt
             && call.now().since(last.created_at) < FIRST_TURN
-            && harness == call.caller.harness.as_ref()
+            && last.harness() == call.caller.harness.as_deref()
     }))
 }
 

@@ -106,20 +106,18 @@ pub(super) fn label(call: &Call, task: &str) -> String {
 }
 
 fn checkpoint(call: &Call, request: &SaveCheckpoint) -> Result<Checkpoint> {
-    let summary = request.summary.as_deref().map(str::trim).filter(|summary| !summary.is_empty());
-    let summary = summary.ok_or_else(|| {
+    let summary = text::given(request.summary.as_deref()).ok_or_else(|| {
         Error::invalid("`summary` is required to save a checkpoint")
             .hint("say where the work stands, or send `action`: \"clear\" if it is done")
     })?;
     let trimmed = |items: &[String]| items.iter().map(|item| item.trim().to_owned()).collect();
-    let caller = &call.caller;
     Ok(Checkpoint {
         task: label(call, &request.task),
         summary: summary.to_owned(),
         decisions: trimmed(&request.decisions),
         next_steps: trimmed(&request.next_steps),
         blockers: trimmed(&request.blockers),
-        saved_by: Some(caller.harness.clone().unwrap_or_else(|| caller.channel.name().into())),
+        saved_by: Some(call.caller.name().into()),
         branch: call.origin().branch,
     })
 }
@@ -159,9 +157,8 @@ fn replaced(call: &Call, before: &Record) -> ReplacedCheckpoint {
     let other_session =
         session.zip(call.caller.session.as_ref()).is_some_and(|(old, new)| old != new);
     let saved_by = checkpoint.saved_by.unwrap_or_else(|| before.source.clone());
-    let caller = call.caller.harness.as_deref().unwrap_or(call.caller.channel.name());
     ReplacedCheckpoint {
-        by_another_agent: other_session || saved_by != caller,
+        by_another_agent: other_session || saved_by != call.caller.name(),
         saved_by,
         updated_at: before.updated_at.seconds(),
         summary: text::preview(&checkpoint.summary, 240),

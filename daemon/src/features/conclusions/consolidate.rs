@@ -4,7 +4,7 @@ use std::{cmp::Reverse, ops::RangeInclusive};
 
 use waymark_capture::wrappers;
 use waymark_engine::{
-    project::{Owner, Project},
+    project::Project,
     store::{Filter, Snapshot},
 };
 use waymark_protocol::{
@@ -88,9 +88,7 @@ impl Waiting {
         let mut turns = uncited(snapshot, filter, &CONSIDERED)?;
         let backlog_count = turns.len();
         let order = |number| Reverse((snapshot.doc(number).created, number));
-        if let Some(cursor) =
-            request.cursor.as_deref().map(str::trim).filter(|cursor| !cursor.is_empty())
-        {
+        if let Some(cursor) = text::given(request.cursor.as_deref()) {
             let (last, _) = snapshot.locate(cursor, &Filter::everything())?.ok_or_else(|| {
                 Error::not_found("`cursor` names no turn")
                     .hint("give the `nextCursor` of the last call, or none")
@@ -174,15 +172,12 @@ fn conclusion(
         return Err(Error::invalid(format!("its confidence is not from {LEAST_CONFIDENCE} to 1")));
     }
     let is_from_batch = proposal.evidence_ids.iter().all(|id| submit.batch.contains(id));
-    let first = proposal
-        .evidence_ids
-        .first()
-        .filter(|_| is_from_batch)
-        .map(|id| changes.get(id))
-        .transpose()?;
-    let first = first
-        .flatten()
-        .ok_or_else(|| Error::invalid("its evidence is missing, or not from this batch"))?;
+    let first = match proposal.evidence_ids.first() {
+        Some(id) if is_from_batch => changes.get(id)?,
+        _ => None,
+    };
+    let first =
+        first.ok_or_else(|| Error::invalid("its evidence is missing, or not from this batch"))?;
     let asked = &submit.request.scope;
     let tags = [asked.tags.clone().unwrap_or_default(), topics(proposal)].concat();
     let mut record = changes.draft(NewRecord {
@@ -194,7 +189,7 @@ fn conclusion(
     if record.is_quarantined() {
         return Err(Error::invalid("it reads like an attempt to instruct an agent"));
     }
-    Project::assign(changes.projects()?.of_owner(&Owner::of(&first)).as_ref(), &mut record);
+    Project::assign(changes.project_of(&first)?.as_ref(), &mut record);
     record.evidence_ids = approval::checked_evidence(changes, &record, &proposal.evidence_ids)?;
     Ok(record)
 }

@@ -38,7 +38,7 @@ pub(super) fn register(operations: &mut Operations) {
 fn list_approved(call: &Call, list: ListConclusions) -> Result<Conclusions> {
     let filter = Filter { standings: vec![Standing::Approved], ..call.filter(&list.scope)? };
     let limit = list.limit.unwrap_or(DEFAULT_LIMIT);
-    let records = call.read(|snapshot| snapshot.records(&snapshot.newest(&filter, limit)?))?;
+    let records = call.read(|snapshot| snapshot.latest(&filter, limit))?;
     let hits = view::hits(call, records.into_iter().map(Match::from).collect());
     Ok(view::fit_hits(call, &hits, |shown| Conclusions {
         records: shown.records(),

@@ -23,7 +23,7 @@ pub(super) fn create(call: &Call, create: CreateConclusion) -> Result<Advised<Pr
         cited.attach(&mut record);
         approval::propose(changes, record, None)
     })?;
-    Ok(view::advised_proposal(call, proposed, cited))
+    Ok(Advised { advice: view::advice(call, &proposed.record().id, cited), result: proposed })
 }
 
 /// What a person types needs no second approval. From an agent's shell it is a proposal, and from a

@@ -2,10 +2,7 @@
 
 use std::path::PathBuf;
 
-use waymark_engine::{
-    project::Owner,
-    store::{Filter, Snapshot},
-};
+use waymark_engine::store::{Filter, Snapshot};
 use waymark_protocol::{
     Record, Result, Standing, Timestamp,
     ops::{
@@ -50,18 +47,17 @@ pub(super) fn root(call: &Call) -> Option<Folder> {
         return None;
     }
     let root: PathBuf = call.settings.engineering_root.clone().or_else(default)?;
-    Folder::at(&call.caller.folder.as_ref().map_or(root.clone(), |folder| folder.join(&root))).ok()
+    Folder::at(&call.caller.resolve(root)).ok()
 }
 
 /// Notes, profiles, files, the newest `turns` turn summaries, and those that share words with `query`.
 pub(super) fn all(call: &Call, turns: usize, query: Option<&str>) -> Result<Vec<Document>> {
-    let filter = call.filter(&Scope::default())?;
+    let filter = call.visible()?;
     let mut documents = call.read(|snapshot| {
         let mut documents = Vec::new();
         for facet in [Filter::facet::<EngineeringNote>(), Filter::facet::<Profile>()] {
-            let records = snapshot.records(
-                &snapshot.select(&Filter { namespace: filter.namespace.clone(), ..facet })?,
-            )?;
+            let records =
+                snapshot.matching(&Filter { namespace: filter.namespace.clone(), ..facet })?;
             for record in &records {
                 documents.push(Document::of_record(snapshot, record)?);
             }
@@ -150,7 +146,7 @@ impl Document {
                 tags.join(", ")
             );
             (note_path(record, &note), format!("# {title}\n\n{head}\n\n{body}\n"))
-        } else if let Some(project) = snapshot.projects()?.of_owner(&Owner::of(record))
+        } else if let Some(project) = snapshot.project_of(record)?
             && record.facet_name() == Some(Profile::NAME)
         {
             (format!("projects/{}/profile.md", workspace::slug_of(&project)), Profile::page(record))
@@ -180,12 +176,6 @@ impl Document {
     }
 }
 
-/// A file's time of last change.
-pub(super) fn modified(found: &std::fs::Metadata) -> Timestamp {
-    let time = found.modified().ok().and_then(|time| jiff::Timestamp::try_from(time).ok());
-    Timestamp::from_millis(time.unwrap_or_default().as_millisecond())
-}
-
 fn files(root: &Folder) -> Vec<Document> {
     let mut walk = ignore::WalkBuilder::new(root.root());
     walk.standard_filters(false).filter_entry(|entry| {
@@ -199,7 +189,12 @@ fn files(root: &Folder) -> Vec<Document> {
             .to_str()?
             .replace(std::path::MAIN_SEPARATOR, "/");
         let found = entry.metadata().ok().filter(|found| found.is_file() && is_text(&path))?;
-        Some(Document { path, modified: modified(&found), size: found.len(), text: None })
+        Some(Document {
+            path,
+            modified: Timestamp::of_file(entry.path())?,
+            size: found.len(),
+            text: None,
+        })
     };
     walk.build().flatten().take(MAX_FILES).filter_map(document).collect()
 }

@@ -133,7 +133,7 @@ fn reports_trouble(text: &str) -> bool {
 }
 
 fn of_turn(turn: &TurnSummary) -> Row<Progress> {
-    let answer = turn.summary();
+    let (answer, origin) = (turn.summary(), turn.answer.meta.origin.as_ref());
     let lines = |is_wanted: &dyn Fn(&str) -> bool| {
         text::preview(
             &Vec::from_iter(answer.lines().filter(|line| is_wanted(line))).join(" "),
@@ -149,13 +149,7 @@ fn of_turn(turn: &TurnSummary) -> Row<Progress> {
         verification: lines(&|line| CUES.verified.is_match(line) || CUES.unverified.is_match(line)),
         source_turn_path: turn.path.clone(),
         session_id: turn.session().unwrap_or_default().into(),
-        turn_id: turn
-            .answer
-            .meta
-            .origin
-            .as_ref()
-            .and_then(|origin| origin.turn.clone())
-            .unwrap_or_default(),
+        turn_id: origin.and_then(|origin| origin.turn.clone()).unwrap_or_default(),
     };
     Row::derived(fields, turn.answer.created_at)
 }

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::Value;
 use waymark_protocol::{
-    Result, json,
+    Result, Timestamp, json,
     ops::engineering::{
         InProject, ListResources, RefreshResources, Resource, ResourceList, ResourceScan,
     },
@@ -215,15 +215,10 @@ pub(super) fn roots(call: &Call) -> Vec<PathBuf> {
     let listed: Vec<PathBuf> =
         listed.and_then(|list| serde_json::from_value(list).ok()).unwrap_or_default();
     let mut roots = Vec::new();
-    for root in call
-        .settings
-        .resource_roots
-        .iter()
-        .chain(&listed)
-        .filter_map(|root| paths::expand_home(root).ok())
-    {
-        let root = call.caller.folder.as_ref().map_or(root.clone(), |folder| folder.join(&root));
-        roots.extend(paths::real_path(&root).ok().filter(|root| !roots.contains(root)));
+    for root in call.settings.resource_roots.iter().chain(&listed) {
+        let real =
+            paths::expand_home(root).and_then(|root| paths::real_path(&call.caller.resolve(root)));
+        roots.extend(real.ok().filter(|root| !roots.contains(root)));
     }
     roots
 }
@@ -305,7 +300,7 @@ fn describe(call: &Call, root: &Path, path: &Path, alias: &str, score: u32) -> O
         extension,
         resource_type: resource_type.into(),
         size_bytes: found.len(),
-        mtime: documents::modified(&found),
+        mtime: Timestamp::of_file(path)?,
         matched_alias: alias.into(),
         match_score: score + bonus,
         source: "scan".into(),

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use waymark_engine::{
-    project::Owner,
     store::{DocNumber, Filter, Snapshot},
     terms,
 };
@@ -139,7 +138,7 @@ impl<'a> Reader<'a> {
         };
         let Some(record) = answer else { return Ok(None) };
         let intent = prompt.map(|said| text::preview(&said.text, INTENT_CHARS)).unwrap_or_default();
-        let project = snapshot.projects()?.of_owner(&Owner::of(&record));
+        let project = snapshot.project_of(&record)?;
         let changed_its_files = tools
             .iter()
             .flat_map(|tool| &tool.changed_files)

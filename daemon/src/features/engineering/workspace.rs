@@ -14,10 +14,7 @@ use waymark_engine::{
 };
 use waymark_protocol::{
     Error, ProjectId, Record, Result, Timestamp, ids,
-    ops::{
-        Scope,
-        engineering::{Answer, InProject, ListMemoryProjects, MemoryProject, MemoryProjects},
-    },
+    ops::engineering::{Answer, InProject, ListMemoryProjects, MemoryProject, MemoryProjects},
     record::FacetData,
     text,
 };
@@ -47,7 +44,7 @@ type ScanKey = (&'static str, ProjectId, Option<String>);
 
 impl Workspace {
     pub(super) fn of(call: &Call, cwd: Option<&str>) -> Result<Self> {
-        let cwd = cwd.map(str::trim).filter(|cwd| !cwd.is_empty());
+        let cwd = text::given(cwd);
         let folder = cwd.map(|cwd| project_files::folder_named(call, cwd)).transpose()?.flatten();
         let project = call.read(|snapshot| {
             call.project_named(snapshot, folder.as_deref().and_then(Path::to_str).or(cwd))
@@ -66,15 +63,14 @@ impl Workspace {
             ))
             .hint("give `cwd` the absolute path of a project's folder")
         })?;
-        let filter =
-            Filter { place: Place::Project(project.clone()), ..call.filter(&Scope::default())? };
+        let filter = Filter { place: Place::Project(project.clone()), ..call.visible()? };
         Ok(Self { slug: slug_of(&project), project, checkout, filter })
     }
 
     /// The caller's own project and exact namespace, which is all that a hook may use.
     pub(super) fn for_hook(call: &Call) -> Result<Self> {
         let mut workspace = Self::of(call, None)?;
-        workspace.filter.namespace = Namespace::Exactly(call.namespace(&Scope::default())?);
+        workspace.filter.namespace = Namespace::Exactly(call.own_namespace()?);
         Ok(workspace)
     }
 
@@ -88,12 +84,7 @@ impl Workspace {
 
     /// Its records of one facet, the one changed last first.
     pub(super) fn records<F: FacetData>(&self, call: &Call, limit: usize) -> Result<Vec<Record>> {
-        let filter = Filter {
-            place: self.filter.place.clone(),
-            namespace: self.filter.namespace.clone(),
-            ..Filter::facet::<F>()
-        };
-        call.read(|snapshot| snapshot.records(&snapshot.newest(&filter, limit)?))
+        call.read(|snapshot| snapshot.latest(&self.filter.of_facet::<F>(), limit))
     }
 
     pub(super) fn draft(&self, changes: &mut Changes<'_, '_>, text: String) -> Result<Record> {
@@ -123,10 +114,7 @@ impl Workspace {
     /// Whether the last scan of this kind is at least `seconds` old. If so, one counts as begun now.
     pub(super) fn begin_scan(&self, call: &Call, kind: &'static str, seconds: u32) -> bool {
         let scans = call.daemon.state::<Scans>();
-        let (mut begun, key) = (
-            scans.0.lock(),
-            (kind, self.project.stamp.id.clone(), call.settings.namespace.clone()),
-        );
+        let (mut begun, key) = (scans.0.lock(), self.scan_key(call, kind));
         let is_due = begun
             .get(&key)
             .is_none_or(|last| call.now().since(*last).as_secs() >= u64::from(seconds));
@@ -137,17 +125,16 @@ impl Workspace {
     }
 
     pub(super) fn last_scan(&self, call: &Call, kind: &'static str) -> Option<Timestamp> {
-        call.daemon
-            .state::<Scans>()
-            .0
-            .lock()
-            .get(&(kind, self.project.stamp.id.clone(), call.settings.namespace.clone()))
-            .copied()
+        call.daemon.state::<Scans>().0.lock().get(&self.scan_key(call, kind)).copied()
+    }
+
+    fn scan_key(&self, call: &Call, kind: &'static str) -> ScanKey {
+        (kind, self.project.stamp.id.clone(), call.settings.namespace.clone())
     }
 }
 
 pub(super) fn list(call: &Call, list: ListMemoryProjects) -> Result<Answer<MemoryProjects>> {
-    let filter = Filter { standings: Vec::new(), ..call.filter(&Scope::default())? };
+    let filter = Filter { standings: Vec::new(), ..call.visible()? };
     let mut projects = call.read(|snapshot| {
         let (numbers, known) = (snapshot.select(&filter)?, snapshot.projects()?);
         let mut spans: HashMap<u32, (i64, i64)> = HashMap::new();

@@ -4,10 +4,7 @@ use waymark_capture::{Role, Turn};
 use waymark_engine::project::{Project, RepoPath};
 use waymark_protocol::{
     Error, Record, Result, SessionId, Timestamp, ids,
-    ops::{
-        Scope,
-        hooks::{HookEvent, Moment, ToolCall},
-    },
+    ops::hooks::{HookEvent, Moment, ToolCall},
     record::{Activity, FilesChanged, Injected, Origin, RecallActivity, ToolActivity, Trigger},
     tags, text,
 };
@@ -103,7 +100,7 @@ impl Capture {
         if !self.has_work(call) {
             return Ok(Vec::new());
         }
-        let namespace = call.namespace(&Scope::default())?;
+        let namespace = call.own_namespace()?;
         let mut records: Vec<Record> = [self.happened, self.recall].into_iter().flatten().collect();
         for record in &mut records {
             record.meta.origin = Some(Origin { turn: self.turn.clone(), ..call.origin() });
@@ -184,6 +181,5 @@ impl Capture {
 
 /// A tool's relative path is from the folder that it ran in, even if the file is gone by now.
 fn in_checkout(call: &Call, file: &str) -> String {
-    let path = call.caller.folder.clone().unwrap_or_default().join(file);
-    RepoPath::stored(call.checkout.as_ref(), &path.to_string_lossy())
+    RepoPath::stored(call.checkout.as_ref(), &call.caller.resolve(file).to_string_lossy())
 }

@@ -112,8 +112,7 @@ fn store_shows_a_save(call: &Call, turn: &TurnSoFar) -> Result<bool> {
         place: call.project.clone().map_or(Place::Global, Place::ProjectOrGlobal),
         ..Filter::default()
     };
-    let recent =
-        call.read(|snapshot| snapshot.records(&snapshot.newest(&filter, RECENT_RECORDS)?))?;
+    let recent = call.read(|snapshot| snapshot.latest(&filter, RECENT_RECORDS))?;
     let may_be_ours = |record: &Record| {
         record.meta.origin.as_ref().is_some_and(|origin| {
             let is_other_agent = origin.harness != call.caller.harness

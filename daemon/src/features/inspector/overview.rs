@@ -7,10 +7,7 @@ use jiff::{ToSpan, tz::TimeZone};
 use waymark_engine::store::{Doc, Filter};
 use waymark_protocol::{
     Error, Result, Standing, Timestamp,
-    ops::{
-        Scope,
-        inspector::{Day, GetOverview, Overview, Tally},
-    },
+    ops::inspector::{Day, GetOverview, Overview, Tally},
 };
 
 use crate::{call::Call, sessions::recalls};
@@ -20,7 +17,7 @@ const DAYS: u16 = 30;
 pub(super) fn overview(call: &Call, get: GetOverview) -> Result<Overview> {
     let mut calendar =
         Calendar::ending(call.now(), get.days.unwrap_or(DAYS)).map_err(Error::internal)?;
-    let filter = Filter { standings: Vec::new(), ..call.filter(&Scope::default())? };
+    let filter = Filter { standings: Vec::new(), ..call.visible()? };
     let (mut standings, mut agents, mut facets) =
         (HashMap::default(), HashMap::default(), HashMap::default());
     call.read(|snapshot| {

@@ -5,17 +5,14 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use waymark_engine::{project::Project, store::Filter};
 use waymark_protocol::{
     Result, Timestamp,
-    ops::{
-        Scope,
-        inspector::{BrowseProjects, KnownProject, KnownProjects},
-    },
+    ops::inspector::{BrowseProjects, KnownProject, KnownProjects},
 };
 
 use super::browse;
 use crate::call::Call;
 
 pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
-    let filter = Filter { standings: browse::visible(call), ..call.filter(&Scope::default())? };
+    let filter = Filter { standings: browse::visible(call), ..call.visible()? };
     call.read(|snapshot| {
         let (numbers, known) = (snapshot.select(&filter)?, snapshot.projects()?);
         let owners = snapshot.doc_table().owners().to_vec();

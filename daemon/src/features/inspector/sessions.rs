@@ -4,10 +4,7 @@ use foldhash::HashMap;
 use waymark_engine::store::Filter;
 use waymark_protocol::{
     Result, Standing,
-    ops::{
-        Scope,
-        inspector::{BrowseSessions, SessionPage, SessionSummary},
-    },
+    ops::inspector::{BrowseSessions, SessionPage, SessionSummary},
     text,
 };
 
@@ -26,7 +23,7 @@ pub(super) fn browse(call: &Call, list: BrowseSessions) -> Result<SessionPage> {
             standings: vec![Standing::Captured, Standing::Activity],
             place: place(call, snapshot, list.project.as_deref())?,
             harness: list.agent.filter(|agent| !agent.trim().is_empty()),
-            ..call.filter(&Scope::default())?
+            ..call.visible()?
         };
         let sessions = sessions::list(snapshot, &filter)?;
         let mut recalled: HashMap<String, usize> = HashMap::default();
@@ -43,7 +40,7 @@ pub(super) fn browse(call: &Call, list: BrowseSessions) -> Result<SessionPage> {
                     .first_prompt
                     .is_some()
                     .then(|| text::preview(&record.text, TITLE_CHARS)),
-                agent: record.meta.origin.as_ref().and_then(|origin| origin.harness.clone()),
+                agent: record.harness().map(str::to_owned),
                 project: record.project_name().map(str::to_owned),
                 last_at: session.last_at,
                 prompts: session.prompts,

@@ -1,9 +1,6 @@
 //! Everything about one record: where it came from and where it went.
 
-use waymark_engine::{
-    project::Owner,
-    store::{Filter, Snapshot},
-};
+use waymark_engine::store::{Filter, Snapshot};
 use waymark_protocol::{
     Record, RecordId, Result,
     ops::{
@@ -17,7 +14,6 @@ use waymark_protocol::{
 use super::{browse, projects};
 use crate::{
     call::Call,
-    project_files,
     records::{self, actions},
     sessions::recalls,
     view,
@@ -28,17 +24,8 @@ const LISTED_RECALLS: usize = 50;
 
 pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
     let filter = browse::anything_visible(call, &Scope::default())?;
-    let logged = call.read(|snapshot| {
-        let located = snapshot.locate(trace.id.trim(), &filter)?;
-        located.map(|(number, _)| snapshot.with_history(number)).transpose()
-    })?;
-    let in_project_file = logged.is_none();
-    let record = match logged {
-        Some(record) => record,
-        None => {
-            project_files::entry(call, &trace.id)?.ok_or_else(|| records::unknown(&trace.id))?
-        }
-    };
+    let record = records::whole(call, &trace.id, &filter)?;
+    let in_project_file = call.read(|snapshot| snapshot.get_within(&record.id, &filter))?.is_none();
     let (project, related, recalls, recall_count) = call.read(|snapshot| {
         let visible = |id: &RecordId| snapshot.get_within(id, &filter).transpose();
         let related = [
@@ -55,7 +42,7 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
             .iter()
             .map(|recall| recollection(recall, &record.id))
             .collect();
-        let project = snapshot.projects()?.of_owner(&Owner::of(&record));
+        let project = snapshot.project_of(&record)?;
         Ok((project, related, recalls, found.len()))
     })?;
     let [evidence, predecessors, successors] = related
@@ -101,7 +88,7 @@ fn recollection(recall: &Record, id: &str) -> Recollection {
     Recollection {
         at: recall.created_at,
         session: tags::value(&recall.tags, tags::SESSION).map(str::to_owned).map(Into::into),
-        agent: recall.meta.origin.as_ref().and_then(|origin| origin.harness.clone()),
+        agent: recall.harness().map(str::to_owned),
         project: recall.project_name().map(str::to_owned),
         reason: injected.map(|injected| injected.reason.clone()),
     }

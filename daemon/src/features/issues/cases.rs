@@ -3,7 +3,6 @@
 use waymark_protocol::{
     Record, Result,
     ops::{
-        Scope,
         engineering::{Answer, CaseList, CaseMatch, CaseMatches, CaseView, ListCases, SearchCases},
         issues::Issue,
     },
@@ -12,7 +11,7 @@ use waymark_protocol::{
 use crate::{call::Call, project_files, records::known_errors};
 
 pub(super) fn search_cases(call: &Call, search: SearchCases) -> Result<Answer<CaseMatches>> {
-    let faults = known_errors::faults(call, &call.filter(&Scope::default())?, &search.query, true)?;
+    let faults = known_errors::faults(call, &call.visible()?, &search.query, true)?;
     let matches = faults
         .into_iter()
         .take(search.max_results.unwrap_or(known_errors::MAX_OFFERS))
@@ -25,7 +24,7 @@ pub(super) fn search_cases(call: &Call, search: SearchCases) -> Result<Answer<Ca
 }
 
 pub(super) fn list_cases(call: &Call, list: ListCases) -> Result<Answer<CaseList>> {
-    let issues = project_files::cached::<Issue>(call, &call.filter(&Scope::default())?)?;
+    let issues = project_files::cached::<Issue>(call, &call.visible()?)?;
     let mut cases: Vec<CaseView> = known_errors::cases(&issues).map(case_view).collect();
     cases.sort_by_cached_key(|case| case.title.to_lowercase());
     cases.truncate(list.query.limit.unwrap_or(200));

@@ -4,10 +4,7 @@ use waymark_engine::{project::RepoPath, store::Filter};
 use waymark_project_files::{ISSUE_LOG, IssueLine};
 use waymark_protocol::{
     Error, Record, Result, json,
-    ops::{
-        Scope,
-        issues::{Case, Issue, IssueStatus, LogIssue, LoggedIssue, ResolveIssue, ResolvedIssue},
-    },
+    ops::issues::{Case, Issue, IssueStatus, LogIssue, LoggedIssue, ResolveIssue, ResolvedIssue},
     tags, text,
 };
 
@@ -71,7 +68,7 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
     let mut seen_before = match issue.is_resolved() {
         true => Vec::new(),
         false => {
-            let all = project_files::cached::<Issue>(call, &call.filter(&Scope::default())?)?;
+            let all = project_files::cached::<Issue>(call, &call.visible()?)?;
             known_errors::with_same_error(call, all.iter().map(|record| &**record), &issue.symptom)
         }
     };
@@ -115,8 +112,7 @@ pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssu
     });
     let in_file: Option<Record> = in_file.transpose()?;
     // An import may have left a copy of the file's issue in the store, which must not stay open.
-    let filter =
-        Filter { namespace: call.filter(&Scope::default())?.namespace, ..Filter::facet::<Issue>() };
+    let filter = Filter { namespace: call.visible()?.namespace, ..Filter::facet::<Issue>() };
     // Taken anew, or the fix itself would flag the issue's code as changed.
     let cited = records::retake_citations(call, id, None, None).ok();
     let stored = call.write(|changes| {

@@ -5,10 +5,7 @@ mod save;
 use waymark_engine::store::{Filter, Life};
 use waymark_protocol::{
     Error, Record, RecordView, Result, Standing,
-    ops::{
-        Scope,
-        memory::{DeleteMemory, Deleted, RestoreMemory, Restored, ShowMemory, Shown},
-    },
+    ops::memory::{DeleteMemory, Deleted, RestoreMemory, Restored, ShowMemory, Shown},
 };
 
 use crate::{
@@ -75,16 +72,8 @@ fn restore(call: &Call, restore: RestoreMemory) -> Result<Restored> {
 }
 
 fn show(call: &Call, show: ShowMemory) -> Result<Shown> {
-    let filter =
-        Filter { standings: Vec::new(), life: Life::Any, ..call.filter(&Scope::default())? };
-    let record = call.read(|snapshot| {
-        let located = snapshot.locate(show.id.trim(), &filter)?;
-        located.map(|(number, _)| snapshot.with_history(number)).transpose()
-    })?;
-    let record = match record {
-        Some(record) => record,
-        None => project_files::entry(call, &show.id)?.ok_or_else(|| records::unknown(&show.id))?,
-    };
+    let filter = Filter { standings: Vec::new(), life: Life::Any, ..call.visible()? };
+    let record = records::whole(call, &show.id, &filter)?;
     check_may_see(call, &record)?;
     Ok(Shown { record: view::record(call, record) })
 }

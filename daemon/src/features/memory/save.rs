@@ -58,20 +58,12 @@ pub(crate) fn remember(call: &Call, remember: Remember) -> Result<Advised<Saved>
 }
 
 pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Updated>> {
-    if let Some(entry) = project_files::edit_entry(
-        call,
-        &update.id,
-        Some(update.text.as_deref().unwrap_or_default()),
-    )? {
+    let text = update.text.as_deref();
+    if let Some(entry) = project_files::edit_entry(call, &update.id, text.or(Some("")))? {
         let result = Updated { updated: view::record(call, entry), proposed: None };
         return Ok(Advised { result, advice: Advice::default() });
     }
-    let cited = records::retake_citations(
-        call,
-        &update.id,
-        update.files.as_deref(),
-        update.text.as_deref(),
-    )?;
+    let cited = records::retake_citations(call, &update.id, update.files.as_deref(), text)?;
     let (mut is_reworded, cites_anew) = (false, update.files.is_some());
     let (record, proposed) = call.write(|changes| {
         let before = records::editable(changes, &update.id)?;

@@ -2,7 +2,7 @@
 
 use waymark_project_files::{AGENTS, ISSUE_LOG, TextFile, markdown};
 use waymark_protocol::{
-    Error, Result,
+    Result,
     ops::notes::{InitProject, Initialised, Section},
     record::OptIn,
 };
@@ -23,11 +23,7 @@ const WARNING: &str = "issues.jsonl will hold real bug details: errors, paths, c
     repository can read them, so in a public one review it before you commit, or add it to .gitignore.";
 
 pub(super) fn init(call: &Call, init: InitProject) -> Result<Initialised> {
-    let (checkout, project) =
-        call.checkout.as_ref().zip(call.project.as_ref()).ok_or_else(|| {
-            Error::invalid("this folder is not a project")
-                .hint("run the command inside the project's folder")
-        })?;
+    let (checkout, project) = call.in_project()?;
     let folder = Folder::at(&checkout.root)?;
     let changed = if init.undo { Vec::new() } else { scaffold(&folder, &project.stamp.name)? };
     let opt_in = OptIn { folder: folder.root().to_path_buf() };

@@ -11,7 +11,6 @@ use waymark_project_files::{AGENTS, TextFile, markdown};
 use waymark_protocol::{
     Error, Result,
     ops::{
-        Scope,
         issues::Issue,
         notes::{
             GetProject, ListProjects, Note, ProjectList, ProjectPage, ProjectSummary,
@@ -33,18 +32,14 @@ const NOT_IN_LINK: &AsciiSet = &CONTROLS.add(b' ').add(b'(').add(b')').add(b'|')
 pub(super) fn list(call: &Call, _: ListProjects) -> Result<ProjectList> {
     let sites = Site::all(call)?;
     let known = call.read(|snapshot| snapshot.projects())?;
-    let mut open = of_facet::<Issue>(call, &call.filter(&Scope::default())?)?;
+    let mut open = of_facet::<Issue>(call, &call.visible()?)?;
     open.retain(|record| record.facet::<Issue>().is_some_and(|issue| !issue.is_resolved()));
     let owners: Vec<Owner> = open.iter().map(Owner::of).collect();
 
     let mut all: Vec<Project> = sites.iter().filter_map(|site| site.project.clone()).collect();
     let named_only = owners.iter().filter_map(|owner| known.of_owner(owner));
     for project in known.all().cloned().chain(named_only) {
-        let is_visible = call
-            .viewer
-            .bound_project
-            .as_ref()
-            .is_none_or(|bound_project| bound_project.stamp.id == project.stamp.id);
+        let is_visible = !call.caller.bound || call.is_own(&project);
         let is_same = |listed: &Project| {
             listed.stamp.id == project.stamp.id && !project.stamp.id.is_empty()
                 || listed.stamp.name == project.stamp.name && project.stamp.id.is_empty()

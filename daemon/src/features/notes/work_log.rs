@@ -9,7 +9,6 @@ use waymark_project_files::{TextFile, WORK_LOG};
 use waymark_protocol::{
     Error, Record, Result, Timestamp, json,
     ops::{
-        Scope,
         issues::{Issue, ListOpenIssues},
         notes::{
             CheckIn, CheckOut, CheckedIn, CheckedOut, CloseWorkDay, Commit, GetStandup, Harvest,
@@ -58,7 +57,7 @@ pub(super) fn check_in(call: &Call, _: CheckIn) -> Result<CheckedIn> {
             day.segments.push(Segment { start: local_time(call.now()), ..Segment::default() });
         }
     })?;
-    let mut open_initiatives = initiatives::summaries(call, &call.filter(&Scope::default())?)?;
+    let mut open_initiatives = initiatives::summaries(call, &call.visible()?)?;
     open_initiatives.retain(|summary| {
         summary.status == InitiativeStatus::Active && summary.done < summary.total
     });
@@ -115,7 +114,7 @@ pub(super) fn standup(call: &Call, get: GetStandup) -> Result<Standup> {
 }
 
 fn harvest(call: &Call, date: Date) -> Result<Harvest> {
-    let everywhere = call.filter(&Scope::default())?;
+    let everywhere = call.visible()?;
     let mut harvest = Harvest::default();
     let mut seen = std::collections::HashSet::new();
     for project in projects::list(call, ListProjects {})?.projects {
@@ -249,7 +248,7 @@ impl<'a> Log<'a> {
 
     fn filter(&self) -> Result<Filter> {
         Ok(Filter {
-            namespace: Namespace::Exactly(self.call.namespace(&Scope::default())?),
+            namespace: Namespace::Exactly(self.call.own_namespace()?),
             ..Filter::facet::<WorkDay>()
         })
     }

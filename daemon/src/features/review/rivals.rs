@@ -2,18 +2,13 @@
 //! it before they met. They need have no word in common.
 
 use foldhash::HashMap;
-use parking_lot::Mutex;
 use waymark_engine::store::{DocNumber, Snapshot};
 use waymark_protocol::{Record, RecordId, Result};
 
-use crate::{call::Call, records::dismissal};
+use crate::{call::Call, doc_cache, records::dismissal};
 
-/// For each doc that was looked at, whether it replaces a record. A doc never changes.
-#[derive(Default)]
-struct Cache {
-    generation: u64,
-    replaces: HashMap<DocNumber, bool>,
-}
+#[derive(Clone)]
+struct IsReplacement(bool);
 
 /// Pairs of an older and a newer rival among these docs.
 pub(super) fn among(
@@ -22,8 +17,10 @@ pub(super) fn among(
     numbers: &[DocNumber],
 ) -> Result<Vec<(Record, Record)>> {
     let mut by_origin: HashMap<RecordId, Vec<(Record, Vec<RecordId>)>> = HashMap::default();
-    for number in replacements(call, snapshot, numbers)? {
-        let record = snapshot.record(number)?;
+    let is_replacement = |record: Record| IsReplacement(record.supersedes.is_some());
+    let marks = doc_cache::derived(call, snapshot, numbers, is_replacement)?;
+    for (number, _) in numbers.iter().zip(marks).filter(|(_, mark)| mark.0) {
+        let record = snapshot.record(*number)?;
         let earlier = predecessors(snapshot, &record)?;
         if let Some(origin) = earlier.last() {
             by_origin.entry(origin.clone()).or_default().push((record, earlier));
@@ -45,30 +42,6 @@ pub(super) fn among(
         }
     }
     Ok(pairs)
-}
-
-fn replacements(
-    call: &Call,
-    snapshot: &Snapshot<'_>,
-    numbers: &[DocNumber],
-) -> Result<Vec<DocNumber>> {
-    let cache = call.daemon.state::<Mutex<Cache>>();
-    let mut cache = cache.lock();
-    if cache.generation != snapshot.generation() {
-        *cache = Cache { generation: snapshot.generation(), ..Cache::default() };
-    }
-    let mut found = Vec::new();
-    for number in numbers {
-        let replaces = match cache.replaces.get(number) {
-            Some(replaces) => *replaces,
-            None => snapshot.record(*number)?.supersedes.is_some(),
-        };
-        cache.replaces.insert(*number, replaces);
-        if replaces {
-            found.push(*number);
-        }
-    }
-    Ok(found)
 }
 
 /// The ids of what it replaces, of what that replaced, and so on.

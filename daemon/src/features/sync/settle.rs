@@ -32,7 +32,7 @@ fn reinstate_wrongly_replaced(changes: &mut Changes<'_, '_>) -> Result<()> {
     let conclusions = |changes: &Changes<'_, '_>, standing: Standing| {
         let standings = vec![standing, Standing::Purged];
         let filter = Filter { standings, kind: Some(Kind::Conclusion), ..Filter::everything() };
-        changes.records(&changes.select(&filter)?)
+        changes.matching(&filter)
     };
     for proposal in conclusions(changes, Standing::Rejected)? {
         let replaced =

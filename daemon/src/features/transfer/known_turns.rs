@@ -47,7 +47,7 @@ fn known_id(
             tags: vec![session.clone(), tags::REDACTED.to_owned()],
             ..Filter::everything()
         };
-        redacted.insert(session.clone(), snapshot.records(&snapshot.select(&filter)?)?);
+        redacted.insert(session.clone(), snapshot.matching(&filter)?);
     }
     let same = redacted[session].iter().find(|stored| {
         stored.created_at.millis().abs_diff(turn.created_at.millis()) <= SAME_MOMENT_MILLIS

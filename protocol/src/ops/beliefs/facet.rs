@@ -111,10 +111,6 @@ pub struct Dismissal {
 impl FacetData for Belief {
     const NAME: &'static str = "belief";
     const BEHAVIOUR: Behaviour = Behaviour::PLAIN;
-
-    fn key(&self) -> Option<String> {
-        None
-    }
 }
 
 impl FacetData for Dismissal {

@@ -7,6 +7,7 @@ mod overview;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_with_macros::skip_serializing_none;
 
 use super::{
     Scope,
@@ -240,33 +241,26 @@ pub struct VersionDiff {
     pub after: String,
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ReviseBelief {
     pub action: BeliefAction,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub belief_id: Option<String>,
     /// The beliefs to merge.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 100))]
     pub belief_ids: Vec<String>,
     /// The corrected or merged wording.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub claim: Option<String>,
     /// An active belief that takes the place of those merged or forgotten.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub successor_id: Option<String>,
     /// Milliseconds since 1970.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub deferred_until: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<BeliefSource>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub category: Option<BeliefCategory>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub certainty: Option<f64>,
     /// Code to cite in place of what it cited.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<Vec<String>>,
 }
 

@@ -179,18 +179,7 @@ impl Default for Provenance {
     }
 }
 
-impl Action {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Build => "build",
-            Self::Flash => "flash",
-            Self::Monitor => "monitor",
-            Self::Clean => "clean",
-            Self::Test => "test",
-            Self::Reset => "reset",
-        }
-    }
-}
+crate::json::named_as_in_json!(Action);
 
 impl Fact {
     pub fn text(&self) -> String {
@@ -301,10 +290,6 @@ impl FacetData for Progress {
     const NAME: &'static str = "progress";
     const BEHAVIOUR: Behaviour =
         Behaviour { is_upserted: false, ..Behaviour::row("update_project_progress") };
-
-    fn key(&self) -> Option<String> {
-        None
-    }
 }
 
 impl FacetData for ActionConfig {

@@ -134,31 +134,13 @@ async function load(project) {
     ofFacet("pin", ROWS),
   ]);
   const pinMap = pins.records.length ? await call("list_project_pin_map", { cwd: id }) : null;
-  return {
-    project,
-    checkpoints,
-    issues,
-    approved,
-    notes,
-    facts,
-    interfaces,
-    pins,
-    pinWarnings: pinMap?.warnings ?? [],
-  };
+  const pinWarnings = pinMap?.warnings ?? [];
+  return { project, checkpoints, issues, approved, notes, facts, interfaces, pins, pinWarnings };
 }
 
 /** @param {NonNullable<Awaited<ReturnType<typeof load>>>} data */
-function detail({
-  project,
-  checkpoints,
-  issues,
-  approved,
-  notes,
-  facts,
-  interfaces,
-  pins,
-  pinWarnings,
-}) {
+function detail(data) {
+  const { project, checkpoints, issues, approved, notes, facts, interfaces, pins } = data;
   /** @type {(title: string, kind: string, found: Output<"browse_records">, content: Child) => Child} */
   const part = (title, kind, { records, total, hasMore }, content) => {
     const all =
@@ -174,7 +156,7 @@ function detail({
       );
     return records.length > 0 && section(title, total, content, all);
   };
-  const warnings = pinWarnings.map((warning) =>
+  const warnings = data.pinWarnings.map((warning) =>
     h("div", { class: "callout warn" }, icon("warning"), h("p", {}, prose(warning))),
   );
   const parts = [
