@@ -7,8 +7,8 @@ umask 022
 
 target=${CARGO_TARGET_DIR:-$PWD/target}
 if [ -z "${PROGRAMS:-}" ]; then
-  cargo build --profile dist --locked
-  PROGRAMS=$target/dist
+  cargo build --release --locked
+  PROGRAMS=$target/release
 fi
 version=$("$PROGRAMS/waymark" --version | cut -d' ' -f2)
 name=waymark-$version-$(rustc --print host-tuple)
