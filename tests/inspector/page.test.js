@@ -240,7 +240,7 @@ pageTest(
 pageTest("markup in any field stays text", async ({ home, page, open, see }) => {
   const markup = (field) => `<img src=x onerror=alert(1)><b>${field}`;
   const session = markup("session");
-  const agent = home.agent(markup("agent"), markup("folder"), { session });
+  const agent = home.agent(`${markup("agent")}\u202E`, markup("folder"), { session });
   const hook = home.agent("codex", markup("folder"), { session, channel: "hook" });
   const event = (moment, fields) =>
     hook("hook_event", { moment, at: new Date().toISOString(), ...fields });
@@ -313,6 +313,8 @@ pageTest("markup in any field stays text", async ({ home, page, open, see }) => 
     assert.equal(await page.locator("main :is(img, b)").count(), 0, address);
   }
   await show(page, "review");
+  await see("Quarantined");
+  // Saving takes hidden characters out of a text, but not out of a name.
   await see("⟨U+202E⟩");
 });
 
