@@ -97,8 +97,11 @@ impl Exchange<'_> {
     /// Hands the daemon each state on the remote that the store lacks.
     fn receive(&mut self, files: &mut Files<'_>, published: &Published<'_>) -> Result<()> {
         let news = published.news_for(&self.list()?.records);
+        let mut heads = Vec::from_iter(published.heads(files, &news)?.into_values().flatten());
+        // A purge can undo a fold, which would turn away a duplicate that came before it.
+        heads.sort_by_key(|record| !record.is_purge());
         let (mut batch, mut batch_bytes) = (Vec::new(), 0);
-        for mut record in published.heads(files, &news)?.into_values().flatten() {
+        for mut record in heads {
             let bytes = record.shorten_to(limits::RECORD_BYTES)?;
             if batch_bytes + bytes > BATCH_BYTES {
                 self.merge(std::mem::take(&mut batch))?;

@@ -165,3 +165,24 @@ fn a_purge_that_knew_of_no_fold_spares_the_other_copy_even_if_the_survivor_was_e
     purge(&late, &older);
     both_end_with(&late, &early, &[NOTE]);
 }
+
+#[test]
+fn a_duplicate_is_back_after_the_one_sync_that_brings_its_survivors_purge() {
+    let (_remote, early, late) = machines();
+    // States arrive in the order of their ids, so the duplicate's comes before the purge.
+    for (home, id, at) in [(&early, "survivor", "2026-01-01"), (&late, "duplicate", "2026-01-02")] {
+        let record = json!({
+            "id": id, "kind": "memory", "text": "Ship on Fridays.", "createdAt": at, "updatedAt": at,
+        });
+        home.write("one.jsonl", record.to_string());
+        home.run(&["import", "one.jsonl"]).ok();
+    }
+    sync_each([&early, &late, &early]);
+    compact(&late);
+    edit(&late, "survivor", "Ship on Mondays.");
+    assert_eq!(live(&late), ["Ship on Mondays."]);
+
+    purge(&early, "survivor");
+    sync_each([&early, &late]);
+    assert_eq!([live(&early), live(&late)], [["Ship on Fridays."]; 2]);
+}
