@@ -9,7 +9,7 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{copy, database, read, saved, skipped, transcript};
-use crate::support::{Home, SHIM, files_in};
+use crate::support::{Home, SHIM};
 
 const NOTE: &str = "The quokka database listens on port 6543.";
 const CORRECTED: &str = "The quokka database listens on port 7000.";
@@ -164,7 +164,10 @@ fn a_large_import_that_only_adds_copies_nothing() {
         );
     }
     assert_eq!(import_notes(&home)["imported"], 6);
-    assert_eq!((file_of_log(), files_in(&home.store().join("backups")).len()), (before, 0));
+    assert_eq!(
+        (file_of_log(), crate::support::files_in(&home.store().join("backups")).len()),
+        (before, 0)
+    );
     assert_eq!(home.search("quokka").len(), 6);
 
     // As if the daemon had died before the last line was written.

@@ -105,7 +105,7 @@ pub(super) fn rename(from: &Path, to: &Path) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::{Barrier, mpsc};
+    use std::sync::mpsc;
 
     use waymark_protocol::{Record, StorePaths, Timestamp, json};
 
@@ -138,7 +138,7 @@ mod tests {
     #[test]
     fn a_slow_reader_holds_up_nobody_and_leaves_the_next_index_alone() {
         let dir = tempfile::tempdir().unwrap();
-        let (store, step) = (open(dir.path()), Barrier::new(2));
+        let (store, step) = (open(dir.path()), std::sync::Barrier::new(2));
         save(&store, "old");
         thread::scope(|scope| {
             let slow = scope.spawn(|| {
