@@ -3,6 +3,7 @@
 
 mod config;
 mod objects;
+mod program;
 mod reflog;
 pub mod remote;
 mod ssh;
