@@ -13,7 +13,7 @@ Usage: waymark-shim [OPTIONS]               serve MCP on standard input and outp
 
 Options:
       --store DIR    The store's folder [default: $WAYMARK_STORE_DIR, else ~/.waymark]
-      --tools LIST   Tool sets and tools to offer, such as core,beliefs,-destructive [default: core]
+      --tools LIST   Tool sets and tools to offer, such as daily,beliefs,-destructive [default: daily]
       --project DIR  Confine every call to this project
   -h, --help         Print help
   -V, --version      Print the version";

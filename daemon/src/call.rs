@@ -1,8 +1,14 @@
 //! One request: who asks, under which settings, and their way into the store.
 
-use std::{cell::Cell, path::Path, sync::Arc};
+use std::{
+    cell::Cell,
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use waymark_engine::{
+    git::Repository,
     project::{Checkout, Project},
     store::{Filter, Namespace, Place, Sessions, Snapshot, Viewer},
 };
@@ -12,6 +18,8 @@ use waymark_protocol::{
 };
 
 use crate::{daemon::Daemon, screening};
+
+const PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(crate) struct Call {
@@ -24,6 +32,8 @@ pub(crate) struct Call {
     /// The project of `checkout`.
     pub(crate) project: Option<Project>,
     pub(crate) viewer: Viewer,
+    /// Until when it may wait for what is being read in the background.
+    pub(crate) patience: Instant,
     request: String,
     writes: Cell<u32>,
 }
@@ -63,6 +73,7 @@ impl Call {
             checkout,
             project,
             viewer,
+            patience: Instant::now() + PATIENCE,
             request,
             writes: Cell::new(0),
         })
@@ -163,11 +174,8 @@ impl Call {
             }
             Some(name) => {
                 let project = self.read(|snapshot| self.project_named(snapshot, Some(name)))?;
-                Filter {
-                    sessions: Sessions::Of(Place::of(project.as_ref())),
-                    place: project.map_or(Place::Global, Place::ProjectOrGlobal),
-                    ..filter
-                }
+                let place = Place::of(project.as_ref());
+                Filter { sessions: Sessions::Of(place.clone()), place: place.or_global(), ..filter }
             }
         })
     }
@@ -211,8 +219,27 @@ impl Call {
         Ok(project)
     }
 
+    /// Whether a filter takes in the caller's own project and namespace.
+    pub(crate) fn is_within(&self, filter: &Filter) -> Result<bool> {
+        let is_here = match &filter.place {
+            Place::Project(project) | Place::ProjectOrGlobal(project) => self.is_own(project),
+            place => matches!(place, Place::Anywhere),
+        };
+        Ok(is_here
+            && [Namespace::Any, Namespace::Exactly(self.own_namespace()?)]
+                .contains(&filter.namespace))
+    }
+
     pub(crate) fn is_own(&self, project: &Project) -> bool {
         self.project.as_ref().is_some_and(|own| own.stamp.id == project.stamp.id)
+    }
+
+    pub(crate) fn repository(&self) -> Option<&Repository> {
+        self.checkout.as_ref()?.repository.as_ref()
+    }
+
+    pub(crate) fn branch(&self) -> Option<&str> {
+        self.checkout.as_ref()?.branch.as_deref()
     }
 
     pub(crate) fn origin(&self) -> Origin {
@@ -220,7 +247,8 @@ impl Call {
             channel: self.caller.channel,
             harness: self.caller.harness.clone(),
             session: self.caller.session.clone(),
-            branch: self.checkout.as_ref().and_then(|checkout| checkout.branch.clone()),
+            branch: self.branch().map(str::to_owned),
+            commit: self.repository().and_then(Repository::head_commit),
             ..Origin::default()
         }
     }

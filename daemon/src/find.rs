@@ -1,4 +1,4 @@
-//! The one way to search: the log and the project files together, by text, id, path or date.
+//! The one way to search: the log, project files and commits together, by text, id, path or date.
 
 use std::{cmp::Reverse, ops::Range, sync::Arc};
 
@@ -6,12 +6,12 @@ use foldhash::HashSet;
 use waymark_engine::{
     project::RepoPath,
     recall::{self, Corpus, Match, Query},
-    store::{DocNumber, Filter, Unlogged},
+    store::{Commits, DocNumber, Filter, Unlogged},
     terms,
 };
-use waymark_protocol::{Record, Result, ops::issues::Issue};
+use waymark_protocol::{Kind, Record, Result, Standing, ops::issues::Issue};
 
-use crate::{call::Call, project_files};
+use crate::{call::Call, history, project_files};
 
 /// How many of the records that share a word with a path are looked through for it.
 const PATH_CANDIDATES: usize = 500;
@@ -21,6 +21,7 @@ pub(crate) struct Find<'a> {
     call: &'a Call,
     filter: Filter,
     entries: Vec<Arc<Unlogged>>,
+    commits: Option<Commits>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -35,12 +36,22 @@ pub(crate) enum Matching {
 
 impl<'a> Find<'a> {
     pub(crate) fn new(call: &'a Call, filter: Filter) -> Result<Self> {
-        Ok(Self { call, entries: project_files::entries(call, &filter)?, filter })
+        Ok(Self { call, entries: project_files::entries(call, &filter)?, filter, commits: None })
+    }
+
+    /// Adds the commits of the caller's checkout, unless the filter asks for what no commit is.
+    pub(crate) fn with_commits(self) -> Result<Self> {
+        let Filter { standings, kind, facet, harness, tags, .. } = &self.filter;
+        let is_wanted = self.call.is_within(&self.filter)?
+            && standings.contains(&Standing::Captured)
+            && *kind != Some(Kind::Conclusion)
+            && (facet.is_none() && harness.is_none() && tags.is_empty());
+        Ok(Self { commits: is_wanted.then(|| history::commits(self.call)).flatten(), ..self })
     }
 
     /// For a ranking that scores several of these in one pass.
     pub(crate) fn corpus(&self) -> Corpus<'_> {
-        Corpus { filter: &self.filter, unlogged: &self.entries }
+        Corpus { filter: &self.filter, unlogged: &self.entries, commits: self.commits.as_ref() }
     }
 
     /// The best matches, with the caller's project first. A blank text matches the newest.
@@ -67,7 +78,8 @@ impl<'a> Find<'a> {
         for id in ids.iter().map(|id| id.trim()) {
             let logged = self.call.read(|snapshot| snapshot.get_within(id, &self.filter))?;
             let in_file = || self.entries().find(|entry| entry.id == id).cloned();
-            let record = logged.or_else(in_file);
+            let commit = || self.commits.as_ref().and_then(|all| Some(all.record(all.named(id)?)));
+            let record = logged.or_else(in_file).or_else(commit);
             found.extend(record.filter(|new| found.iter().all(|known| known.id != new.id)));
         }
         Ok(found)
@@ -104,7 +116,17 @@ impl<'a> Find<'a> {
             let logged = numbers.into_iter().map(|number| (docs[number as usize].updated, number));
             // The entries of project files are numbered on from the log's docs.
             let in_files = self.entries.iter().map(|entry| entry.doc.updated).zip(horizon..);
-            let mut order: Vec<_> = logged.chain(in_files).map(Reverse).collect();
+            // Commits would crowd everything else out of a list that asks for no days.
+            let (from, before) = (self.filter.created_from, self.filter.created_before);
+            let commits = self.commits.as_ref().filter(|_| from.or(before).is_some());
+            let first_commit = horizon + self.entries.len() as DocNumber;
+            let committed = commits
+                .into_iter()
+                .flat_map(|all| all.within(from, before).zip(all.docs()).zip(first_commit..));
+            let committed = committed
+                .filter(|((is_within, doc), _)| *is_within && doc.length > 0)
+                .map(|((_, doc), number)| (doc.updated, number));
+            let mut order: Vec<_> = logged.chain(in_files).chain(committed).map(Reverse).collect();
             drop(docs);
             let total = order.len();
             if page.end < total {
@@ -112,9 +134,10 @@ impl<'a> Find<'a> {
                 order.truncate(page.end);
             }
             order.sort_unstable();
-            let read = |number: DocNumber| match number.checked_sub(horizon) {
-                Some(index) => Ok(self.entries[index as usize].record.clone()),
-                None => snapshot.record(number),
+            let read = |number: DocNumber| match commits.zip(number.checked_sub(first_commit)) {
+                Some((all, place)) => Ok(all.record(place as usize)),
+                None if number < horizon => snapshot.record(number),
+                None => Ok(self.entries[(number - horizon) as usize].record.clone()),
             };
             let records = order.into_iter().skip(page.start).map(|Reverse((_, doc))| read(doc));
             Ok((records.collect::<Result<_>>()?, total))

@@ -17,6 +17,7 @@ mod find;
 #[doc(hidden)]
 pub mod fuzz;
 mod gate;
+mod history;
 mod inspector;
 mod operations;
 mod project_files;

@@ -6,6 +6,7 @@ use std::{
 };
 
 use axum::body::Bytes;
+use serde::Serialize;
 use waymark_protocol::{
     Caller, Error, ErrorCode, Operation, Result,
     catalogue::{self, Arguments, Effect, Spec},
@@ -21,29 +22,45 @@ use crate::{
 type Handler = Box<dyn Fn(&Call, &[u8]) -> Result<String> + Send + Sync>;
 
 #[derive(Default)]
-pub(crate) struct Operations(HashMap<&'static str, Handler>);
+pub(crate) struct Operations {
+    full: HashMap<&'static str, Handler>,
+    /// These take the others' place for a caller of the default tool set.
+    compact: HashMap<&'static str, Handler>,
+}
 
 impl Operations {
     pub(crate) fn add<O: Operation + 'static>(
         &mut self,
         answer: fn(&Call, O) -> Result<O::Output>,
     ) {
-        let arguments = OnceLock::new();
-        let handler = move |call: &Call, body: &[u8]| {
-            let arguments = arguments.get_or_init(|| Arguments::of(&O::SPEC));
-            json::to_string(&answer(call, arguments.parse(body)?)?)
-        };
-        self.0.insert(O::SPEC.name, Box::new(handler));
+        self.full.insert(O::SPEC.name, handler(answer));
+    }
+
+    pub(crate) fn add_compact<O: Operation + 'static, T: Serialize + 'static>(
+        &mut self,
+        answer: fn(&Call, O) -> Result<T>,
+    ) {
+        self.compact.insert(O::SPEC.name, handler(answer));
     }
 
     /// Makes these the daemon's operations. It fails if one in the catalogue has no handler.
     pub(crate) fn install(self, daemon: &Daemon) -> Result<()> {
-        if let Some(spec) = catalogue::all().find(|spec| !self.0.contains_key(spec.name)) {
+        if let Some(spec) = catalogue::all().find(|spec| !self.full.contains_key(spec.name)) {
             return Err(Error::internal(format!("the operation {} has no handler", spec.name)));
         }
         daemon.state::<OnceLock<Self>>().get_or_init(|| self);
         Ok(())
     }
+}
+
+fn handler<O: Operation + 'static, T: Serialize + 'static>(
+    answer: fn(&Call, O) -> Result<T>,
+) -> Handler {
+    let arguments = OnceLock::new();
+    Box::new(move |call, body| {
+        let arguments = arguments.get_or_init(|| Arguments::of(&O::SPEC));
+        json::to_string(&answer(call, arguments.parse(body)?)?)
+    })
 }
 
 pub(crate) struct Request {
@@ -79,7 +96,12 @@ fn dispatch(daemon: &Arc<Daemon>, spec: &Spec, request: &Request) -> Result<Stri
     let operations = daemon.state::<OnceLock<Operations>>();
     let handler = operations
         .get()
-        .and_then(|operations| operations.0.get(spec.name))
+        .and_then(|all| {
+            all.compact
+                .get(spec.name)
+                .filter(|_| request.caller.compact)
+                .or(all.full.get(spec.name))
+        })
         .ok_or_else(|| Error::internal("the operation has no handler"))?;
     // With the arguments in it, an id that is used again for something else is not taken for a resend.
     let key = match request.id.as_deref() {

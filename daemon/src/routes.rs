@@ -22,6 +22,7 @@ use waymark_protocol::{
 
 use crate::{
     daemon::{Daemon, blocking},
+    history,
     operations::{self, Request},
 };
 
@@ -121,6 +122,7 @@ async fn status(State(daemon): State<Arc<Daemon>>) -> Result<Json<DaemonStatus>,
             endpoint: paths.endpoint().display().to_string(),
             store: paths.dir().display().to_string(),
             records: Some(daemon.store.read(&viewer, |snapshot| snapshot.select(&active))?.len()),
+            pending_history: Some(history::pending(&daemon)),
             pending_embeddings: {
                 let viewer = Viewer::unbound(daemon.clock.now());
                 daemon.store.read(&viewer, |snapshot| Ok(semantic::pending(snapshot))).ok()

@@ -13,6 +13,7 @@ const HARNESS: &str = "waymark-harness";
 const CHANNEL: &str = "waymark-channel";
 const FOLDER: &str = "waymark-folder";
 const BOUND: &str = "waymark-bound";
+const COMPACT: &str = "waymark-compact";
 const SESSION: &str = "waymark-session";
 const SETTING: &str = "waymark-setting";
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b' ');
@@ -27,6 +28,8 @@ pub struct Caller {
     pub folder: Option<PathBuf>,
     /// Whether the caller is confined to the project of `folder`.
     pub bound: bool,
+    /// Whether it wants the short results of the default tool set.
+    pub compact: bool,
     pub session: Option<SessionId>,
     /// Settings from the caller's environment, its default namespace among them.
     pub overrides: Overrides,
@@ -114,6 +117,7 @@ impl Caller {
             (HARNESS, self.harness.as_deref()),
             (FOLDER, folder.as_deref()),
             (BOUND, self.bound.then_some("true")),
+            (COMPACT, self.compact.then_some("true")),
             (SESSION, self.session.as_deref()),
         ] {
             value.into_iter().for_each(|value| add(name, value));
@@ -145,6 +149,7 @@ impl Caller {
             harness: label(HARNESS),
             folder,
             bound: text(BOUND).is_some_and(|value| value != "false"),
+            compact: text(COMPACT).is_some(),
             session: label(SESSION).map(Into::into),
             overrides,
         })
@@ -162,6 +167,7 @@ mod tests {
             harness: Some("codex".into()),
             folder: Some(std::env::temp_dir().join("Test Üser/100%\r\nx: y ")),
             bound: true,
+            compact: true,
             session: Some("会话".into()),
             overrides: Overrides::default(),
         };

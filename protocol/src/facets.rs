@@ -3,7 +3,7 @@
 use crate::{
     Record,
     ops::{beliefs, checkpoints, engineering, issues, notes},
-    record::{Behaviour, FacetData, Listed, OptIn, ProjectRule},
+    record::{Behaviour, FacetData, Listed, Mute, OptIn, ProjectRule, Remedy},
 };
 
 macro_rules! facets {
@@ -32,8 +32,10 @@ facets![
     notes::Initiative,
     notes::Note,
     notes::WorkDay,
+    Mute,
     OptIn,
     ProjectRule,
+    Remedy,
 ];
 
 impl Record {

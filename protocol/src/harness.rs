@@ -48,6 +48,9 @@ pub enum Dialect {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Trigger {
     SessionStart,
+    SubagentStart,
+    /// The call of the tool that starts a subagent, where nothing else tells of one.
+    Delegation,
     Prompt,
     Tool,
     ToolFailure,
@@ -105,6 +108,7 @@ const TOOLS_ONLY: Facts = Facts {
 /// Waymark's plugin for opencode sends these too.
 const CLAUDE_EVENTS: &[(&str, Trigger)] = &[
     ("SessionStart", SessionStart),
+    ("SubagentStart", SubagentStart),
     ("UserPromptSubmit", Prompt),
     ("PostToolUse", Tool),
     ("PostToolUseFailure", ToolFailure),
@@ -125,7 +129,8 @@ harnesses! {
         shell_variables: &["CODEX_THREAD_ID", "CODEX_SANDBOX"], can_ask: true,
         dialect: Some(Dialect::Codex), hook_switch: Some((&["features", "hooks"], false)),
         events: &[
-            ("SessionStart", SessionStart), ("UserPromptSubmit", Prompt), ("PostToolUse", Tool),
+            ("SessionStart", SessionStart), ("SubagentStart", SubagentStart),
+            ("UserPromptSubmit", Prompt), ("PostToolUse", Tool),
             ("Stop", AnswerAndStop),
         ],
     }
@@ -135,7 +140,8 @@ harnesses! {
         server_files: &["settings.json"], shell_variables: &["GEMINI_CLI"], can_ask: true,
         dialect: Some(Dialect::GeminiCli), hook_switch: Some((&["hooksConfig", "enabled"], false)),
         events: &[
-            ("SessionStart", SessionStart), ("BeforeAgent", Prompt), ("AfterTool", Tool),
+            ("SessionStart", SessionStart), ("BeforeAgent", Prompt), ("BeforeTool", Delegation),
+            ("AfterTool", Tool),
             ("AfterAgent", AnswerAndStop), ("PreCompress", ManualCompaction),
         ],
     }
@@ -176,6 +182,8 @@ harnesses! {
     }
 }
 
+/// The tool with which Gemini CLI starts a subagent.
+pub const DELEGATING_TOOL: &str = "invoke_agent";
 const CLAUDE_FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 
 impl Harness {
@@ -201,6 +209,11 @@ impl Harness {
         let is_beside = self == Self::ClaudeCode && variable(CLAUDE_FOLDER_VARIABLE).is_none();
         let folder = if is_beside { home()? } else { self.folder()? };
         Ok(self.facts().server_files.iter().map(|name| folder.join(name)).collect())
+    }
+
+    /// Whether a hook can show the person a line that the model does not get.
+    pub fn shows_messages(self) -> bool {
+        self.facts().dialect.is_some_and(|dialect| dialect != Dialect::Cursor)
     }
 
     /// What an event reports. Other harnesses' names count too, since some run each other's hooks.

@@ -53,6 +53,8 @@ pub enum ClientStep {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ToolSet {
+    /// The default.
+    Daily,
     Core,
     Pathmark,
     Beliefs,
@@ -64,7 +66,8 @@ pub enum ToolSet {
 crate::json::named_as_in_json!(ToolSet);
 
 impl ToolSet {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
+        Self::Daily,
         Self::Core,
         Self::Pathmark,
         Self::Beliefs,

@@ -9,6 +9,8 @@ pub const APPROVAL: &str = "approval-";
 pub const ROLE_USER: &str = "role-user";
 pub const ROLE_ASSISTANT: &str = "role-assistant";
 pub const ROLE_TOOL: &str = "role-tool";
+/// On a git commit, which is read as a record and is never in the log.
+pub const ROLE_COMMIT: &str = "role-commit";
 pub const ACTIVITY: &str = "pathmark-activity";
 pub const QUARANTINED: &str = "memory-quarantined";
 pub const REDACTED: &str = "redacted";
@@ -62,4 +64,9 @@ pub fn session(id: &str) -> String {
 /// What follows `workspace:` for a folder.
 pub fn workspace_hash(folder: &std::path::Path) -> String {
     crate::ids::sha256_hex(folder.to_string_lossy().as_bytes())[..12].to_owned()
+}
+
+/// Whether the tag says which project or namespace a record is in.
+pub fn is_placement(tag: &str) -> bool {
+    [NAMESPACE, PROJECT, WORKSPACE].iter().any(|prefix| tag.starts_with(prefix))
 }

@@ -31,6 +31,15 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The lines of a text, each cut after its full stops. Together they are the whole text.
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.split_inclusive(['\n', '。']);
+    lines
+        .flat_map(|line| line.split_inclusive(". "))
+        .flat_map(|part| part.split_inclusive("? "))
+        .flat_map(|part| part.split_inclusive("! "))
+}
+
 /// The start of the text on one line of at most `max_chars` characters.
 pub fn preview(text: &str, max_chars: usize) -> String {
     let mut line = String::new();

@@ -62,6 +62,19 @@ pub struct Checks {
     /// Other reasons to doubt it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub flags: Vec<Flag>,
+    /// The branch that it comes from, if this checkout is not known to hold that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_branch: Option<OtherBranch>,
+    /// For a rule: what the person has said against it since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disputed: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OtherBranch {
+    pub name: String,
+    /// True if it is not merged here, and false if git cannot tell.
+    pub unmerged: bool,
 }
 
 /// How cited code compares with what is in the checkout, from best to worst.
@@ -126,7 +139,13 @@ impl Checks {
                 _ => format!("code {}", code.name()),
             }
         });
-        code.into_iter().chain(self.flags.iter().map(|flag| flag.name().to_owned())).collect()
+        let branch = self.other_branch.iter().map(|OtherBranch { name, unmerged }| {
+            let state = if *unmerged { "not merged here" } else { "perhaps merged" };
+            format!("from the branch {} ({state})", text::shorten(name, 60))
+        });
+        let flags = self.flags.iter().map(|flag| flag.name().to_owned());
+        let disputed = self.disputed.iter().map(|_| "disputed".to_owned());
+        branch.chain(code).chain(flags).chain(disputed).collect()
     }
 }
 
@@ -143,7 +162,7 @@ impl From<Record> for RecordView {
             source: record.source,
             created_at: record.created_at,
             updated_at: record.updated_at,
-            origin: record.meta.origin,
+            origin: record.meta.origin.map(|origin| Origin { commit: None, ..origin }),
             deleted_at: record.deleted_at,
             expires_at: record.expires_at,
             supersedes: record.supersedes,

@@ -25,6 +25,7 @@ const DAEMON: &[&str] = &[
     "gate",
     "citations",
     "exclusion",
+    "history",
     "operations",
     "project_files",
     "records",

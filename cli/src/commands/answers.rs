@@ -81,7 +81,7 @@ impl Command {
         match self {
             Self::Chat { question, scope, limit, kind } => {
                 let within =
-                    Within { scope: scope.into(), kind: kind.map(Into::into), project: None };
+                    Within { scope: scope.into(), kind: kind.map(Into::into), ..Within::default() };
                 let ask = AskMemory { question: question.join(" "), limit, within };
                 context.print_for_scripts(&perform(context, &ask)?, describe_answer)
             }

@@ -11,7 +11,7 @@ pub(super) fn run(context: &Context) -> Result<()> {
     context.print_for_scripts(&context.call(&DoctorMemory {})?, describe)
 }
 
-fn describe(Diagnosis { counts, memory_file, problems }: &Diagnosis) -> String {
+fn describe(Diagnosis { counts, memory_file, problems, .. }: &Diagnosis) -> String {
     let records = format!(
         "{} active, {} deleted, {} expired",
         counts.active_records, counts.deleted_records, counts.expired_records

@@ -71,6 +71,7 @@ impl Command {
                 let text = if text == ["-"] { super::read_stdin()? } else { text.join(" ") };
                 scope.tags.extend(global.then(|| "global-memory".to_owned()));
                 let content = Remember {
+                    reach: None,
                     text,
                     scope: scope.into(),
                     source,

@@ -40,15 +40,17 @@ impl Command {
         let (Self::Search(query) | Self::Recall(query)) = self;
         let Query { words, scope, limit, kind, explain } = query;
         let query = words.join(" ");
-        let within = Within { scope: scope.into(), kind: kind.map(Into::into), project: None };
+        let within =
+            Within { scope: scope.into(), kind: kind.map(Into::into), ..Within::default() };
         if is_search {
-            let search = SearchMemory { query, limit, within, explain };
+            let search = SearchMemory { query, limit, within, explain, ..SearchMemory::default() };
             let found = perform(context, &search)?;
             context.print(&found, |found| {
                 list(found.results.iter().map(|hit| &hit.record), &found.explanations, 240)
             })
         } else {
             let recall = RecallMemory {
+                offset: None,
                 query,
                 limit,
                 within,

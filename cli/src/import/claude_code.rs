@@ -4,29 +4,25 @@ use std::{
     fs,
     io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
-    sync::LazyLock,
 };
 
-use regex::Regex;
 use serde::Deserialize;
-use waymark_project_files::TextFile;
+use waymark_project_files::{
+    TextFile,
+    built_in::{self, INDEX, Note, slug},
+};
 use waymark_protocol::{Harness, Result, Timestamp, json};
 
 use super::{
     Source,
-    entry::{Entry, Place, paragraphs, pathmark_id},
-    files, markdown,
+    entry::{Entry, Place, pathmark_id},
+    files,
     sink::Sink,
 };
 
-const INDEX: &str = "MEMORY.md";
 const TAG: &str = "claude-code-memory";
 /// How far into a transcript its working folder is looked for.
 const HEAD_BYTES: u64 = 256 << 10;
-
-static NOTE_LINK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\]\(<?([^)>]+\.md)>?\)|\[\[([^\]]+)\]\]").expect("the pattern is constant")
-});
 
 pub(super) fn usual_places() -> Vec<PathBuf> {
     let settings = files::of_harness(Harness::ClaudeCode, "settings.json");
@@ -89,37 +85,17 @@ fn memory_dirs(path: &Path) -> Vec<PathBuf> {
 }
 
 fn note(id: String, page: &str, modified: Timestamp) -> Result<Entry> {
-    let (about, body) = markdown::front_matter(page);
-    let at = about.get("modified").map_or(Ok(modified), |time| time.parse())?;
-    let description = about.get("description").filter(|description| !body.contains(*description));
-    let text = paragraphs([description.cloned(), Some(body.trim().to_owned())]);
-    let mut entry = Entry::new(Source::ClaudeCode, &[], text, at);
+    let note = built_in::page(page)?;
+    let mut entry = Entry::new(Source::ClaudeCode, &[], note.text, note.at.unwrap_or(modified));
     entry.record.id = id.into();
-    Ok(entry.labelled(about.get("type").map(|kind| format!("memory-type:{kind}"))))
+    Ok(entry.labelled(note.kind.map(|kind| format!("memory-type:{kind}"))))
 }
 
-/// What the index says besides pointing at the notes.
 fn notes_in_index(project: &str, dir: &Path, page: &TextFile, at: Timestamp) -> Vec<Entry> {
-    let points_at_a_note = |text: &str| {
-        NOTE_LINK.captures_iter(text).any(|link| match (link.get(1), link.get(2)) {
-            (Some(file), _) => dir.join(file.as_str()).is_file(),
-            (_, name) => {
-                name.is_some_and(|name| dir.join(format!("{}.md", name.as_str())).is_file())
-            }
-        })
+    let entry = |note: Note| {
+        Entry::new(Source::ClaudeCode, &[project, INDEX, &note.own_text], note.text, at)
     };
-    let page = page.text();
-    let lines: Vec<&str> = markdown::front_matter(&page).1.lines().collect();
-    let notes = markdown::blocks(&lines)
-        .into_iter()
-        .filter(|block| !(block.is_item && points_at_a_note(&block.text)));
-    notes
-        .map(|block| {
-            let topic = block.headings[1..].iter().rfind(|heading| !heading.is_empty());
-            let text = topic.map_or(block.text.clone(), |topic| format!("{topic}: {}", block.text));
-            Entry::new(Source::ClaudeCode, &[project, INDEX, &block.text], text, at)
-        })
-        .collect()
+    built_in::list(dir, page).into_iter().map(entry).collect()
 }
 
 /// The folder's name cannot be turned back into a path, so paths are tried until one gives that name.
@@ -160,10 +136,4 @@ fn folder_below(dir: &Path, name: &str) -> Option<PathBuf> {
             rest => rest.starts_with('-').then(|| folder_below(&child, name))?,
         }
     })
-}
-
-/// One dash for each UTF-16 unit that is not an ASCII letter or digit.
-fn slug(path: &str) -> String {
-    let plain = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
-    path.encode_utf16().map(|unit| plain(unit).map_or('-', char::from)).collect()
 }

@@ -2,18 +2,19 @@
 
 use std::{collections::HashMap, path::Path};
 
-use waymark_project_files::TextFile;
+use waymark_project_files::{
+    TextFile,
+    built_in::{self, INDEX, Note},
+};
 use waymark_protocol::{Result, Timestamp};
 
 use super::{
     Source,
     entry::{Entry, Place},
     files,
-    markdown::{self, Block},
     sink::Sink,
 };
 
-const HANDBOOK: &str = "MEMORY.md";
 const DIGESTS: [&str; 2] = ["raw_memories.md", "memory_summary.md"];
 const SUMMARY_HEADERS: [&str; 5] = ["thread_id", "updated_at", "rollout_path", "cwd", "git_branch"];
 
@@ -22,15 +23,11 @@ pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
         .filter(|dir| dir.is_dir())
         .unwrap_or_else(|| path.to_path_buf());
     let (handbook, summaries) =
-        (files::file_in(&dir, HANDBOOK), files::below(&dir.join("rollout_summaries"), &["md"]));
+        (files::file_in(&dir, INDEX), files::below(&dir.join("rollout_summaries"), &["md"]));
     sink.expect_files(summaries.iter().chain([&handbook]));
     if let Some(page) = handbook.exists().then(|| sink.read_text(&handbook)).flatten() {
-        let blocks = markdown::blocks(&page.lines());
-        for group in blocks.chunk_by(|one, next| one.headings[0] == next.headings[0]) {
-            knowledge(group, files::modified(&handbook))
-                .into_iter()
-                .try_for_each(|entry| sink.add(entry))?;
-        }
+        let entry = |note| entry(note, files::modified(&handbook));
+        built_in::handbook(&page).into_iter().try_for_each(|note| sink.add(entry(note)))?;
     }
     for file in &summaries {
         let Some(page) = sink.read_text(file) else { continue };
@@ -47,64 +44,12 @@ pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
     Ok(())
 }
 
-/// The bullets of one task group, less those that only list its sessions and keywords.
-fn knowledge(group: &[Block], modified: Timestamp) -> Vec<Entry> {
-    let lines = || group.iter().flat_map(|block| block.text.lines());
-    let at = lines()
-        .flat_map(|line| values_of(line, "updated_at="))
-        .filter_map(|time| time.parse().ok())
-        .max();
-    let folder = lines().flat_map(|line| values_of(line, "cwd=")).find_map(folder_in);
-    let place = folder.map_or(Place::Global, Place::of_folder);
-    let is_knowledge = |block: &&Block| {
-        let is_about_a_task = block.headings[1]
-            .strip_prefix("Task ")
-            .is_some_and(|rest| rest.starts_with(char::is_numeric));
-        block.is_item
-            && !is_about_a_task
-            && !["scope:", "applies_to:"].iter().any(|key| block.text.starts_with(key))
-    };
-    let entry = |block: &Block| {
-        let text = without_task_references(&block.text);
-        let topic = block.headings[0].strip_prefix("Task Group:").map(str::trim);
-        let shown = topic.map_or(text.to_owned(), |topic| format!("{text}\n(from: {topic})"));
-        let section = block.headings[1].split_whitespace().take(2).collect::<Vec<_>>().join("-");
-        let entry = Entry::new(
-            Source::Codex,
-            &[folder.unwrap_or_default(), text],
-            shown,
-            at.unwrap_or(modified),
-        );
-        entry.labelled(["codex-memory", section.trim_end_matches("-and")]).within(&place)
-    };
-    group.iter().filter(is_knowledge).map(entry).collect()
-}
-
-fn values_of<'a>(line: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-    line.split(key).skip(1).filter_map(|rest| rest.split([';', ',', ')']).next()).map(str::trim)
-}
-
-/// The folder in a value that may be prose, such as "`/code/ledger` and its worktrees".
-fn folder_in(value: &str) -> Option<&str> {
-    let is_path = |word: &&str| {
-        word.starts_with('/') || word.get(1..3).is_some_and(|mark| [":\\", ":/"].contains(&mark))
-    };
-    let whole = Some(value.trim_matches(['`', '"']))
-        .filter(|whole| is_path(whole) && Path::new(whole).is_dir());
-    let quoted = || value.split('`').skip(1).step_by(2).find(is_path);
-    whole
-        .or_else(quoted)
-        .or_else(|| value.split_whitespace().map(|word| word.trim_matches('"')).find(is_path))
-}
-
-/// `[Task 2]` means nothing outside the file, and changes when Codex renumbers its tasks.
-fn without_task_references(mut text: &str) -> &str {
-    while let Some((before, reference)) = text.trim_end().rsplit_once("[Task ")
-        && reference.strip_suffix(']').is_some_and(|number| number.parse::<u32>().is_ok())
-    {
-        text = before;
-    }
-    text.trim_end()
+fn entry(note: Note, modified: Timestamp) -> Entry {
+    let folder = note.folder.as_deref();
+    let key = [folder.unwrap_or_default(), &note.own_text];
+    let entry = Entry::new(Source::Codex, &key, note.text, note.at.unwrap_or(modified));
+    let entry = entry.labelled(["codex-memory", note.kind.as_deref().unwrap_or_default()]);
+    entry.within(&folder.map_or(Place::Global, Place::of_folder))
 }
 
 fn summary(file: &Path, page: &TextFile) -> Result<Entry> {

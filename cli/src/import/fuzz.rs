@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use waymark_capture::Turn;
+use waymark_project_files::outline;
 use waymark_protocol::{Record, Timestamp, json, text};
 
-use super::{markdown, transcripts};
+use super::transcripts;
 use crate::transfer::{Item, JsonItems};
 
 /// Items come in the order of their lines, and each turn makes a record that the log can hold.
@@ -25,10 +26,10 @@ pub fn transcript(bytes: &[u8]) {
 /// Each word of a page is in a block, unless it is in a heading or marks an item.
 pub fn memory_page(bytes: &[u8]) {
     let page = text::decode(bytes);
-    let (_, body) = markdown::front_matter(&page);
+    let (_, body) = outline::front_matter(&page);
     assert!(page.ends_with(body));
     let lines: Vec<&str> = body.lines().collect();
-    let kept: String = markdown::blocks(&lines).into_iter().map(|block| block.text).collect();
+    let kept: String = outline::blocks(&lines).into_iter().map(|block| block.text).collect();
     for line in lines.iter().filter(|line| !line.trim_start().starts_with('#')) {
         for word in line.split(|c: char| !c.is_alphanumeric()) {
             assert!(kept.contains(word), "{word:?} is lost");

@@ -14,7 +14,6 @@ pub mod fuzz;
 mod ghostpaw;
 pub(crate) mod ingest;
 mod legacy;
-mod markdown;
 mod project_memory;
 mod readers;
 mod server_memory;

@@ -20,6 +20,7 @@ mod target;
 mod wiring;
 
 use serde_json::Value;
+use waymark_capture::connected;
 use waymark_protocol::{
     Harness, Result, Settings, catalogue::ToolSelection, model, settings::Overrides,
 };
@@ -67,7 +68,7 @@ pub(crate) struct InstallOptions {
     /// Do not download the model that finds memories by meaning
     #[arg(long)]
     no_model: bool,
-    /// The tool sets and tools to offer, such as core,beliefs; kept in config.toml
+    /// The tool sets and tools to offer, such as daily,beliefs; kept in config.toml
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     tools: Option<String>,
     /// Ask an agent once to save what it learned, if it changed code and saved nothing
@@ -139,6 +140,9 @@ impl Install {
                     changed.extend(pathmark::remove_legacy_hooks(harness, &writer)?);
                 }
                 changed.extend(writer.install(harness, &launch)?);
+                if !options.dry_run {
+                    connected::add(context.paths(), harness)?;
+                }
                 Ok(changed)
             });
         }
@@ -185,7 +189,12 @@ impl Uninstall {
         let writer = Writer::new(context.paths(), self.dry_run);
         let mut report = Report::new(Action::Uninstall, context.paths(), self.dry_run);
         for harness in if is_complete { harness::present()? } else { self.harnesses } {
-            report.add(harness, || writer.uninstall(harness));
+            report.add(harness, || {
+                if !self.dry_run {
+                    connected::remove(context.paths(), harness)?;
+                }
+                writer.uninstall(harness)
+            });
         }
         if is_complete {
             report.service = service::uninstall(context, self.dry_run)?;

@@ -35,16 +35,25 @@ interface ToolResult {
 interface Session {
   /** Why the session has yet to be given its opening context, if so. */
   starting?: "startup" | "resume";
-  /** A subagent's prompts are written by the model, so they are neither saved nor answered. */
-  isSubagent?: boolean;
+  /** For a subagent, the session that it works for. Its prompts are the model's, so they are not saved. */
+  parent?: string;
   /** Context from after a compaction, until there is a prompt to attach it to. */
   waiting?: Promise<string | undefined>;
   /** The prompt being answered, and the text of the assistant's latest message. */
   turn?: { promptId: string; messageId?: string; texts: Map<string, string> };
 }
 
-/** Runs the hook and gives the context that it printed. It never fails: memory must not stop work. */
-function runHook(payload: object): Promise<string | undefined> {
+interface Reply {
+  hookSpecificOutput?: { additionalContext?: string };
+  systemMessage?: string;
+}
+
+interface Client {
+  tui: { showToast(toast: { body: { message: string; variant: "info" } }): Promise<unknown> };
+}
+
+/** Runs the hook and gives what it printed. It never fails: memory must not stop work. */
+function runHook(payload: object): Promise<Reply> {
   return new Promise<string>((resolve, reject) => {
     const [program, ...args] = COMMAND;
     const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS, windowsHide: true });
@@ -53,18 +62,23 @@ function runHook(payload: object): Promise<string | undefined> {
     child.on("error", reject).on("close", () => resolve(printed));
     child.stdin.on("error", reject).end(JSON.stringify(payload));
   })
-    .then((printed): string | undefined => JSON.parse(printed).hookSpecificOutput?.additionalContext)
-    .catch(() => undefined);
+    .then((printed): Reply => JSON.parse(printed))
+    .catch(() => ({}));
 }
 
-export const Waymark = async ({ directory }: { directory: string }) => {
+export const Waymark = async ({ directory, client }: { directory: string; client?: Client }) => {
   const sessions = new Map<string, Session>();
   // opencode does not wait for event handlers, so a queue keeps a turn's events in order.
   let queue: Promise<string | undefined> = Promise.resolve(undefined);
 
   function send(name: string, id: string, fields: object): Promise<string | undefined> {
-    const payload = { hook_event_name: name, session_id: id, cwd: directory, prompt_id: session(id).turn?.promptId };
-    queue = queue.then(() => runHook({ ...payload, ...fields }));
+    const { parent, turn } = session(id);
+    const who = parent ? { session_id: parent, agent_id: id } : { session_id: id, prompt_id: turn?.promptId };
+    queue = queue.then(async () => {
+      const { hookSpecificOutput, systemMessage: message } = await runHook({ hook_event_name: name, cwd: directory, ...who, ...fields });
+      if (message) client?.tui.showToast({ body: { message, variant: "info" } }).catch(() => undefined);
+      return hookSpecificOutput?.additionalContext;
+    });
     return queue;
   }
 
@@ -90,18 +104,31 @@ export const Waymark = async ({ directory }: { directory: string }) => {
     session(id).turn = undefined;
   }
 
+  async function contextFor(id: string, promptId: string, prompt: string): Promise<string> {
+    const { starting, parent, waiting } = session(id);
+    if (parent) {
+      sessions.set(id, { parent });
+      return (starting && (await send("SubagentStart", id, {}))) ?? "";
+    }
+    const opening = starting ? send("SessionStart", id, { source: starting }) : waiting;
+    sessions.set(id, { turn: { promptId, texts: new Map() } });
+    const recalled = send("UserPromptSubmit", id, { prompt });
+    return [await opening, await recalled].filter(Boolean).join("\n\n");
+  }
+
   return {
     async event({ event: { type, properties } }: { event: Event }): Promise<void> {
       const { sessionID, info, part } = properties;
       if (type === "session.created" && info) {
-        Object.assign(session(info.id), { starting: "startup", isSubagent: Boolean(info.parentID) });
+        const parent = info.parentID && (session(info.parentID).parent ?? info.parentID);
+        Object.assign(session(info.id), { starting: "startup", parent });
       } else if (type === "message.updated" && info?.sessionID && info.role === "assistant" && !info.summary) {
         const { turn } = session(info.sessionID);
         // Ids ascend, and an earlier message can still be updated after the next has begun.
         if (turn && info.id > (turn.messageId ?? "")) Object.assign(turn, { messageId: info.id, texts: new Map() });
       } else if (type === "message.part.updated" && part) {
         notePart(part);
-      } else if (type === "session.compacted" && sessionID && !session(sessionID).isSubagent) {
+      } else if (type === "session.compacted" && sessionID && !session(sessionID).parent) {
         session(sessionID).waiting = send("SessionStart", sessionID, { source: "compact" });
       } else if (type === "session.idle" && sessionID) {
         endTurn(sessionID);
@@ -112,13 +139,9 @@ export const Waymark = async ({ directory }: { directory: string }) => {
       { sessionID }: { sessionID: string },
       { message, parts }: { message: { id: string }; parts: Part[] },
     ): Promise<void> {
-      const current = session(sessionID);
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
-      if (current.isSubagent || typed.length === 0) return;
-      const opening = current.starting ? send("SessionStart", sessionID, { source: current.starting }) : current.waiting;
-      sessions.set(sessionID, { turn: { promptId: message.id, texts: new Map() } });
-      const recalled = send("UserPromptSubmit", sessionID, { prompt: typed.map((part) => part.text).join("\n") });
-      const text = [await opening, await recalled].filter(Boolean).join("\n\n");
+      if (typed.length === 0) return;
+      const text = await contextFor(sessionID, message.id, typed.map((part) => part.text).join("\n"));
       if (!text) return;
       // Parts are stored in the order of their ids.
       const id = `${parts.at(-1)?.id}waymark`;
@@ -137,9 +160,13 @@ export const Waymark = async ({ directory }: { directory: string }) => {
       { tool, sessionID, callID, args }: { tool: string; sessionID: string; callID: string; args: unknown },
       result?: ToolResult,
     ): Promise<void> {
-      if (session(sessionID).isSubagent) return;
       const tool_response = { output: result?.output ?? result?.content, exit_code: result?.metadata?.exit };
-      void send("PostToolUse", sessionID, { tool_name: tool, tool_input: args, tool_use_id: callID, tool_response });
+      const call = { tool_name: tool, tool_input: args, tool_use_id: callID, tool_response };
+      const text = await send("PostToolUse", sessionID, call);
+      if (!text || !result) return;
+      // An MCP tool's result is a list of parts, and any other's a string.
+      if (Array.isArray(result.content)) result.content.push({ type: "text", text });
+      else result.output = `${result.output ?? ""}\n\n${text}`;
     },
 
     async dispose(): Promise<void> {

@@ -4,8 +4,12 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use waymark_protocol::{
-    Harness, Result, Timestamp, control::DaemonStatus, health::Failure, model,
-    ops::admin::DoctorMemory, text::counted,
+    Harness, Result, Timestamp,
+    control::DaemonStatus,
+    health::Failure,
+    model,
+    ops::admin::{Diagnosis, DoctorMemory},
+    text::counted,
 };
 use waymark_shim::{Manager, Service};
 
@@ -30,9 +34,20 @@ struct Status {
     model: Model,
     /// Captured events that wait for the daemon.
     spooled: usize,
+    waiting: Waiting,
     /// The harnesses that are found on this machine.
     harnesses: Vec<HarnessStatus>,
     problems: Vec<Problem>,
+}
+
+/// What waits for the person, in all projects.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Waiting {
+    proposals: usize,
+    /// Those of the proposals that rest on their own words.
+    corrections: usize,
+    open_checkpoints: usize,
 }
 
 #[derive(Serialize)]
@@ -47,7 +62,7 @@ struct HarnessStatus {
 pub(super) fn run(context: &Context) -> Result<()> {
     let store = context.paths();
     let mut problems = Vec::new();
-    let daemon = examine_daemon(context, &mut problems);
+    let (daemon, waiting) = examine_daemon(context, &mut problems);
     let service = Service::installed(store);
     if let Some(service) = &service
         && service::is_outdated(context, service.clone())?
@@ -88,6 +103,7 @@ pub(super) fn run(context: &Context) -> Result<()> {
         service: service.map(|service| service.manager),
         model: if model::is_installed(store) { Model::Installed } else { Model::Missing },
         spooled: captures.spooled,
+        waiting,
         harnesses,
         problems,
     };
@@ -95,7 +111,7 @@ pub(super) fn run(context: &Context) -> Result<()> {
 }
 
 /// Starts the daemon if need be, since one that cannot start is the first thing to know.
-fn examine_daemon(context: &Context, problems: &mut Vec<Problem>) -> DaemonStatus {
+fn examine_daemon(context: &Context, problems: &mut Vec<Problem>) -> (DaemonStatus, Waiting) {
     let answers = context
         .wait(context.client.start())
         .and_then(|daemon| Ok((daemon, context.call(&DoctorMemory {})?)));
@@ -104,14 +120,18 @@ fn examine_daemon(context: &Context, problems: &mut Vec<Problem>) -> DaemonStatu
             problems.extend(
                 diagnosis.problems.into_iter().map(|found| Problem::new(found.message, found.fix)),
             );
-            daemon
+            let Diagnosis { counts, corrections, open_checkpoints, .. } = diagnosis;
+            (
+                daemon,
+                Waiting { proposals: counts.pending_conclusions, corrections, open_checkpoints },
+            )
         }
         Err(error) => {
             problems.push(Problem::from_error("Memory is not working", error));
             let store = context.paths();
             let (endpoint, store) =
                 (store.endpoint().display().to_string(), store.dir().display().to_string());
-            DaemonStatus { endpoint, store, ..DaemonStatus::default() }
+            (DaemonStatus { endpoint, store, ..DaemonStatus::default() }, Waiting::default())
         }
     }
 }
@@ -132,6 +152,23 @@ fn describe(status: &Status) -> String {
     ];
     if status.spooled > 0 {
         rows.push(("spool", format!("{} waiting", counted(status.spooled, "event"))));
+    }
+    let Waiting { proposals, corrections, open_checkpoints } = status.waiting;
+    if proposals > 0 {
+        let own = (corrections > 0)
+            .then(|| format!(", of which {corrections} in your own words and in force"));
+        rows.push((
+            "waiting",
+            format!(
+                "{}{}: waymark review",
+                counted(proposals, "proposal"),
+                own.unwrap_or_default()
+            ),
+        ));
+    }
+    if open_checkpoints > 0 {
+        let how = "`waymark call resume_work` lists a project's, `waymark forget ID` closes one";
+        rows.push(("open", format!("{}: {how}", counted(open_checkpoints, "checkpoint"))));
     }
     rows.extend(status.harnesses.iter().map(|found| (found.harness.title(), found.describe())));
     if status.harnesses.is_empty() {

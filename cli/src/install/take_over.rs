@@ -54,6 +54,10 @@ pub(super) fn offer(
         names.push(name.clone());
         settings.insert(name, value);
     }
+    if !stored.contains_key("strict_recall") {
+        names.push("strict_recall".into());
+        settings.insert("strict_recall".into(), true.into());
+    }
     if !carried.unclear.is_empty() {
         report.next_steps.push(format!(
             "Pathmark had no single plain value for {}; if you need them, set them in {}.",

@@ -1,7 +1,9 @@
 //! How sessions are captured, by hooks and by importers alike: what is kept of a turn, what is left out,
 //! and where events wait while the daemon is away.
 
+pub mod connected;
 pub mod health;
+pub mod nudge;
 mod opt_out;
 pub mod spool;
 mod tool_call;

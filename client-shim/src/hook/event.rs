@@ -26,5 +26,6 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
         _ => None,
     };
     let text = head_and_tail(&said, limits::TEXT_BYTES).into_owned();
-    Some(HookEvent { moment, at, deadline: None, turn: payload.turn(), text, tool })
+    let (turn, subagent) = (payload.turn(), payload.subagent());
+    Some(HookEvent { moment, at, deadline: None, turn, subagent, text, tool })
 }

@@ -98,14 +98,14 @@ fn handle(harness: &str, arguments: &Arguments, budget: Budget) -> Result<()> {
     })?;
     let store = StorePaths::resolve(arguments.store.as_deref())?;
     let payload = payload.inspect_err(|error| {
-        reply::print(harness, "", &HookReply::default());
+        reply::print(harness, &Payload::default(), &HookReply::default());
         let _ =
             health::note_failure(&store, harness, FailureKind::Unreadable, error, budget.began_at);
     })?;
     let payload = payload.unwrap_or_default();
     let harness = payload.sender(harness);
     let reply = answer(&store, harness, &payload, budget);
-    reply::print(harness, payload.name(), reply.as_ref().unwrap_or(&HookReply::default()));
+    reply::print(harness, &payload, reply.as_ref().unwrap_or(&HookReply::default()));
     reply.map(drop)
 }
 

@@ -51,7 +51,8 @@ fn tell(notice: &str, reply: &mut HookReply) {
         }
         context => context.or(Some(block)),
     };
-    reply.message = Some(notice);
+    let lines: Vec<String> = [notice].into_iter().chain(reply.message.take()).collect();
+    reply.message = Some(lines.join("\n"));
 }
 
 fn is_news(failure: &Failure, is_failing: bool) -> bool {

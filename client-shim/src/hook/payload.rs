@@ -4,7 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
-use waymark_protocol::{Harness, Result, harness::Trigger, ids, ops::hooks::Moment, text};
+use waymark_protocol::{
+    Harness, Result,
+    harness::{DELEGATING_TOOL, Trigger},
+    ids,
+    ops::hooks::Moment,
+    text,
+};
 
 use super::transcript;
 
@@ -25,6 +31,7 @@ pub(super) struct Payload {
     source: Option<String>,
     trigger: Option<String>,
     pub(super) prompt: Option<String>,
+    agent_id: Option<String>,
     prompt_id: Option<String>,
     turn_id: Option<String>,
     last_assistant_message: Option<String>,
@@ -91,6 +98,10 @@ impl Payload {
         first_label([&self.timestamp.as_ref().map(|time| time.get().replace('"', ""))])
     }
 
+    pub(super) fn subagent(&self) -> Option<String> {
+        first_label([&self.agent_id])
+    }
+
     pub(super) fn turn(&self) -> Option<String> {
         first_label([&self.prompt_id, &self.turn_id, &self.generation_id]).or_else(|| self.stamp())
     }
@@ -105,6 +116,10 @@ impl Payload {
                 Some("compact" | "clear") => Moment::Compacted,
                 _ => Moment::Start,
             },
+            Trigger::SubagentStart => Moment::SubagentStart,
+            Trigger::Delegation if self.tool_name.as_deref() == Some(DELEGATING_TOOL) => {
+                Moment::SubagentStart
+            }
             Trigger::Prompt => Moment::Prompt,
             Trigger::Tool | Trigger::ToolFailure => Moment::Tool,
             Trigger::AnswerAndStop | Trigger::Stop if may_go_on => Moment::Stop,
@@ -113,7 +128,7 @@ impl Payload {
             Trigger::ManualCompaction if self.trigger.as_deref() == Some("manual") => {
                 Moment::Compacting
             }
-            Trigger::ManualCompaction | Trigger::Stop => return None,
+            Trigger::ManualCompaction | Trigger::Stop | Trigger::Delegation => return None,
         })
     }
 

@@ -2,12 +2,15 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use waymark_protocol::{
     Harness,
     harness::{Dialect, Trigger},
+    json,
     ops::hooks::HookReply,
 };
+
+use super::payload::Payload;
 
 /// Codex discards the whole of an output that has a key it does not know.
 #[derive(Default, PartialEq, Serialize)]
@@ -27,7 +30,36 @@ struct Output<'a> {
 #[serde(rename_all = "camelCase")]
 struct Context<'a> {
     hook_event_name: &'a str,
-    additional_context: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    additional_context: Option<&'a str>,
+    /// Takes the place of all the tool's arguments.
+    #[serde(rename = "tool_input", skip_serializing_if = "Option::is_none")]
+    tool_input: Option<Task>,
+}
+
+/// The arguments with which Gemini CLI starts a subagent.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Task {
+    prompt: String,
+    #[serde(flatten)]
+    others: json::Object,
+}
+
+impl<'a> Context<'a> {
+    /// Gemini CLI takes no context before a tool, so a subagent's goes in front of its task.
+    fn new(harness: Harness, payload: &'a Payload, context: &'a str) -> Option<Self> {
+        let hook_event_name = payload.name();
+        if harness.trigger(hook_event_name) != Some(Trigger::Delegation) {
+            return Some(Self {
+                hook_event_name,
+                additional_context: Some(context),
+                tool_input: None,
+            });
+        }
+        let mut task: Task = serde_json::from_str(payload.tool_input.as_ref()?.get()).ok()?;
+        task.prompt = format!("{context}\n\n{}", task.prompt);
+        Some(Self { hook_event_name, additional_context: None, tool_input: Some(task) })
+    }
 }
 
 /// Cursor wants JSON even when there is nothing to say.
@@ -41,24 +73,21 @@ struct CursorOutput<'a> {
     followup_message: Option<&'a str>,
 }
 
-pub(super) fn print(harness: Harness, event_name: &str, reply: &HookReply) {
+pub(super) fn print(harness: Harness, payload: &Payload, reply: &HookReply) {
     let (context, request) = (reply.context.as_deref(), reply.before_stopping.as_deref());
     let json = if harness.facts().dialect == Some(Dialect::Cursor) {
         serde_json::to_string(&CursorOutput {
             goes_on: harness
                 .facts()
                 .events
-                .contains(&(event_name, Trigger::Prompt))
+                .contains(&(payload.name(), Trigger::Prompt))
                 .then_some(true),
             additional_context: context,
             followup_message: request,
         })
     } else {
         let output = Output {
-            hook_specific_output: context.map(|additional_context| Context {
-                hook_event_name: event_name,
-                additional_context,
-            }),
+            hook_specific_output: context.and_then(|text| Context::new(harness, payload, text)),
             decision: request.map(|_| "block"),
             reason: request,
             system_message: reply.message.as_deref(),

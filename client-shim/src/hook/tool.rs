@@ -23,6 +23,7 @@ const EDITORS: &str = "edit multiedit write notebookedit apply_patch patch write
     strreplace edit_file delete";
 const READERS: &str = "read read_file read_many_files grep grep_search glob ls list list_directory \
     webfetch web_fetch websearch google_web_search toolsearch";
+const FILE_READERS: &str = "read read_file view";
 const PATH_ARGUMENTS: [&str; 5] = ["file_path", "filePath", "notebook_path", "target_file", "path"];
 const PATCH_HEADINGS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
@@ -84,6 +85,10 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
     } else {
         is_one_of(READERS).then_some(false)
     };
+    let has_read = is_one_of(FILE_READERS) && status != ToolStatus::Error;
+    let read_file = if has_read { files_named(&input).pop() } else { None };
+    // Both pass context on only inside a result, and a tool that threw has none.
+    let drops_context = has_failed && matches!(dialect, Dialect::GeminiCli | Dialect::Opencode);
     shorten_strings(&mut input);
     let input = if input.is_null() { String::new() } else { input.to_string() };
     Some(ToolCall {
@@ -97,6 +102,8 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
         output,
         files_changed,
         changed_files,
+        read_file,
+        drops_context,
         hashes: None,
     })
 }

@@ -26,6 +26,7 @@ use crate::Client;
 pub(crate) fn serve(paths: StorePaths, caller: Caller, tools: Option<&str>) -> Result<()> {
     let configured = || Settings::for_client(&paths, &caller.overrides).tools.join(",");
     let tools = ToolSelection::parse(&tools.map_or_else(configured, str::to_owned))?;
+    let caller = Caller { compact: tools.is_compact(), ..caller };
     let shim = Shim {
         client: Arc::new(Client::new(paths)),
         caller,

@@ -1,9 +1,11 @@
 //! The formats of the files in which a project can keep its own notes. Nothing here touches a disk.
 
 mod agents;
+pub mod built_in;
 mod initiative;
 mod issue_log;
 pub mod markdown;
+pub mod outline;
 mod text_file;
 
 pub use self::{

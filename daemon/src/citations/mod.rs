@@ -3,6 +3,7 @@
 //! Nothing is cached between requests, so an answer is never older than the files.
 
 mod check;
+mod files;
 #[cfg(feature = "fuzz")]
 pub(crate) mod fuzz;
 mod mentions;
@@ -15,5 +16,6 @@ mod take;
 
 pub(crate) use self::{
     check::Checker,
+    files::{defines, is_gone},
     take::{Cited, retake, take},
 };

@@ -6,7 +6,7 @@ use waymark_protocol::{
     view::{Checks, CodeState},
 };
 
-use super::offer::Section;
+use super::section::Section;
 use crate::{call::Call, sessions::echoes};
 
 /// How answers begin that are only a report of progress. Other systems captured those too.
@@ -27,29 +27,51 @@ pub(super) fn objection(
     record: &Record,
     checks: &Checks,
     section: Section,
-    prompt: Option<&str>,
 ) -> Result<Option<&'static str>> {
-    // These go in with the warning: a person stands behind a rule, and a known error is there again.
+    // These go in with the warning: a person stands behind a rule, a known error is there again, and
+    // unfinished work may have moved its files.
     let outlives_its_code =
-        record.standing() == Standing::Approved || section == Section::KnownErrors;
-    Ok(if record.is_quarantined() {
-        Some("it is quarantined")
-    } else if checks.code == Some(CodeState::Missing) && !outlives_its_code {
-        Some("the code that it cites is gone")
-    } else if record.standing() != Standing::Captured {
-        None
-    } else if call.read(|snapshot| echoes::repeats_forgotten(snapshot, record))? {
-        Some("it repeats something that was forgotten")
-    } else {
-        objection_to_turn(record, prompt.unwrap_or_default())
+        record.standing() == Standing::Approved || section <= Section::KnownErrors;
+    // A turn names many files in passing, so it is out of date only when all of them are gone.
+    let is_gone = match record.standing() {
+        Standing::Captured => {
+            checks.code.is_some()
+                && checks.citations.iter().all(|cited| cited.state == CodeState::Missing)
+        }
+        _ => checks.code == Some(CodeState::Missing),
+    };
+    if is_gone && !outlives_its_code {
+        return Ok(Some("the code that it cites is gone"));
+    }
+    match to_noise(record).filter(|_| section != Section::Remedies) {
+        Some(objection) => Ok(Some(objection)),
+        None => to_companion(call, record),
+    }
+}
+
+/// Why nothing that quotes this record should be given.
+pub(super) fn to_companion(call: &Call, record: &Record) -> Result<Option<&'static str>> {
+    call.read(|snapshot| {
+        Ok(if record.is_quarantined() {
+            Some("it is quarantined")
+        } else if record.standing() != Standing::Captured {
+            None
+        } else if echoes::repeats_forgotten(snapshot, record)? {
+            Some("it repeats something that was forgotten")
+        } else if echoes::repeats_contradicted(call, snapshot, record)? {
+            Some("it repeats something that a check contradicted")
+        } else {
+            None
+        })
     })
 }
 
-fn objection_to_turn(turn: &Record, said: &str) -> Option<&'static str> {
+/// Why a captured record is no part of what was said, if it is not.
+pub(super) fn to_noise(turn: &Record) -> Option<&'static str> {
     let opening = text::first_chars(&turn.text, 20).to_lowercase().replace('’', "'");
     let is_foreign_answer = turn.has_tag(tags::ROLE_ASSISTANT) && turn.meta.origin.is_none();
-    if text::one_line(&turn.text).eq_ignore_ascii_case(&text::one_line(said)) {
-        Some("it only repeats the prompt")
+    if turn.standing() != Standing::Captured || turn.has_tag(tags::ROLE_COMMIT) {
+        None
     } else if turn.has_tag(tags::ROLE_TOOL) {
         Some("it is a tool's output")
     } else if wrappers::strip(&turn.text) != turn.text.trim() {

@@ -13,7 +13,9 @@ use waymark_protocol::{
 
 use super::{
     block::Block,
-    offer::{Candidate, Offer, Section, Situation},
+    offer::{Candidate, Offer},
+    section::Section,
+    situation::Situation,
 };
 use crate::records::pins;
 

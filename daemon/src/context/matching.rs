@@ -1,59 +1,37 @@
-//! What a prompt or a failure brings to mind: rules, then known errors and what agents saved on purpose,
-//! and only when none of those matches, what was said in earlier sessions.
+//! What a prompt or a failure brings to mind of what agents saved or learned.
 
 use waymark_engine::{
-    recall::{Match, Prompt},
-    store::{Filter, Place, Snapshot},
+    recall::Match,
+    store::{Filter, Place},
 };
 use waymark_protocol::{
-    Record, Result, Standing,
+    Result, Standing,
     ops::{
         issues::Issue,
         notes::{self as note_ops, Note},
     },
-    record::FacetData,
+    record::{FacetData, Remedy},
     text,
 };
 
 use super::{
     block::Block,
     excerpt,
-    offer::{Candidate, Offer, Ranked, Section, Situation, in_reach},
+    offer::{Candidate, Offer},
+    rules,
+    section::Section,
+    situation::{Situation, in_reach},
 };
-use crate::{
-    call::Call,
-    find::Find,
-    records::known_errors,
-    sessions::{self, Role, Session},
-};
+use crate::{doc_cache, find::Find, records::known_errors, sessions::remedies};
 
-const MAX_RULES: usize = 5;
 /// What agents saved fills the places that rules leave, and has at least these.
 const MIN_NOTES: usize = 2;
-/// Captured turns are asked for in excess, since the session's own are among the best matches.
-const SPARE_TURNS: usize = 6;
 const MAX_ELSEWHERE: usize = 2;
 /// Other projects' matches are picked from among this many, which include the caller's own.
 const CANDIDATES_ANYWHERE: usize = 10;
 
-pub(super) fn rank<'a>(call: &Call, prompt: &'a Prompt<'a>) -> Result<Ranked<'a>> {
-    let rules = in_reach(call, Standing::Approved)?;
-    let notes = Find::new(call, in_reach(call, Standing::Unreviewed)?)?;
-    let turns = turn_filter(call)?;
-    let [rules, notes, turns] =
-        prompt.within([(&rules).into(), notes.corpus(), (&turns).into()])?;
-    Ok(Ranked { prompt, rules, notes, turns })
-}
-
-pub(super) fn rules(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
-    let Some(ranked) = &now.ranked else { return Ok(Offer::default()) };
-    let mut matches = ranked.rules.matches(MAX_RULES)?;
-    matches.sort_by_key(|found| found.record.project_name().is_none());
-    Ok(offer(Section::Matching, matches))
-}
-
 pub(super) fn fixes(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
-    let shown = match now.query.or(now.occasion.failure) {
+    let shown = match now.query.or(now.occasion.failure.map(|tool| tool.output.as_str())) {
         Some(shown) if now.call.settings.proactive_recall => shown,
         _ => return Ok(Offer::default()),
     };
@@ -61,28 +39,33 @@ pub(super) fn fixes(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
     Ok(Offer::of(known_errors::shown_by(now.call, shown)?.into_iter().map(candidate)))
 }
 
-pub(super) fn notes(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
-    let Some(ranked) = &now.ranked else { return Ok(Offer::default()) };
-    let places = (MAX_RULES - block.offered(Section::Matching)).max(MIN_NOTES);
-    Ok(offer(Section::Matching, ranked.notes.matches(places)?))
+/// The command that last did the job after this error.
+pub(super) fn remedies(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
+    let failed =
+        now.occasion.failure.filter(|_| now.call.settings.proactive_recall && now.most_turns() > 0);
+    let Some((tool, error)) =
+        failed.and_then(|tool| Some((tool, remedies::error_of(&tool.output)?)))
+    else {
+        return Ok(Offer::default());
+    };
+    let docs = now
+        .snapshot
+        .newest(&Filter { facet: Some(Remedy::NAME.into()), ..now.turns()? }, usize::MAX)?;
+    let known =
+        doc_cache::derived(now.call, now.snapshot, &docs, |record| record.facet::<Remedy>())?;
+    let applies = |remedy: &Remedy| remedies::applies(remedy, &error, &tool.command);
+    let found = docs.iter().zip(known).find(|(_, remedy)| remedy.as_ref().is_some_and(applies));
+    let record = found.map(|(doc, _)| now.snapshot.record(*doc)).transpose()?;
+    Ok(Offer::of(
+        record.map(|record| Candidate::new(Section::Remedies, record, "followed the same error")),
+    ))
 }
 
-/// A request is worth little without its answer, so that follows it.
-pub(super) fn earlier_turns(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
-    let limit = now.call.settings.raw_recall_limit as usize;
-    let has_better = block.offered(Section::Matching) + block.offered(Section::KnownErrors) > 0;
-    let ranked = match &now.ranked {
-        Some(ranked) if limit > 0 && !has_better => ranked,
-        _ => return Ok(Offer::default()),
-    };
-    let filter = turn_filter(now.call)?;
-    let mut turns = Vec::new();
-    for found in ranked.turns.matches(limit + SPARE_TURNS)? {
-        let answer = answer_to(now.snapshot, &found.record, &filter)?;
-        turns.push(found);
-        turns.extend(answer.map(Match::from));
-    }
-    Ok(Offer { max_items: Some(limit), ..offer(Section::Matching, turns) })
+pub(super) fn notes(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
+    let Some(ranked) = &now.ranked else { return Ok(Offer::default()) };
+    let places =
+        rules::MAX_MATCHING.saturating_sub(block.count(Section::MatchingRules)).max(MIN_NOTES);
+    Ok(offer(Section::Matching, ranked.notes.matches(places)?))
 }
 
 /// Their resolved issues, decisions and learnings, if the setting lets them in. A preference holds only
@@ -113,46 +96,20 @@ pub(super) fn other_projects(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
     Ok(offer(Section::OtherProjects, matches))
 }
 
-fn turn_filter(call: &Call) -> Result<Filter> {
-    Ok(Filter {
-        // What was said outside any project was not meant for all of them.
-        place: Place::of(call.project.as_ref()),
-        created_from: Some(call.now().minus_days(call.settings.raw_recall_days)),
-        ..in_reach(call, Standing::Captured)?
-    })
-}
-
-fn answer_to(snapshot: &Snapshot<'_>, said: &Record, filter: &Filter) -> Result<Option<Record>> {
-    let (Role::Prompt, Some(session)) = (Role::of(said), sessions::id_of(said)) else {
-        return Ok(None);
-    };
-    let Some((doc, _)) = snapshot.locate(&said.id, filter)? else { return Ok(None) };
-    Session::load(snapshot, session, filter)?.turn_with(doc).map_or(Ok(None), |turn| turn.answer())
-}
-
-fn offer(section: Section, matches: Vec<Match>) -> Offer {
-    Offer::of(matches.into_iter().map(|found| Candidate {
-        section,
-        quoted: excerpt::of(&found.record, &found.matched_terms),
-        reason: reason(&found),
-        record: found.record,
+pub(super) fn offer(section: Section, matches: Vec<Match>) -> Offer {
+    Offer::of(matches.into_iter().map(|found| {
+        let (quoted, reason) = (excerpt::of(&found.record, &found.matched_terms), reason(&found));
+        Candidate::quoting(section, quoted, found.record, &reason)
     }))
 }
 
 fn reason(found: &Match) -> String {
-    let Some(explanation) = &found.explanation else {
-        return "answers a request that matches".into();
+    let what = match found.matched_terms.as_slice() {
+        [] => "in meaning".into(),
+        terms => text::preview(&terms.join(", "), 120),
     };
-    let what = if found.matched_terms.is_empty() {
-        "in meaning".into()
-    } else {
-        found.matched_terms.join(", ")
-    };
-    let gate = &explanation.gate;
-    format!(
-        "matches {} (evidence {:.2}, {:.2} needed)",
-        text::shorten(&what, 120),
-        gate.evidence,
-        gate.needed
-    )
+    let gate = found.explanation.as_ref().map(|explanation| &explanation.gate);
+    let evidence =
+        gate.map(|gate| format!(" (evidence {:.2}, {:.2} needed)", gate.evidence, gate.needed));
+    format!("matches {what}{}", evidence.unwrap_or_default())
 }

@@ -4,36 +4,56 @@
 //! fails the checks, keeps to the budget, renders the rest and says what to log.
 
 mod block;
+mod carrying_on;
 mod checks;
+mod code;
 mod engineering;
+mod episode;
 mod excerpt;
 mod in_context;
+mod later;
 mod matching;
 mod offer;
 mod opening;
+mod passages;
+mod rules;
+mod section;
+mod situation;
+mod transcript;
 
 use waymark_capture::head_and_tail;
 use waymark_engine::recall::Prompt;
 use waymark_protocol::Result;
 
-use self::offer::{Offer, Situation};
+use self::{offer::Offer, situation::Situation};
 use crate::call::Call;
 
-pub(crate) use self::{block::Block, in_context::InContext, offer::Occasion, opening::rules};
+pub(crate) use self::{
+    block::Block,
+    in_context::InContext,
+    rules::in_scope as rules,
+    situation::{Occasion, Opening},
+};
 
 type Source = fn(&Situation<'_>, &Block<'_>) -> Result<Offer>;
 
 /// In the order in which they get room. A source sees what the earlier ones offered.
-const SOURCES: [Source; 11] = [
+const SOURCES: [Source; 17] = [
     opening::doubt_about_project,
-    opening::open_checkpoints,
-    opening::standing_rules,
+    rules::standing,
+    rules::matching,
+    rules::left_out,
+    rules::corrections,
+    carrying_on::checkpoints,
+    carrying_on::last_session,
     opening::waiting_proposals,
     opening::consolidation_nudge,
-    matching::rules,
     matching::fixes,
+    matching::remedies,
     matching::notes,
-    matching::earlier_turns,
+    code::notes_on_names,
+    code::notes_on_files,
+    passages::matching,
     matching::other_projects,
     engineering::rows,
 ];
@@ -46,15 +66,19 @@ pub(crate) fn gather<'a>(
     occasion: Occasion<'a>,
     in_context: &'a InContext,
 ) -> Result<Block<'a>> {
-    let mut block = Block::for_hook(call, occasion.prompt, in_context);
+    let mut block = Block::for_hook(call, in_context);
+    if occasion.is_empty() {
+        return Ok(block);
+    }
     let said = if call.settings.proactive_recall { occasion.prompt } else { None };
     let query = said.map(|said| head_and_tail(said, QUERY_BYTES));
     call.read(|snapshot| {
         let prompt = query.as_deref().map(|query| Prompt::new(snapshot, query)).transpose()?;
-        let ranked = prompt.as_ref().map(|prompt| matching::rank(call, prompt)).transpose()?;
-        let situation = Situation { call, snapshot, occasion, query: query.as_deref(), ranked };
+        let situation =
+            Situation::new(call, snapshot, occasion, query.as_deref().zip(prompt.as_ref()))?;
         SOURCES.iter().try_for_each(|source| {
-            let offer = source(&situation, &block)?;
+            let mut offer = source(&situation, &block)?;
+            later::add_to_notes(&situation, &block, &mut offer.candidates)?;
             block.take(offer)
         })
     })?;

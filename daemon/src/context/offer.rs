@@ -1,40 +1,8 @@
-//! What a source is told, and what it gives back.
+//! What a source gives back.
 
-use waymark_engine::{
-    recall::{Prompt, PromptMatches},
-    store::{Filter, Snapshot},
-};
-use waymark_protocol::{Record, Result, Standing, ops::conclusions::SnapshotSection};
+use waymark_protocol::Record;
 
-use super::excerpt;
-use crate::call::Call;
-
-/// What has just happened in a session.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Occasion<'a> {
-    /// Whether the context lacks what a session starts with.
-    pub(crate) is_opening: bool,
-    pub(crate) prompt: Option<&'a str>,
-    /// The output of a tool that failed.
-    pub(crate) failure: Option<&'a str>,
-}
-
-pub(super) struct Situation<'a> {
-    pub(super) call: &'a Call,
-    pub(super) snapshot: &'a Snapshot<'a>,
-    pub(super) occasion: Occasion<'a>,
-    /// As much of the prompt as is matched. Absent if prompts recall nothing.
-    pub(super) query: Option<&'a str>,
-    pub(super) ranked: Option<Ranked<'a>>,
-}
-
-/// The prompt, scored in one pass against all that is in reach.
-pub(super) struct Ranked<'a> {
-    pub(super) prompt: &'a Prompt<'a>,
-    pub(super) rules: PromptMatches<'a>,
-    pub(super) notes: PromptMatches<'a>,
-    pub(super) turns: PromptMatches<'a>,
-}
+use super::{excerpt, section::Section};
 
 #[derive(Default)]
 pub(crate) struct Offer {
@@ -44,50 +12,37 @@ pub(crate) struct Offer {
     pub(super) max_items: Option<usize>,
     /// The characters that they may take together. One is allowed however few these are.
     pub(super) max_chars: Option<usize>,
+    /// Whether the others only add to the first, and go if it does.
+    pub(super) hangs_on_first: bool,
     /// How many more there are, which could never have fitted.
     pub(super) unread: usize,
-    /// Short lines in Waymark's own words.
+    /// Short lines in Waymark's own words: for the agent, and for the person.
     pub(super) remarks: Vec<String>,
+    pub(super) notices: Vec<String>,
+    /// Whether a passage would be given if the agent read code that it names.
+    pub(super) has_lead: bool,
 }
 
 pub(super) struct Candidate {
     pub(super) section: Section,
     pub(super) record: Record,
-    /// What is shown of it. It has been through [`text::quote`].
+    /// The other records that are quoted with it. Each must pass the checks too.
+    pub(super) with: Vec<Record>,
+    /// What is shown of them. It has been through [`waymark_protocol::text::quote`].
     pub(super) quoted: String,
+    /// Takes the place of the record's standing, age and origin.
+    pub(super) label: Option<String>,
     pub(super) reason: String,
-}
-
-/// In the order in which they are shown.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Section {
-    Checkpoints,
-    Rules(SnapshotSection),
-    Matching,
-    KnownErrors,
-    OtherProjects,
-    Engineering,
-}
-
-impl Section {
-    pub(super) fn heading(self) -> &'static str {
-        match self {
-            Self::Checkpoints => "Unfinished work (`resume_work` gives all of it):",
-            Self::Rules(SnapshotSection::User) => "[USER]",
-            Self::Rules(SnapshotSection::Project) => "[PROJECT]",
-            Self::Rules(SnapshotSection::Agent) => "[AGENT]",
-            Self::Matching => "Matching this prompt:",
-            Self::KnownErrors => "Known errors that look like this one:",
-            Self::OtherProjects => "From other projects:",
-            Self::Engineering => "About this project (Waymark never runs a stored command):",
-        }
-    }
 }
 
 impl Candidate {
     /// A record that was not found by its words, so it is shown from its start.
     pub(super) fn new(section: Section, record: Record, reason: &str) -> Self {
-        Self { section, quoted: excerpt::of(&record, &[]), record, reason: reason.into() }
+        Self::quoting(section, excerpt::of(&record, &[]), record, reason)
+    }
+
+    pub(super) fn quoting(section: Section, quoted: String, record: Record, reason: &str) -> Self {
+        Self { section, record, with: Vec::new(), quoted, label: None, reason: reason.into() }
     }
 }
 
@@ -99,11 +54,4 @@ impl Offer {
     pub(super) fn remark(remark: String) -> Self {
         Self { remarks: vec![remark], ..Self::default() }
     }
-}
-
-/// The records of one standing that automatic recall may use: this project's and the global ones, in
-/// exactly the caller's namespace.
-pub(super) fn in_reach(call: &Call, standing: Standing) -> Result<Filter> {
-    let here = call.here(Filter { standings: vec![standing], ..Filter::default() })?;
-    Ok(Filter { place: here.place.or_global(), skip_quarantined: true, ..here })
 }

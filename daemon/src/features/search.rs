@@ -1,38 +1,121 @@
 //! Searching and recalling on request.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, iter::successors};
 
+use jiff::tz::TimeZone;
 use waymark_engine::{
     recall::{self, Match},
     store::{Filter, Place, Sessions},
 };
 use waymark_protocol::{
-    RecordId, Result, Standing,
+    Error, Record, RecordId, Result, Standing, Timestamp,
     ops::search::{
-        Context, Explanation, GetContext, Hit, MatchedElsewhere, RecallMemory, Recalled,
-        SearchMemory, SearchResults, UsedMemory, Within,
+        CompactResults, Context, Explanation, GetContext, Hit, MatchedElsewhere, RecallMemory,
+        Recalled, SearchMemory, SearchResults, UsedMemory, Within,
     },
-    text,
+    tags, text,
 };
 
 use crate::{
     call::Call,
     find::{Find, Matching},
+    history,
     operations::Operations,
+    sessions::{self, Role, Session, asking},
     view::{self, DIGEST_CHARS},
 };
 
+/// How many turns come with one that is opened.
+const OPENED_TURNS: usize = 8;
+
 pub(super) fn register(operations: &mut Operations) {
     operations.add(search_memory);
+    operations.add_compact(search_compactly);
     operations.add(recall_memory);
     operations.add(get_context);
 }
 
-fn search_memory(call: &Call, search: SearchMemory) -> Result<SearchResults> {
-    let filter = filter(call, &search.within)?;
-    let matches = ranked(call, Matching::Any, &search.query, filter, search.limit)?;
+pub(crate) fn search_memory(call: &Call, search: SearchMemory) -> Result<SearchResults> {
+    let matches = searched(call, &search)?;
     let explained = Explained::of(&matches, search.explain);
     results(call, &view::hits(call, matches), &search, &explained)
+}
+
+fn search_compactly(call: &Call, search: SearchMemory) -> Result<CompactResults> {
+    let mut matches = searched(call, &search)?;
+    matches.iter_mut().filter(|_| !search.explain).for_each(|found| found.explanation = None);
+    let (id, filter) =
+        (Vec::from_iter(opened_id(&search).map(str::to_owned)), filter(call, &search.within)?);
+    let elsewhere = matched_elsewhere(call, &search.query, &id, &filter)?;
+    Ok(view::compact(
+        call,
+        matches,
+        search.offset.filter(|_| !id.is_empty()).unwrap_or(0),
+        elsewhere,
+    ))
+}
+
+fn searched(call: &Call, search: &SearchMemory) -> Result<Vec<Match>> {
+    let filter = filter(call, &search.within)?;
+    let Some(id) = opened_id(search) else {
+        return ranked(call, Matching::Any, &search.query, filter, search.limit);
+    };
+    let mut opened = by_ids(call, filter.clone(), &[id.to_owned()], search.offset)?;
+    if let ([only], None) = (opened.as_slice(), search.offset) {
+        let limit = search.limit.unwrap_or(OPENED_TURNS);
+        if let Some(around) = around(call, &only.record, &filter, limit)? {
+            opened = around.into_iter().map(Match::from).collect();
+        }
+    }
+    Ok(opened)
+}
+
+fn opened_id(search: &SearchMemory) -> Option<&str> {
+    text::given(search.id.as_deref())
+}
+
+/// A commit with its reverts, or a turn with its exchange and what followed.
+fn around(
+    call: &Call,
+    record: &Record,
+    filter: &Filter,
+    limit: usize,
+) -> Result<Option<Vec<Record>>> {
+    if record.has_tag(tags::ROLE_COMMIT) {
+        return Ok(history::commits(call).map(|all| {
+            let chain = successors(all.named(&record.id), |place| all.revert_of(*place));
+            chain.take(limit).map(|place| all.record(place)).collect()
+        }));
+    }
+    let Some(session) = sessions::id_of(record).filter(|_| Role::of(record) != Role::Activity)
+    else {
+        return Ok(None);
+    };
+    call.read(|snapshot| {
+        let Some(doc) = snapshot.doc_of(&record.id)? else { return Ok(None) };
+        let exchanges = Session::load(snapshot, session, filter)?.exchanges();
+        let turns: Vec<_> =
+            exchanges.into_iter().skip_while(|turns| !turns.contains(&doc)).flatten().collect();
+        let first =
+            turns.iter().position(|turn| *turn == doc).map(|at| (at + 1).saturating_sub(limit));
+        first
+            .map(|first| snapshot.records(&turns[first..turns.len().min(first + limit)]))
+            .transpose()
+    })
+}
+
+/// Each text from its character at `offset`.
+fn by_ids(
+    call: &Call,
+    filter: Filter,
+    ids: &[String],
+    offset: Option<usize>,
+) -> Result<Vec<Match>> {
+    let from_offset = |mut record: Record| {
+        record.text.drain(..text::first_chars(&record.text, offset.unwrap_or(0)).len());
+        Match::from(record)
+    };
+    Ok(Find::new(call, filter)?.with_commits()?.by_ids(ids)?.into_iter().map(from_offset).collect())
 }
 
 fn recall_memory(call: &Call, recall: RecallMemory) -> Result<Recalled> {
@@ -40,7 +123,7 @@ fn recall_memory(call: &Call, recall: RecallMemory) -> Result<Recalled> {
     let matches = if recall.ids.is_empty() {
         ranked(call, Matching::Strong, &recall.query, filter, recall.limit)?
     } else {
-        Find::new(call, filter)?.by_ids(&recall.ids)?.into_iter().map(Match::from).collect()
+        by_ids(call, filter, &recall.ids, recall.offset)?
     };
     let explained = Explained::of(&matches, recall.explain);
     recalled(call, &view::hits(call, matches), &recall, &explained)
@@ -114,8 +197,25 @@ pub(crate) fn context(call: &Call, hits: &[Hit], request: &GetContext) -> Result
     }))
 }
 
-pub(crate) fn filter(call: &Call, Within { scope, kind, project }: &Within) -> Result<Filter> {
-    Ok(Filter { kind: *kind, ..call.filter_in(scope, project.as_deref())? })
+pub(crate) fn filter(call: &Call, within: &Within) -> Result<Filter> {
+    let Within { scope, kind, project, since, until } = within;
+    // A day is the person's own, and `until` takes in the whole of it.
+    let limit = |name: &str, given: &Option<String>, days_on: i64| {
+        let time = |given: &str| -> Result<Timestamp> {
+            let time = Timestamp::parse_in(given, &TimeZone::system());
+            let time =
+                time.map_err(|error| Error::invalid(format!("`{name}`: {}", error.message)))?;
+            Ok(time.plus_days(if given.contains(':') { 0 } else { days_on }))
+        };
+        text::given(given.as_deref()).map(time).transpose()
+    };
+    let (created_from, created_before) = (limit("since", since, 0)?, limit("until", until, 1)?);
+    Ok(Filter {
+        kind: *kind,
+        created_from,
+        created_before,
+        ..call.filter_in(scope, project.as_deref())?
+    })
 }
 
 /// Counts the turns that `filter` keeps back for being another project's: those with one of `ids`,
@@ -152,7 +252,12 @@ pub(crate) fn ranked(
     limit: Option<usize>,
 ) -> Result<Vec<Match>> {
     let limit = limit.unwrap_or(call.settings.max_search_results.clamp(1, 50) as usize);
-    Find::new(call, filter)?.by_text(text, matching, limit)
+    // The prompt that an agent is working on matches its search best, and tells it nothing.
+    let (asking, find) = (asking::turn(call), Find::new(call, filter)?.with_commits()?);
+    let mut matches = find.by_text(text, matching, limit + usize::from(asking.is_some()))?;
+    matches.retain(|found| asking.as_ref().is_none_or(|turn| !turn.began_with(&found.record)));
+    matches.truncate(limit);
+    Ok(matches)
 }
 
 /// The explanations of some matches by id, or none if they were not asked for.

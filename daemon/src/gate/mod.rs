@@ -107,12 +107,12 @@ impl<'a, 'store> Changes<'a, 'store> {
             let named = tags::value(&given, tags::PROJECT).map(str::to_owned);
             let workspace = tags::value(&given, tags::WORKSPACE)
                 .map(|hash| format!("{}{hash}", tags::WORKSPACE));
-            let is_placement = |tag: &str| {
-                [tags::NAMESPACE, tags::PROJECT, tags::WORKSPACE].iter().any(|p| tag.starts_with(p))
-            };
-            given.retain(|tag| !is_placement(tag));
+            given.retain(|tag| !tags::is_placement(tag));
             given.extend(
-                record.tags.drain(..).filter(|tag| is_placement(tag) || tags::is_reserved(tag)),
+                record
+                    .tags
+                    .drain(..)
+                    .filter(|tag| tags::is_placement(tag) || tags::is_reserved(tag)),
             );
             record.tags = given;
             if tags::any_global(&record.tags) {

@@ -54,6 +54,7 @@ impl Tools {
         let mut settings = self.0.config.current().settings.clone();
         settings.apply(&caller.overrides);
         let offered = ToolSelection::parse(&settings.tools.join(",")).map_err(refuse)?;
+        caller.compact = offered.is_compact();
         Ok(Client { caller, offered, result_chars: settings.result_chars as usize })
     }
 }

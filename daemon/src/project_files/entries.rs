@@ -21,7 +21,7 @@ use waymark_protocol::{
     tags,
 };
 
-use super::Site;
+use super::{Site, built_in};
 use crate::{
     call::Call,
     doc_cache,
@@ -78,11 +78,20 @@ pub(crate) fn entries(call: &Call, filter: &Filter) -> Result<Entries> {
         let stored: HashSet<_> = stored.iter().map(|record| content(record)).collect();
         entries.retain(|entry| stored.is_empty() || !stored.contains(&content(&entry.record)));
     }
+    if filter.facet.is_none() && call.is_within(filter)? {
+        entries.extend(
+            built_in::entries(call)?.into_iter().filter(|entry| admits(filter, &entry.record)),
+        );
+    }
     Ok(entries)
 }
 
-/// The entry of a project file that has this id.
+/// The entry of a project file, or of a harness's own memory, that has this id.
 pub(crate) fn entry(call: &Call, id: &str) -> Result<Option<Record>> {
+    if id.starts_with(built_in::ID_PREFIX) {
+        let found = built_in::entries(call)?.into_iter().find(|entry| entry.record.id == id);
+        return Ok(found.map(|entry| entry.record.clone()));
+    }
     Ok(entry_in_files(call, id)?.map(|(_, record)| record))
 }
 
@@ -218,7 +227,8 @@ fn finish<F: FacetData>(site: &Site, mut record: Record, facet: &F) -> Result<Re
     Ok(record)
 }
 
-fn in_files(call: &Call, filter: &Filter) -> Result<Entries> {
+/// Like [`entries`], whatever the store holds.
+pub(crate) fn in_files(call: &Call, filter: &Filter) -> Result<Entries> {
     let namespace = call.own_namespace()?;
     let sites = sites_within(call, filter)?;
     let entries = sites

@@ -3,6 +3,7 @@
 //! An entry of a file is never copied to the log. It is read as a record that exists only in memory,
 //! and read again whenever its file has changed.
 
+mod built_in;
 mod edit;
 mod entries;
 mod folder;
@@ -12,8 +13,9 @@ mod site;
 pub(crate) use self::{
     edit::{edit_entry, mirror_preference, screened, screened_for_agents},
     entries::{
-        Cached, cached, entries, entry, entry_in_files, initiative_file, initiative_record,
-        is_in_file, issue_log_faults, issue_record, note_id, note_record, of_facet,
+        Cached, cached, entries, entry, entry_in_files, in_files, initiative_file,
+        initiative_record, is_in_file, issue_log_faults, issue_record, note_id, note_record,
+        of_facet,
     },
     folder::Folder,
     site::{Site, Target, children, folder_named, opt_in},

@@ -10,7 +10,11 @@ use waymark_protocol::{
     tags,
 };
 
-use crate::{call::Call, gate::Changes, records};
+use crate::{
+    call::Call,
+    gate::Changes,
+    records::{self, corrections},
+};
 
 const MOST_EVIDENCE: usize = 100;
 
@@ -35,8 +39,9 @@ pub(crate) fn put_forward(
     record.kind = Kind::Conclusion;
     record.supersedes =
         withdrawn.map_or(replaces.map(|old| old.id.clone()), |old| old.supersedes.clone());
+    record.meta.said = corrections::basis(changes.call(), changes, &record, replaces)?;
     let known = same_claim(changes, &record, replaces)?;
-    match known.map(|known| with_evidence(changes, known, &record.evidence_ids)).transpose()? {
+    match known.map(|known| with_evidence(changes, known, &record)).transpose()? {
         Some(known) if known.standing() == Standing::Approved => {
             return Ok(Proposed::AlreadyApproved {
                 created: false,
@@ -65,19 +70,16 @@ pub(crate) fn put_forward(
 }
 
 /// A claim that is made again gains the new evidence, which would otherwise wait for ever.
-fn with_evidence(
-    changes: &mut Changes<'_, '_>,
-    mut known: Record,
-    ids: &[RecordId],
-) -> Result<Record> {
-    let room = MOST_EVIDENCE.saturating_sub(known.evidence_ids.len());
-    let new: Vec<_> =
-        ids.iter().filter(|id| !known.evidence_ids.contains(id)).take(room).cloned().collect();
-    if new.is_empty() {
-        return Ok(known);
+fn with_evidence(changes: &mut Changes<'_, '_>, known: Record, again: &Record) -> Result<Record> {
+    let mut gained = known.clone();
+    let new = again.evidence_ids.iter().filter(|id| !known.evidence_ids.contains(id));
+    gained
+        .evidence_ids
+        .extend(new.take(MOST_EVIDENCE.saturating_sub(known.evidence_ids.len())).cloned());
+    if known.standing() == Standing::Pending && again.meta.said.is_some() {
+        gained.meta.said.clone_from(&again.meta.said);
     }
-    known.evidence_ids.extend(new);
-    changes.put(known)
+    if gained == known { Ok(known) } else { changes.put(gained) }
 }
 
 /// Whether two states differ in anything that an approval covers: text, tags, scope or expiry.
@@ -153,6 +155,9 @@ fn pending(proposal: Record, created: bool) -> Proposed {
         _ if proposal.is_quarantined() => {
             "It reads like an attempt to instruct an agent, so it cannot be approved as worded."
                 .into()
+        }
+        _ if proposal.meta.said.is_some() => {
+            "The person's own words hold in this project already; this wording waits for their approval.".into()
         }
         Some(old) => format!("{old} stays in force until the person approves this one."),
         None => "It is not recalled until the person approves it.".into(),

@@ -7,7 +7,7 @@ use crate::{
     call::Call,
     citations::{self, Cited},
     gate::Changes,
-    project_files,
+    history, project_files,
 };
 
 /// Marks `old` as replaced by the record with the id `successor`.
@@ -31,7 +31,16 @@ pub(crate) fn whole(call: &Call, id: &str, filter: &Filter) -> Result<Record> {
     let logged = call.read(|snapshot| {
         snapshot.locate(id.trim(), filter)?.map(|(doc, _)| snapshot.with_history(doc)).transpose()
     })?;
-    logged.map_or_else(|| project_files::entry(call, id)?.ok_or_else(|| unknown(id)), Ok)
+    let elsewhere =
+        || project_files::entry(call, id)?.or_else(|| commit(call, id)).ok_or_else(|| unknown(id));
+    logged.map_or_else(elsewhere, Ok)
+}
+
+/// The commit of the caller's checkout whose name begins so.
+pub(crate) fn commit(call: &Call, id: &str) -> Option<Record> {
+    let id = Some(id.trim()).filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+    let commits = history::commits(call)?;
+    commits.named(id).map(|place| commits.record(place))
 }
 
 fn unknown(id: &str) -> Error {

@@ -112,7 +112,9 @@ impl Quotes {
             found |= self.cut_from_json(value);
         }
         let note = record.approval.iter_mut().flat_map(|approval| &mut approval.note);
-        for text in record.activity.iter_mut().flat_map(Activity::texts_mut).chain(note) {
+        let work = record.meta.work.iter_mut().flat_map(|work| work.texts_mut());
+        for text in record.activity.iter_mut().flat_map(Activity::texts_mut).chain(note).chain(work)
+        {
             found |= self.cut(text);
         }
         found

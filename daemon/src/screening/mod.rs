@@ -101,6 +101,7 @@ fn edit_record(
     let mut objects = vec![&mut record.unknown];
     let mut facets = vec![&mut record.meta.facet];
     texts.extend(&mut record.tags);
+    texts.extend(record.meta.work.iter_mut().flat_map(|work| work.texts_mut()));
     for entry in &mut record.history {
         texts.extend([&mut entry.text, &mut entry.source].into_iter().chain(&mut entry.tags));
         objects.push(&mut entry.unknown);

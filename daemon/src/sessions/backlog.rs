@@ -1,7 +1,7 @@
 //! Captured turns that no conclusion has been drawn from yet.
 
 use waymark_engine::store::{DocNumber, Filter, Life, Namespace, Place, Snapshot, tiers::NO_TIER};
-use waymark_protocol::{Result, Standing, ops::Scope, tags};
+use waymark_protocol::{Result, Standing, Timestamp, ops::Scope, tags};
 
 use crate::call::Call;
 
@@ -10,11 +10,18 @@ pub(crate) const DEFAULT_DAYS: u32 = 90;
 pub(crate) const CONSIDERED: [Standing; 3] =
     [Standing::Approved, Standing::Pending, Standing::Rejected];
 
-/// How many turns wait for consolidation in the caller's project and namespace.
-pub(crate) fn count(call: &Call) -> Result<usize> {
+/// How many turns since this time wait for consolidation in the caller's project and namespace.
+pub(crate) fn count(call: &Call, since: Option<Timestamp>) -> Result<usize> {
     let filter = evidence_filter(call, &Scope::default(), DEFAULT_DAYS)?;
     let Some(filter) = filter else { return Ok(0) };
+    let filter = Filter { created_from: filter.created_from.max(since), ..filter };
     call.read(|snapshot| Ok(uncited(snapshot, &filter, &CONSIDERED)?.len()))
+}
+
+/// What the nudges to consolidate in the caller's project and namespace are noted under.
+pub(crate) fn nudge_key(call: &Call) -> Result<String> {
+    let project = call.project.as_ref().map_or("", |project| &project.stamp.id);
+    Ok(format!("{project} {}", call.own_namespace()?.unwrap_or_default()))
 }
 
 /// Where evidence is taken from: the scope that was given, else the caller's project. `None` if there

@@ -11,7 +11,7 @@ use waymark_engine::{
 };
 use waymark_protocol::{Record, Result, Standing, tags, text};
 
-use crate::gate::Changes;
+use crate::{call::Call, gate::Changes, records::verdict};
 
 /// A stretch of a turn repeats a record if it holds this share of the record's words.
 const SHARE: f32 = 0.7;
@@ -45,7 +45,31 @@ pub(crate) fn repeats_forgotten(snapshot: &Snapshot<'_>, turn: &Record) -> Resul
     let query =
         Query { text: &turn.text, corpus: (&filter).into(), home: None, limit: FORGOTTEN_COMPARED };
     let alike = recall::search_keywords(snapshot, &query)?;
-    Ok(alike.iter().any(|found| found.record.was_deleted() && says(&turn.text, &found.record.text)))
+    for old in alike.iter().map(|found| &found.record) {
+        // What its successor says too is still true, as when a note becomes a rule.
+        let successor =
+            old.successor().map(|id| snapshot.get_within(id, &Filter::default())).transpose()?;
+        let lives_on = successor.flatten().is_some_and(|new| new.text == old.text);
+        if old.was_deleted() && !lives_on && says(&turn.text, &old.text) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Whether a turn says what a note says that a check has since contradicted.
+pub(crate) fn repeats_contradicted(
+    call: &Call,
+    snapshot: &Snapshot<'_>,
+    turn: &Record,
+) -> Result<bool> {
+    for id in verdict::disputed_ids(snapshot)? {
+        let note = snapshot.get_within(&id, &Filter::default())?;
+        if note.is_some_and(|note| repeats(turn, &note) && verdict::is_contradicted(call, &note)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The records within `filter` that are the evidence of `original` or say what it says.
@@ -100,11 +124,10 @@ fn says(text: &str, original: &str) -> bool {
         return false;
     }
     let needed = (SHARE * wanted.len() as f32).ceil() as usize;
-    let sentences: Vec<(usize, HashSet<String>)> = text::first_chars(text, COMPARED_CHARS)
-        .split_inclusive(['\n', '。'])
-        .flat_map(|line| line.split_inclusive(". "))
-        .map(|sentence| (sentence.len(), &words(sentence) & &wanted))
-        .collect();
+    let sentences: Vec<(usize, HashSet<String>)> =
+        text::sentences(text::first_chars(text, COMPARED_CHARS))
+            .map(|sentence| (sentence.len(), &words(sentence) & &wanted))
+            .collect();
     (0..sentences.len()).filter(|first| !sentences[*first].1.is_empty()).any(|first| {
         let (mut held, mut length) = (HashSet::default(), 0);
         for (bytes, shared) in &sentences[first..] {

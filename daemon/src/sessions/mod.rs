@@ -1,9 +1,15 @@
 //! Captured sessions and their turns. Nothing else puts these together from records.
 
+pub(crate) mod asking;
 pub(crate) mod backlog;
+pub(crate) mod commands;
 pub(crate) mod echoes;
+pub(crate) mod handoff;
 mod list;
+pub(crate) mod passing;
 pub(crate) mod recalls;
+pub(crate) mod remedies;
+pub(crate) mod work;
 
 use std::iter::successors;
 
@@ -97,6 +103,14 @@ impl<'a> Session<'a> {
         self.steps.chunk_by(is_same_turn).map(|steps| Turn { snapshot: self.snapshot, steps })
     }
 
+    /// Its prompts and answers. An exchange is what was asked in a row, and the answers to that.
+    pub(crate) fn exchanges(&self) -> Vec<Vec<DocNumber>> {
+        let said: Vec<_> = self.steps.iter().filter(|step| step.role != Role::Activity).collect();
+        let exchanges =
+            said.chunk_by(|step, next| step.role == Role::Prompt || next.role == Role::Answer);
+        exchanges.map(|steps| steps.iter().map(|step| step.doc).collect()).collect()
+    }
+
     pub(crate) fn turn_with(&self, doc: DocNumber) -> Option<Turn<'_>> {
         self.turns().find(|turn| turn.steps.iter().any(|step| step.doc == doc))
     }
@@ -108,10 +122,6 @@ pub(crate) fn id_of(record: &Record) -> Option<&str> {
 }
 
 impl Turn<'_> {
-    pub(crate) fn has(&self, role: Role) -> bool {
-        self.steps.iter().any(|step| step.role == role)
-    }
-
     pub(crate) fn prompt(&self) -> Result<Option<Record>> {
         self.records(Role::Prompt).next().transpose()
     }
@@ -128,11 +138,6 @@ impl Turn<'_> {
             }
         }
         Ok(tools)
-    }
-
-    /// The files that its tools changed, in order, with repeats.
-    pub(crate) fn changed_files(&self) -> Result<Vec<String>> {
-        Ok(self.tools()?.into_iter().flat_map(|tool| tool.changed_files).collect())
     }
 
     fn records(&self, role: Role) -> impl Iterator<Item = Result<Record>> {

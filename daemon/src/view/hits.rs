@@ -109,7 +109,7 @@ pub(crate) fn fit_hits<T: Serialize>(
             dropped => format!(", and the last {dropped} of {} results left out", hits.len()),
         };
         let left_out = (text_chars < usize::MAX).then(|| format!(
-            "Texts were cut to {text_chars} characters{dropped}. recall_memory with one id gives more."
+            "Texts were cut to {text_chars} characters{dropped}. recall_memory with one id gives more, and with `offset` the rest."
         ));
         build(Shown { hits: &hits[..count], text_chars, keeps_rules_whole, left_out })
     };

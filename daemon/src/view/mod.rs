@@ -1,13 +1,14 @@
 //! How records are shown. Every result goes through the presenter, so that no doubt is ever left out.
 
 mod advice;
+mod compact;
 mod hits;
 
 use std::{cell::OnceCell, ops::RangeInclusive};
 
 use serde::Serialize;
 use waymark_protocol::{
-    Record, RecordView, Timestamp,
+    Record, RecordView, Standing, Timestamp,
     fit::largest,
     ops::{
         beliefs::Belief,
@@ -19,11 +20,17 @@ use waymark_protocol::{
 use crate::{
     call::Call,
     citations::Checker,
-    records::{belief_flags::CategoryCounts, verdict},
+    history,
+    records::{
+        belief_flags::CategoryCounts,
+        corrections::{self, Correction},
+        verdict,
+    },
 };
 
 pub(crate) use self::{
     advice::{advice, advised_save, close_to},
+    compact::{about, compact},
     hits::{DIGEST_CHARS, fit_hits, hits},
 };
 
@@ -38,6 +45,7 @@ pub(crate) struct Presenter<'a> {
     call: &'a Call,
     checker: Checker<'a>,
     categories: OnceCell<CategoryCounts>,
+    corrections: OnceCell<Vec<Correction>>,
     now: Timestamp,
 }
 
@@ -47,7 +55,13 @@ impl<'a> Presenter<'a> {
     }
 
     pub(crate) fn with(call: &'a Call, checker: Checker<'a>) -> Self {
-        Self { call, checker, categories: OnceCell::new(), now: call.now() }
+        Self {
+            call,
+            checker,
+            categories: OnceCell::new(),
+            corrections: OnceCell::new(),
+            now: call.now(),
+        }
     }
 
     pub(crate) fn now(&self) -> Timestamp {
@@ -73,6 +87,16 @@ impl<'a> Presenter<'a> {
         }
         if verdict::is_contradicted(call, record) {
             checks.flags.push(Flag::Contradicted);
+        }
+        checks.other_branch = history::other_branch(call, record);
+        if checks.other_branch.as_ref().is_some_and(|branch| branch.unmerged) {
+            // This checkout's code says nothing about that branch's.
+            (checks.code, checks.citations) = (None, Vec::new());
+        }
+        if record.standing() == Standing::Approved {
+            let read = || call.read(|all| corrections::waiting(call, all)).unwrap_or_default();
+            let corrections = self.corrections.get_or_init(read);
+            checks.disputed = corrections.iter().find_map(|later| later.dispute_of(record));
         }
         checks
     }

@@ -1,12 +1,13 @@
 //! Which tools a harness is offered.
 
 use super::{Effect, Spec, ToolSet};
-use crate::{Error, Result};
+use crate::{Error, Operation, Result, Settings, ops::search::SearchMemory};
 
-/// The tools named by a list such as `core,beliefs,-delete_memory`.
+/// The tools named by a list such as `daily,beliefs,-delete_memory`.
 #[derive(Debug, Clone)]
 pub struct ToolSelection {
     tools: Vec<&'static Spec>,
+    is_compact: bool,
 }
 
 impl ToolSelection {
@@ -14,13 +15,13 @@ impl ToolSelection {
     pub const DESTRUCTIVE: &str = "destructive";
 
     /// Each entry is a set, a tool, `all` or `destructive`; a leading `-` leaves it out. A list that
-    /// only leaves things out starts from `core`.
+    /// only leaves things out starts from `daily`.
     pub fn parse(list: &str) -> Result<Self> {
         let entries = list.split([',', ' ']).filter(|entry| !entry.is_empty());
         let (excluded, mut included): (Vec<_>, Vec<_>) = entries.partition(|e| e.starts_with('-'));
         let excluded: Vec<_> = excluded.iter().map(|entry| &entry[1..]).collect();
         if included.is_empty() {
-            included.push(ToolSet::Core.name());
+            included.push(ToolSet::Daily.name());
         }
         let is_known = |entry: &str| {
             ToolSet::ALL.iter().any(|set| set.name() == entry) || tools().any(|t| names(entry, t))
@@ -32,7 +33,15 @@ impl ToolSelection {
         }
         let listed = |entries: &[&str], tool: &Spec| entries.iter().any(|entry| names(entry, tool));
         let tools = tools().filter(|tool| listed(&included, tool) && !listed(&excluded, tool));
-        Ok(Self { tools: tools.collect() })
+        let promises_full_search =
+            |entry: &&str| *entry != ToolSet::Daily.name() && names(entry, &SearchMemory::SPEC);
+        let is_compact = !included.iter().any(promises_full_search);
+        Ok(Self { tools: tools.collect(), is_compact })
+    }
+
+    /// Whether searches give short results. They do unless another set names the tool too.
+    pub fn is_compact(&self) -> bool {
+        self.is_compact
     }
 
     pub fn tools(&self) -> &[&'static Spec] {
@@ -52,6 +61,14 @@ impl ToolSelection {
         .hint(format!(
             "ask the person to add it to --tools or WAYMARK_TOOLS, or to run `waymark call {name}`"
         ))))
+    }
+}
+
+impl Settings {
+    /// Whether the `tools` setting offers this tool.
+    pub fn offers(&self, tool: &str) -> bool {
+        let offered = ToolSelection::parse(&self.tools.join(","));
+        offered.is_ok_and(|offered| offered.tools.iter().any(|spec| spec.name == tool))
     }
 }
 

@@ -141,7 +141,7 @@ pub struct RecallUse {
     pub not_recalled_in_window: usize,
     /// How old records were when they were recalled.
     pub age_days: Ages,
-    /// Recalls of captured turns older than the `raw_recall_days` setting.
+    /// Recalls of captured turns older than the `raw_recall_days` setting, or else than 30 days.
     pub stale_raw_references: usize,
     pub out_of_scope_references: usize,
     /// Recalls of records that are deleted, expired or gone by now.

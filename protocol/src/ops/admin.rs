@@ -46,6 +46,9 @@ pub struct Diagnosis {
     #[serde(flatten)]
     pub counts: Counts,
     pub memory_file: PathBuf,
+    /// How many of the pending conclusions rest on the person's own words, and so hold already.
+    pub corrections: usize,
+    pub open_checkpoints: usize,
     pub problems: Vec<Problem>,
 }
 

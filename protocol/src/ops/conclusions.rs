@@ -13,11 +13,11 @@ crate::operation::operations! {
     /// Propose a lasting rule or decision. It is not recalled until the person approves it.
     "create_conclusion": CreateConclusion => Advised<Proposed>, Add, [Core, Pathmark];
     /// List proposals that wait for the person's decision.
-    "list_pending_conclusions": ListPendingConclusions => PendingConclusions, Read, [Core, Pathmark];
+    "list_pending_conclusions": ListPendingConclusions => PendingConclusions, Read, [Daily, Core, Pathmark];
     /// Approve a proposal. Only after the person has seen its text and said yes.
-    "approve_conclusion": ApproveConclusion => Approved, Decide, [Core, Pathmark];
+    "approve_conclusion": ApproveConclusion => Approved, Decide, [Daily, Core, Pathmark];
     /// Reject a proposal on the person's word.
-    "reject_conclusion": RejectConclusion => Rejected, Decide, [Core, Pathmark];
+    "reject_conclusion": RejectConclusion => Rejected, Decide, [Daily, Core, Pathmark];
     /// List the approved conclusions, the newest first.
     "list_conclusions": ListConclusions => Conclusions, Read, [Pathmark];
     /// The approved conclusions that a session starts with: about the person, the project and the agent.

@@ -27,6 +27,9 @@ pub struct HookEvent {
     /// The harness's id for the turn. It tells a text said again from an event sent again.
     #[schemars(length(max = 256))]
     pub turn: Option<String>,
+    /// The subagent that it happened in, if the harness says so.
+    #[schemars(length(max = 256))]
+    pub subagent: Option<String>,
     /// The prompt or the final answer.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub text: String,
@@ -44,6 +47,8 @@ pub enum Moment {
     Compacted,
     /// The context is about to be compacted, and the harness will not say when it has been.
     Compacting,
+    /// A subagent begins, with a context of its own.
+    SubagentStart,
     Prompt,
     Tool,
     /// An answer at which the agent cannot be asked to go on.
@@ -71,6 +76,10 @@ pub struct ToolCall {
     /// Whether it changed files, if that can be told.
     pub files_changed: Option<bool>,
     pub changed_files: Vec<String>,
+    /// The file that a reading tool was given.
+    pub read_file: Option<String>,
+    /// Whether the harness drops what a hook says about this call.
+    pub drops_context: bool,
     /// Present once the three texts have been cut to previews.
     pub hashes: Option<ToolHashes>,
 }

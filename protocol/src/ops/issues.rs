@@ -12,14 +12,14 @@ use crate::{
 
 crate::operation::operations! {
     /// Log a bug once you meet or fix it, so that nobody debugs it twice.
-    "log_issue": LogIssue => LoggedIssue, Add, [Core, Projects];
+    "log_issue": LogIssue => LoggedIssue, Add, [Daily, Core, Projects];
     /// Have we hit this before? Paste an error or describe it to find earlier causes and fixes, in
     /// all projects.
     "search_issues": SearchIssues => IssueList, Read, [Core, Projects];
     /// List unresolved issues, this project's first.
     "list_open_issues": ListOpenIssues => IssueList, Read, [Core, Projects];
     /// Mark an issue resolved and record its fix.
-    "resolve_issue": ResolveIssue => ResolvedIssue, Change, [Core, Projects];
+    "resolve_issue": ResolveIssue => ResolvedIssue, Change, [Daily, Core, Projects];
 }
 
 const CAUSE: &str = "\nCause: ";

@@ -3,20 +3,20 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Scope;
+use super::{Scope, conclusions::PreferenceScope};
 use crate::{Kind, RecordId, RecordView, Standing, Timestamp, view::Checks};
 
 crate::operation::operations! {
     /// Save a decision, fix, correction or fact for later sessions and other agents. One
-    /// self-contained point a call, with the reason.
-    "remember": Remember => Advised<Saved>, Add, [Core, Pathmark];
+    /// self-contained point a call, with the reason. Quote the error that a fix is for.
+    "remember": Remember => Advised<Saved>, Add, [Daily, Core, Pathmark];
     /// Edit a memory; its earlier text stays in history. Editing an approved conclusion makes a
     /// proposal instead.
     "update_memory": UpdateMemory => Advised<Updated>, Change, [Core, Pathmark];
     /// Replace a memory that is wrong or out of date with a new one, linked to the old.
-    "supersede_memory": SupersedeMemory => Advised<Superseded>, Change, [Core, Pathmark];
-    /// Delete a memory by id. Only when the person asks.
-    "delete_memory": DeleteMemory => Deleted, Delete, [Core, Pathmark];
+    "supersede_memory": SupersedeMemory => Advised<Superseded>, Change, [Daily, Core, Pathmark];
+    /// Forget a memory, or stop a passage or commit from coming again. Only when the person asks.
+    "delete_memory": DeleteMemory => Deleted, Delete, [Daily, Core, Pathmark];
     /// Bring back a deleted record.
     "restore_memory": RestoreMemory => Restored, Change, [];
     /// One record with its history, even if it is deleted or expired.
@@ -29,12 +29,26 @@ pub struct Remember {
     pub text: String,
     #[serde(flatten)]
     pub scope: Scope,
+    /// "global" for every project.
+    #[serde(default, rename = "scope", skip_serializing_if = "Option::is_none")]
+    pub reach: Option<PreferenceScope>,
     pub source: Option<String>,
     /// ISO 8601.
     pub expires_at: Option<Timestamp>,
     /// Code it is about, checked at each recall: "src/a.rs", "src/a.rs:10-24" or "src/a.rs#Name".
     #[serde(default)]
     pub files: Vec<String>,
+}
+
+impl Remember {
+    /// Its tags and namespace, with the tag that `scope` stands for.
+    pub fn whole_scope(&self) -> Scope {
+        let mut scope = self.scope.clone();
+        if self.reach == Some(PreferenceScope::Global) {
+            scope.tags.get_or_insert_default().push("global-memory".into());
+        }
+        scope
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -13,9 +13,9 @@ crate::operation::operations! {
     /// Recall what earlier sessions and other agents learned about a topic or an error. Use it
     /// before debugging or deciding. Weak matches are left out.
     "recall_memory": RecallMemory => Recalled, Read, [Core, Pathmark], client_step(Rerank);
-    /// Ranked search over all saved memories, this project's first, and this project's past
-    /// sessions. An empty query lists the newest.
-    "search_memory": SearchMemory => SearchResults, Read, [Core, Pathmark, Projects], client_step(Rerank);
+    /// Search saved memories, and this project's past sessions and commits, by words or by date. Use
+    /// it before debugging or deciding. An empty query lists the newest.
+    "search_memory": SearchMemory => SearchResults, Read, [Daily, Core, Pathmark, Projects], client_step(Rerank);
     /// The memories that match a query, as a digest to read and as whole records.
     "get_context": GetContext => Context, Read, [Pathmark], client_step(Rerank);
 }
@@ -29,6 +29,12 @@ pub struct Within {
     /// Whose past sessions to include: a project's name, or "all". By default this project's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
+    /// The first day, as YYYY-MM-DD, or a time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
+    /// The last day, or a time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -37,6 +43,10 @@ pub struct SearchMemory {
     pub query: String,
     #[schemars(range(min = 1, max = 50))]
     pub limit: Option<usize>,
+    /// Open this record instead. A turn comes with those around it.
+    pub id: Option<String>,
+    /// With `id`: the characters to skip.
+    pub offset: Option<usize>,
     #[serde(flatten)]
     pub within: Within,
     /// Show how each score came about.
@@ -67,6 +77,31 @@ pub struct Hit {
     pub record: RecordView,
     pub score: f64,
     pub matched_terms: Vec<String>,
+}
+
+/// What `search_memory` gives in the default tool set.
+#[skip_serializing_none]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CompactResults {
+    pub results: Vec<CompactHit>,
+    pub summary: String,
+    pub matched_elsewhere: Option<MatchedElsewhere>,
+    pub left_out: Option<String>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CompactHit {
+    pub id: RecordId,
+    /// Whose word it is, its day, and any doubt about it.
+    pub about: String,
+    pub text: String,
+    /// The `offset` at which the text goes on, if it was cut.
+    pub next_offset: Option<usize>,
+    pub disputed: Option<String>,
+    pub explanation: Option<String>,
 }
 
 /// Turns of other projects' sessions that match, and were not asked for.
@@ -104,6 +139,8 @@ pub struct RecallMemory {
     #[serde(default)]
     #[schemars(length(max = 30))]
     pub ids: Vec<String>,
+    /// With `ids`: the characters to skip.
+    pub offset: Option<usize>,
     #[serde(flatten)]
     pub within: Within,
     /// Also return the whole records.

@@ -44,6 +44,9 @@ pub struct RecallActivity {
     /// Why each memory was injected and what it cost. Empty for an explicit recall.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub injected: Vec<Injected>,
+    /// The subagent that was told, unless it was the session's own agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subagent: Option<String>,
     #[serde(flatten)]
     pub unknown: Object,
 }
@@ -53,7 +56,10 @@ pub struct RecallActivity {
 pub enum Trigger {
     Prompt,
     ToolFailure,
+    /// A file was read or changed.
+    File,
     SessionStart,
+    SubagentStart,
     /// The context was compacted or cleared, so what was injected before is gone from it.
     Compaction,
 }
@@ -64,6 +70,9 @@ pub struct Injected {
     pub id: RecordId,
     pub reason: String,
     pub chars: usize,
+    /// Whether it was only pointed at, and not quoted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pointer: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

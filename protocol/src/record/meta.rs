@@ -24,6 +24,10 @@ pub struct Meta {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub citations: Vec<Citation>,
     pub facet: Option<Facet>,
+    /// On a turn: what its session's tools did, where no activity tells of that.
+    pub work: Option<Box<Work>>,
+    /// On a proposal: the person's own words that it rests on.
+    pub said: Option<Box<Said>>,
     /// The duplicates that a compaction folded into it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub folded: Vec<Fold>,
@@ -55,6 +59,8 @@ impl Default for Meta {
             project: None,
             citations: Vec::new(),
             facet: None,
+            work: None,
+            said: None,
             folded: Vec::new(),
             tidied: None,
             aliases: Vec::new(),
@@ -65,6 +71,39 @@ impl Default for Meta {
             unknown: Object::new(),
         }
     }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Work {
+    /// The one that was changed last comes last.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changed_files: Vec<String>,
+    /// The last command that failed and did not pass later.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failing_command: Option<String>,
+}
+
+impl Work {
+    const MAX_FILES: usize = 40;
+
+    pub fn add_file(&mut self, file: String) {
+        self.changed_files.retain(|known| *known != file);
+        self.changed_files.push(file);
+        self.changed_files.drain(..self.changed_files.len().saturating_sub(Self::MAX_FILES));
+    }
+
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.changed_files.iter_mut().chain(&mut self.failing_command)
+    }
+}
+
+/// Points at words in a prompt. It holds no copy, so they go when the prompt does.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Said {
+    pub turn: RecordId,
+    /// A digest of each sentence that is meant.
+    pub sentences: Vec<String>,
 }
 
 /// Lets a later import tell a change in its source from a change made here.
@@ -97,6 +136,9 @@ pub struct Origin {
     pub harness: Option<String>,
     pub session: Option<SessionId>,
     pub branch: Option<String>,
+    /// The commit that was checked out. It tells of the branch once that is gone.
+    #[schemars(skip)]
+    pub commit: Option<String>,
     /// The harness's id for the turn, on what a hook captured.
     pub turn: Option<String>,
     #[serde(flatten)]

@@ -3,6 +3,7 @@
 mod activity;
 mod citation;
 mod facet;
+mod history_facets;
 mod meta;
 mod project_facets;
 mod revision;
@@ -16,8 +17,8 @@ use serde_with_macros::skip_serializing_none;
 use crate::{Channel, RecordId, RevisionId, Timestamp, ids, json::Object, tags};
 
 pub use self::{
-    activity::*, citation::*, facet::*, meta::*, project_facets::*, revision::*, standing::*,
-    tidied::*,
+    activity::*, citation::*, facet::*, history_facets::*, meta::*, project_facets::*, revision::*,
+    standing::*, tidied::*,
 };
 
 /// One state of one record: a line of `memory.jsonl`.
@@ -165,12 +166,14 @@ impl Record {
         self.superseded_by.as_deref().filter(|id| *id != self.id)
     }
 
-    /// The files that it cites or, if it is a tool call, changed.
+    /// The files that it cites, or that it tells were changed.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let changed = match &self.activity {
             Some(Activity::Tool(tool)) => tool.changed_files.as_slice(),
             _ => &[],
         };
+        let changed =
+            changed.iter().chain(self.meta.work.iter().flat_map(|work| &work.changed_files));
         self.meta.citations.iter().map(|cited| &cited.path).chain(changed).map(String::as_str)
     }
 

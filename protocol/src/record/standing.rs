@@ -15,7 +15,7 @@ pub enum Standing {
     Approved,
     /// Saved on purpose by an agent.
     Unreviewed,
-    /// A prompt or an answer that a hook or an import captured.
+    /// A prompt or an answer that a hook or an import captured, or a git commit.
     Captured,
     Pending,
     Rejected,
@@ -48,7 +48,13 @@ impl Record {
             Some(ApprovalStatus::Approved) => Standing::Approved,
             None if self.activity.is_some() || has_any(&[tags::ACTIVITY]) => Standing::Activity,
             None if self.meta.facet.as_ref().is_some_and(|f| f.unlisted) => Standing::Unlisted,
-            None if has_any(&[tags::ROLE_USER, tags::ROLE_ASSISTANT, tags::ROLE_TOOL]) => {
+            None if has_any(&[
+                tags::ROLE_USER,
+                tags::ROLE_ASSISTANT,
+                tags::ROLE_TOOL,
+                tags::ROLE_COMMIT,
+            ]) =>
+            {
                 Standing::Captured
             }
             None => Standing::Unreviewed,

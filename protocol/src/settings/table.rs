@@ -52,7 +52,7 @@ settings! {
     /// The namespace for calls that name none.
     namespace: Option<String> = None, Caller, "PATHMARK_NAMESPACE";
     /// The tool sets and tools that a harness is offered. `-name` leaves one out.
-    tools: Vec<String> = vec!["core".into()], Caller;
+    tools: Vec<String> = vec!["daily".into()], Caller;
     /// How many results a search gives when it names no limit.
     max_search_results: u32 = 12, Caller, "PATHMARK_MAX_SEARCH_RESULTS";
     /// The most characters in a tool result over MCP; 0 for no limit.
@@ -88,15 +88,18 @@ settings! {
     visible_recall: bool = false, Caller, "PATHMARK_CODEX_VISIBLE_RECALL";
     /// Whether other projects' resolved issues and notes may be injected, labelled as such.
     cross_project_recall: bool = false, Caller;
-    /// The greatest age, in days, of a captured turn that is injected.
-    raw_recall_days: u32 = 30, Caller, "PATHMARK_CODEX_RAW_RECALL_DAYS";
-    /// The most captured turns injected at one prompt.
-    raw_recall_limit: u32 = 2, Caller, "PATHMARK_CODEX_RAW_RECALL_LIMIT";
+    /// The greatest age, in days, of a captured turn or a commit that is injected.
+    raw_recall_days: Option<u32> = None, Caller, "PATHMARK_CODEX_RAW_RECALL_DAYS";
+    /// The most captured turns and commits injected at one prompt; 0 for none.
+    raw_recall_limit: Option<u32> = None, Caller, "PATHMARK_CODEX_RAW_RECALL_LIMIT";
+    /// Pathmark's stricter recall: no raw history when a session starts, and unless the two limits
+    /// above say otherwise, two turns at most, of the last 30 days.
+    strict_recall: bool = false, Caller;
     /// Whether approved conclusions are injected when a session starts.
     memory_snapshot: bool = true, Caller, "PATHMARK_CODEX_MEMORY_SNAPSHOT";
     /// The most characters in that snapshot.
     snapshot_chars: u32 = 4000, Caller, "PATHMARK_SNAPSHOT_CHARS";
-    /// Whether a session starts with a nudge to consolidate once enough turns wait.
+    /// Whether a session starts with a nudge to consolidate, at most weekly, once enough turns wait.
     proactive_consolidation: bool = true, Caller, "PATHMARK_CODEX_PROACTIVE_CONSOLIDATION";
     /// How many uncited turns must wait before that nudge.
     consolidation_min_evidence: u32 = 8, Caller, "PATHMARK_CONSOLIDATION_MIN_EVIDENCE";

@@ -14,6 +14,8 @@ use crate::transfer::Item;
 /// A command that the person ran with `!`, and its output.
 const SHELL_ECHOES: [&str; 2] = ["<bash-input>", "<bash-stdout>"];
 
+const EDITORS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
+
 #[derive(Default)]
 pub(super) struct ClaudeCode {
     /// A resumed session can repeat lines.
@@ -64,6 +66,9 @@ impl Format for ClaudeCode {
             Setting { session: line.session_id, folder: line.cwd, branch, ..Setting::default() };
         let (message, at) = (line.message, line.timestamp);
         if line.kind == "assistant" {
+            if message.content.has("tool_use") {
+                changed_files(item).for_each(|file| conversation.agent_changes(file));
+            }
             self.read_reply(message, at, conversation);
         } else if !message.content.has("tool_result") {
             conversation.turn_ends();
@@ -103,4 +108,31 @@ impl ClaudeCode {
             conversation.agent_adds(text, at);
         }
     }
+}
+
+/// Each tool has arguments of its own, so a line that has none of this shape changed nothing.
+fn changed_files(item: &Item) -> impl Iterator<Item = String> {
+    #[derive(Deserialize)]
+    struct Line {
+        message: Calls,
+    }
+    #[derive(Deserialize)]
+    struct Calls {
+        content: Vec<Call>,
+    }
+    #[derive(Deserialize)]
+    struct Call {
+        name: Option<String>,
+        input: Option<Arguments>,
+    }
+    #[derive(Deserialize)]
+    struct Arguments {
+        #[serde(alias = "notebook_path")]
+        file_path: Option<String>,
+    }
+
+    let calls = item.parse::<Line>().into_iter().flat_map(|line| line.message.content);
+    let edits =
+        calls.filter(|call| call.name.as_deref().is_some_and(|name| EDITORS.contains(&name)));
+    edits.filter_map(|call| call.input?.file_path)
 }

@@ -1,7 +1,9 @@
 //! Codex: a rollout. Only its events are read; its response items repeat them, mixed with what the
 //! harness wrote.
 
-use serde::Deserialize;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 use waymark_protocol::{Result, Timestamp};
 
@@ -42,6 +44,13 @@ struct Session {
     source: Value,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Patch {
+    changes: BTreeMap<String, IgnoredAny>,
+    item: Option<Box<Patch>>,
+}
+
 #[derive(Deserialize)]
 struct Completed {
     item: Message,
@@ -67,6 +76,15 @@ impl Format for Codex {
             }
             ("session_meta" | "turn_context", ..) => {
                 note_session(item.parse::<Line<Session>>()?.payload, conversation);
+                return Ok(());
+            }
+            ("event_msg", "patch_apply_end", _)
+            | ("event_msg", "item_completed", Some("FileChange")) => {
+                // What a patch changed is only a help, so a shape that is not known is no fault.
+                let patch =
+                    item.parse::<Line<Patch>>().map(|line| line.payload).unwrap_or_default();
+                let changes = patch.item.map_or(patch.changes, |inner| inner.changes);
+                changes.into_keys().for_each(|file| conversation.agent_changes(file));
                 return Ok(());
             }
             (_, event, completed) => {

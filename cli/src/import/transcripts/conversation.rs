@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Deserializer, de};
 use waymark_capture::Role;
-use waymark_protocol::{Harness, Timestamp};
+use waymark_protocol::{Harness, Timestamp, record::Work};
 
 use crate::import::files;
 
@@ -28,6 +28,8 @@ pub(super) struct Said {
     /// Running commentary is not imported, but an older store may hold it.
     pub(super) is_commentary: bool,
     pub(super) setting: Setting,
+    /// What the agent changed after it was said.
+    pub(super) work: Work,
 }
 
 #[derive(Debug)]
@@ -41,6 +43,7 @@ pub(super) struct Conversation {
     /// The agent's last words. They are its answer unless it goes on working.
     undecided: Option<Said>,
     decided: Vec<Said>,
+    has_ended: bool,
     /// The latest time given, which serves for a line without one.
     clock: Timestamp,
 }
@@ -54,6 +57,7 @@ impl Conversation {
             is_subagent: false,
             undecided: None,
             decided: Vec::new(),
+            has_ended: false,
             clock: files::modified(file),
         }
     }
@@ -89,13 +93,34 @@ impl Conversation {
         self.decided.extend(self.undecided.take());
     }
 
+    pub(super) fn agent_changes(&mut self, file: String) {
+        if let Some(said) = self.decided.iter_mut().rfind(|said| !said.is_commentary) {
+            said.work.add_file(file);
+        }
+    }
+
+    /// Until the transcript ends, the last thing that was said stays, since changes may follow it.
     pub(super) fn take_decided(&mut self) -> Vec<Said> {
-        std::mem::take(&mut self.decided)
+        let last =
+            self.decided.iter().rposition(|said| !said.is_commentary).filter(|_| !self.has_ended);
+        self.decided.drain(..last.unwrap_or(self.decided.len())).collect()
+    }
+
+    pub(super) fn ends(&mut self) {
+        self.turn_ends();
+        self.has_ended = true;
     }
 
     fn said(&mut self, role: Role, text: String, at: Option<Timestamp>) -> Said {
         self.clock = at.unwrap_or(self.clock);
-        Said { role, text, at: self.clock, is_commentary: false, setting: self.setting.clone() }
+        Said {
+            role,
+            text,
+            at: self.clock,
+            is_commentary: false,
+            setting: self.setting.clone(),
+            work: Work::default(),
+        }
     }
 }
 

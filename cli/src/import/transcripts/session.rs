@@ -9,6 +9,7 @@ use waymark_protocol::{
         admin::{PlaceSession, Placement, SessionFolder},
         imports::{CapturedTurn, ListCapturedTurns},
     },
+    record::Work,
 };
 
 use super::conversation::{Conversation, Said, Setting};
@@ -52,7 +53,7 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
     }
 
     pub(super) fn finish(&mut self, mut conversation: Conversation) -> Result<()> {
-        conversation.turn_ends();
+        conversation.ends();
         self.take(&mut conversation)?;
         if conversation.is_subagent {
             self.sink.skip("the session of a subagent", || conversation.name.clone());
@@ -98,6 +99,8 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
             }
             None => {
                 entry.record.meta.project = placement.project;
+                entry.record.meta.work =
+                    (said.work != Work::default()).then(|| said.work.clone().into());
                 entry.record.tags.extend(placement.tags);
                 self.sink.add(entry.said_in(Some(id.clone()), said.setting.branch.clone()))?;
             }

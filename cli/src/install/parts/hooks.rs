@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use waymark_protocol::{
     Harness,
-    harness::{Dialect, Trigger},
+    harness::{DELEGATING_TOOL, Dialect, Trigger},
 };
 
 use crate::install::{
@@ -56,10 +56,10 @@ fn entry(dialect: Dialect, trigger: Trigger, command: &str) -> Value {
         // The unit of Cursor's timeout is in doubt, so its default stands.
         Dialect::Cursor => return json!({"command": command}),
     };
-    if trigger == Trigger::ManualCompaction {
-        json!({"matcher": "manual", "hooks": [handler]})
-    } else {
-        json!({"hooks": [handler]})
+    match trigger {
+        Trigger::ManualCompaction => json!({"matcher": "manual", "hooks": [handler]}),
+        Trigger::Delegation => json!({"matcher": DELEGATING_TOOL, "hooks": [handler]}),
+        _ => json!({"hooks": [handler]}),
     }
 }
 

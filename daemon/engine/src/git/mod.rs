@@ -1,7 +1,9 @@
-//! All that the daemon knows of git. It reads git's files and nothing else: no program is run, so
-//! nothing that a repository configures can be.
+//! All that the daemon knows of git. What a request needs at once is read from git's files. History
+//! is asked of the `git` program, in the background.
 
+mod branches;
 mod config;
+mod history;
 mod objects;
 mod program;
 mod reflog;
@@ -18,7 +20,7 @@ use waymark_protocol::{paths, text};
 
 use self::config::Config;
 
-pub use self::{reflog::Beginning, remote::Remote};
+pub use self::{branches::Merge, history::Logged, reflog::Beginning, remote::Remote};
 
 /// A repository, as one of its working trees sees it.
 #[derive(Debug, Clone, PartialEq, Eq)]

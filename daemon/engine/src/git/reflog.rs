@@ -62,6 +62,22 @@ impl Repository {
         commits.sort_by_key(|commit| commit.time);
         commits
     }
+
+    /// Where a branch was when a worktree last left it, or fast-forwarded to it.
+    pub(super) fn last_tip(&self, branch: &str) -> Option<String> {
+        let (left, merged) =
+            (format!("checkout: moving from {branch} to "), format!("merge {branch}: "));
+        let tip_in = |log: String| {
+            log.lines().rev().filter_map(Entry::parse).find_map(|entry| {
+                let left_at = entry.message.starts_with(&left).then_some(entry.old);
+                let tip = left_at.or(entry.message.starts_with(&merged).then_some(entry.new))?;
+                Some((entry.time, tip.to_owned()))
+            })
+        };
+        let folders = self.worktree_entries().chain([self.common.clone()]);
+        let tips = folders.filter_map(|git| tail(&git.join("logs/HEAD"))).filter_map(tip_in);
+        tips.max().map(|(_, tip)| tip)
+    }
 }
 
 struct Entry<'a> {

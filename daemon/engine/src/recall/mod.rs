@@ -4,6 +4,7 @@
 
 mod bm25;
 mod conversation;
+pub mod history;
 pub mod period;
 mod ranking;
 mod relevance;
@@ -19,7 +20,7 @@ use waymark_protocol::{Record, Result, ops::search::Explanation};
 use self::ranking::{Ranked, Ranking};
 use crate::{
     project::Project,
-    store::{Filter, Snapshot, Unlogged},
+    store::{Commits, DocNumber, Filter, Snapshot, Unlogged},
     terms,
 };
 
@@ -38,11 +39,13 @@ const NEAR_DUPLICATE: f32 = 0.9;
 pub struct Corpus<'a> {
     pub filter: &'a Filter,
     pub unlogged: &'a [Arc<Unlogged>],
+    /// Of the filter, only its times and its wish to skip the quarantined apply to them.
+    pub commits: Option<&'a Commits>,
 }
 
 impl<'a> From<&'a Filter> for Corpus<'a> {
     fn from(filter: &'a Filter) -> Self {
-        Self { filter, unlogged: &[] }
+        Self { filter, unlogged: &[], commits: None }
     }
 }
 
@@ -130,6 +133,15 @@ impl<'a> Prompt<'a> {
             }
             None => filters.map(|_| PromptMatches(None)),
         })
+    }
+
+    pub fn is_routine(&self) -> bool {
+        self.ranking.is_none()
+    }
+
+    /// How near in meaning the nearest of these docs is. `None` without the model or their vectors.
+    pub fn cosine(&self, docs: &[DocNumber]) -> Option<f32> {
+        self.ranking.as_ref()?.cosine(docs)
     }
 }
 

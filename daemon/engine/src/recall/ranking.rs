@@ -89,6 +89,11 @@ impl<'a> Ranking<'a> {
         }
     }
 
+    pub(super) fn cosine(&self, docs: &[DocNumber]) -> Option<f32> {
+        let found = self.embedding.as_ref()?.compare(self.snapshot, &[], docs, 1)?;
+        found.values().map(|similarity| similarity.cosine).reduce(f32::max)
+    }
+
     /// Scores the keywords within each of `filters`, no two of which may ask for one standing.
     pub(super) fn within<const TIERS: usize>(
         &self,

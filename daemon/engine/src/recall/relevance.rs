@@ -35,12 +35,10 @@ pub(super) fn judge(
     records: usize,
     standing: Standing,
 ) -> Gate {
-    let size = records as f32 + UNSEEN_RECORDS;
     let (mut asked, mut held, mut found) = (0.0, 0.0, 0.0);
     for part in parts {
-        let idf = (size / (part.document_frequency as f32 + 0.5)).ln() / (size / 1.5).ln();
         let weight =
-            part.term.weight * idf.min(if part.term.is_routine { ROUTINE_IDF } else { 1.0 });
+            part.term.weight * rarity(part.document_frequency, records, part.term.is_routine);
         asked += weight;
         held += if part.saturated_frequency > 0.0 { weight } else { 0.0 };
         found += weight * part.saturated_frequency;
@@ -67,6 +65,13 @@ pub(super) fn judge(
         passes: objection.is_none(),
         objection,
     }
+}
+
+/// How much a word tells that so many of `records` hold. One that a single record holds tells 1.
+pub(super) fn rarity(holders: usize, records: usize, is_routine: bool) -> f32 {
+    let size = records as f32 + UNSEEN_RECORDS;
+    let idf = (size / (holders as f32 + 0.5)).ln() / (size / 1.5).ln();
+    idf.min(if is_routine { ROUTINE_IDF } else { 1.0 })
 }
 
 /// Whether a match is worth giving to someone who asked for it, which takes much less: either the

@@ -8,7 +8,7 @@ use super::Corpus;
 use crate::{
     project::{Owner, Project},
     store::{
-        Doc, DocNumber, DocTable, Place, PostingList, Snapshot, Unlogged,
+        Commits, Doc, DocNumber, DocTable, Place, PostingList, Snapshot, Unlogged,
         tiers::{self, Tier},
     },
 };
@@ -16,14 +16,15 @@ use crate::{
 /// The most filters in one scope.
 pub(super) const MAX_TIERS: usize = 3;
 
-/// The docs that match any of some filters, and their unlogged records, which are numbered on from the
-/// log's. Each filter's docs are a *tier*, which is ranked as if there were no others.
+/// The docs that match any of some filters, and their unlogged records and commits, which are numbered on
+/// from the log's in that order. Each filter's docs are a *tier*, which is ranked as if there were no others.
 pub(super) struct SearchSpace<'a> {
     snapshot: &'a Snapshot<'a>,
     /// By doc number.
     pub(super) tiers: Vec<Tier>,
     members: [OnceCell<Vec<DocNumber>>; MAX_TIERS + 1],
     unlogged: Vec<Arc<Unlogged>>,
+    commits: Option<Commits>,
     /// Whether each owner, and each unlogged record, is of the caller's project.
     home_owners: Vec<bool>,
     home_unlogged: Vec<bool>,
@@ -43,6 +44,17 @@ impl<'a> SearchSpace<'a> {
             tiers.extend(filter.unlogged.iter().map(|_| tier));
             unlogged.extend_from_slice(filter.unlogged);
         }
+        let with_commits =
+            (1..).zip(filters).find_map(|(tier, its)| Some((tier, its.filter, its.commits?)));
+        if let Some((tier, filter, commits)) = with_commits {
+            let admitted =
+                commits.within(filter.created_from, filter.created_before).zip(commits.docs());
+            tiers.extend(admitted.map(|(is_within, doc)| {
+                let is_skipped = filter.skip_quarantined && doc.is_quarantined();
+                if is_within && doc.length > 0 && !is_skipped { tier } else { tiers::NO_TIER }
+            }));
+        }
+        let commits = with_commits.map(|(.., commits)| commits.clone());
         let (mut home_owners, mut home_unlogged) = (Vec::new(), Vec::new());
         if let Some(project) = home {
             let projects = snapshot.projects()?;
@@ -52,7 +64,7 @@ impl<'a> SearchSpace<'a> {
             );
         }
         let members = Default::default();
-        Ok(Self { snapshot, tiers, members, unlogged, home_owners, home_unlogged })
+        Ok(Self { snapshot, tiers, members, unlogged, commits, home_owners, home_unlogged })
     }
 
     /// The docs of one tier, in ascending order.
@@ -63,8 +75,21 @@ impl<'a> SearchSpace<'a> {
     /// `docs` are the snapshot's.
     #[inline]
     pub(super) fn doc<'d>(&'d self, docs: &'d [Doc], number: DocNumber) -> &'d Doc {
-        docs.get(number as usize)
-            .unwrap_or_else(|| &self.unlogged[number as usize - docs.len()].doc)
+        docs.get(number as usize).unwrap_or_else(|| match self.commit(number) {
+            Some((commits, place)) => &commits.docs()[place],
+            None => &self.unlogged[number as usize - docs.len()].doc,
+        })
+    }
+
+    /// The place of the commit that has this number, if one has.
+    pub(super) fn commit(&self, number: DocNumber) -> Option<(&Commits, usize)> {
+        self.commits
+            .as_ref()
+            .zip(number.checked_sub(self.first_commit()).map(|place| place as usize))
+    }
+
+    pub(super) fn first_commit(&self) -> DocNumber {
+        self.snapshot.horizon() + self.unlogged.len() as DocNumber
     }
 
     pub(super) fn has_home(&self) -> bool {
@@ -76,7 +101,7 @@ impl<'a> SearchSpace<'a> {
             Some(at) => self.home_unlogged.get(at as usize),
             None => self.home_owners.get(doc_table.columns().owner(number) as usize),
         };
-        found == Some(&true)
+        found == Some(&true) || (self.commit(number).is_some() && self.has_home())
     }
 
     /// Each doc's length, and at least 1, by its number.
@@ -86,21 +111,28 @@ impl<'a> SearchSpace<'a> {
         lengths
             .extend_from_slice(&doc_table.columns().lengths()[..self.snapshot.horizon() as usize]);
         lengths.extend(self.unlogged.iter().map(|entry| entry.doc.length.max(1)));
+        lengths.extend(self.commits.iter().flat_map(Commits::docs).map(|doc| doc.length.max(1)));
         lengths
     }
 
     pub(super) fn record(&self, number: DocNumber) -> Result<Record> {
+        if let Some((commits, place)) = self.commit(number) {
+            return Ok(commits.record(place));
+        }
         match number.checked_sub(self.snapshot.horizon()) {
             Some(at) => Ok(self.unlogged[at as usize].record.clone()),
             None => self.snapshot.record(number),
         }
     }
 
-    /// The log's postings of a term, and those of the unlogged records after them.
+    /// The log's postings of a term, and those of the unlogged records and the commits after them.
     pub(super) fn postings(&self, term: &str) -> Result<PostingList> {
         let mut postings = self.snapshot.postings(term)?;
         for (number, entry) in (self.snapshot.horizon()..).zip(&self.unlogged) {
             postings.push(number, entry.frequency(term));
+        }
+        for (place, frequency) in self.commits.iter().flat_map(|commits| commits.postings(term)) {
+            postings.push(self.first_commit() + place as DocNumber, frequency);
         }
         Ok(postings)
     }

@@ -16,6 +16,7 @@ use super::{
     Loaded, Semantic, State,
     cache::Cache,
     embedder::{Embedder, Lane},
+    parts,
     table::{self, Table},
     vector::Vector,
 };
@@ -92,9 +93,9 @@ impl Background<'_> {
                     .then(|| table.keys().collect::<HashSet<_>>());
                 let numbers = table.take_waiting(&snapshot.docs(), BATCH);
                 drop(table);
-                let keys = numbers.iter().map(|number| snapshot.doc(*number).fingerprint);
+                let docs = numbers.iter().map(|number| snapshot.doc(*number));
                 let texts = snapshot.records(&numbers)?.into_iter().map(|record| record.text);
-                Ok((keys.zip(texts).collect::<Vec<_>>(), kept_keys))
+                Ok((docs.zip(texts).collect::<Vec<_>>(), kept_keys))
             })?;
         if let Some(keys) = kept_keys {
             self.note_failure(self.cache.retain(|key| keys.contains(&key)));
@@ -104,14 +105,17 @@ impl Background<'_> {
         }
 
         let lane = self.lane.get_or_insert_with(Lane::yielding);
-        let embed = |(key, text): &(u64, String)| {
+        let embed = |key: u64, text: &str| {
             let embedded = loaded.embedder.embed(text, lane);
             let embedded =
                 embedded.inspect_err(|error| tracing::warn!(%error, "cannot embed a record"));
             // With the zero vector, the record is found by its words alone.
-            (*key, embedded.unwrap_or_else(|_| bytemuck::Zeroable::zeroed()))
+            (key, embedded.unwrap_or_else(|_| bytemuck::Zeroable::zeroed()))
         };
-        let vectors: Vec<_> = texts.iter().map(embed).collect();
+        let in_parts = texts.iter().flat_map(|(doc, text)| {
+            parts::of(doc, text).into_iter().map(|part| (parts::key(doc), part))
+        });
+        let vectors: Vec<_> = in_parts.map(|(key, part)| embed(key, part)).collect();
         // `waymark model remove` takes the cache with it, and must not find it made again.
         if self.semantic.stamps().is_some() {
             self.note_failure(self.cache.append(&vectors));
@@ -142,7 +146,7 @@ pub fn fill_with_synthetic_vectors(paths: &StorePaths) -> Result<()> {
     };
     let vectors = |snapshot: &Snapshot<'_>| {
         Ok(table::searched(&snapshot.docs())
-            .map(|(_, doc)| noise(doc.fingerprint))
+            .map(|(_, doc)| noise(parts::key(doc)))
             .collect::<Vec<_>>())
     };
     let vectors = store.read(&Viewer::unbound(Timestamp::now()), vectors)?;

@@ -1,4 +1,4 @@
-//! Search by meaning: the embedding model, and a vector for each record that a search may return.
+//! Search by meaning: the embedding model, and vectors for each record that a search may return.
 //!
 //! All of it is optional and none of it is waited for by a write. Without the model, or before a
 //! record has its vector, ranking goes by keywords.
@@ -7,6 +7,7 @@ mod background;
 mod cache;
 mod embedder;
 mod nearest;
+mod parts;
 mod table;
 mod vector;
 
@@ -189,6 +190,9 @@ impl Embedding {
             self.arriving.recv_timeout(self.deadline.saturating_duration_since(Instant::now())).ok()
         };
         let vector = self.vector.get_or_init(arrive).as_ref()?;
-        Some(nearest::find(&self.loaded.table_for(snapshot), vector, in_scope, also, count))
+        // Numbers past the horizon are of records outside the log, whatever the table has there.
+        let logged = &in_scope[..in_scope.partition_point(|doc| *doc < snapshot.horizon())];
+        let also: Vec<_> = also.iter().copied().filter(|doc| *doc < snapshot.horizon()).collect();
+        Some(nearest::find(&self.loaded.table_for(snapshot), vector, logged, &also, count))
     }
 }

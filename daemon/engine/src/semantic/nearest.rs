@@ -41,17 +41,16 @@ pub(super) fn find(
     shortlist.extend(also);
     shortlist.sort_unstable();
     shortlist.dedup();
-    let listed: Vec<_> =
-        shortlist.into_iter().filter_map(|doc| Some((doc, table.vector(doc)?))).collect();
-
+    let listed = shortlist.into_iter().map(|doc| (doc, table.vectors(doc)));
+    let listed: Vec<_> = listed.filter(|(_, parts)| !parts.is_empty()).collect();
     vectorised(
         #[inline(always)]
         || {
             let mut top = Top::new(count, f32::MIN);
             for batch in listed.chunks(FETCHED_AT_ONCE) {
-                batch.iter().for_each(|(_, vector)| vector.fetch());
-                for (doc, vector) in batch {
-                    top.offer(*doc, centred.cosine(vector));
+                batch.iter().for_each(|(_, parts)| parts[0].fetch());
+                for (doc, parts) in batch {
+                    top.offer(*doc, centred.nearest_of(parts));
                 }
             }
             let nearest = top.into_sorted();
@@ -59,10 +58,10 @@ pub(super) fn find(
             let floor = nearest.get(count - 1).map_or(0.0, |(_, score)| *score);
             let mut found = HashMap::default();
             for doc in nearest.iter().map(|(doc, _)| doc).chain(also) {
-                if let Some(vector) = table.vector(*doc) {
-                    let lead = (centred.cosine(vector) - floor).max(0.0);
+                if let parts @ [_, ..] = table.vectors(*doc) {
+                    let lead = (centred.nearest_of(parts) - floor).max(0.0);
                     let closeness = lead / (best - floor).max(CLEAR_LEAD);
-                    found.insert(*doc, Similarity { cosine: query.cosine(vector), closeness });
+                    found.insert(*doc, Similarity { cosine: query.nearest_of(parts), closeness });
                 }
             }
             found
@@ -74,7 +73,7 @@ pub(super) fn find(
 /// record is near every query, and the blandest would otherwise be nearest.
 fn centre(table: &Table, query: &Vector, in_scope: &[DocNumber]) -> Vector {
     let sample = in_scope.iter().step_by(in_scope.len().div_ceil(SAMPLE).max(1));
-    let sample: Vec<_> = sample.filter_map(|doc| table.vector(*doc)).collect();
+    let sample: Vec<_> = sample.filter_map(|doc| table.vectors(*doc).first()).collect();
     let share = CENTRING / (sample.len() as f32 + CENTRING_DOUBT);
     let mut direction = [0.0; DIMENSIONS];
     query.add_to(&mut direction, 1.0);
@@ -95,10 +94,10 @@ fn shortlist(table: &Table, query: &Vector, in_scope: &[DocNumber], size: usize)
         #[inline(always)]
         || {
             for (distance, doc) in distances.iter_mut().zip(in_scope) {
-                if let Some(sketch) = table.sketch(*doc) {
-                    *distance = query.distance(sketch) as u16;
-                    counts[usize::from(*distance)] += 1;
+                for sketch in table.sketches(*doc) {
+                    *distance = (*distance).min(query.distance(sketch) as u16);
                 }
+                counts[usize::from(*distance)] += 1;
             }
         },
     );

@@ -1,14 +1,17 @@
 //! The vectors in memory, which doc each belongs to, and which docs still lack one.
 
-use std::collections::BinaryHeap;
+use std::{collections::BinaryHeap, mem, ops::Range};
 
 use foldhash::HashMap;
 use waymark_protocol::Kind;
 
-use super::vector::{Sketch, Vector};
+use super::{
+    parts,
+    vector::{Sketch, Vector},
+};
 use crate::store::{Doc, DocNumber};
 
-/// A place in `vectors` and `sketches`.
+/// A place in `spans`.
 type Slot = u32;
 /// The slot of a doc that no search can return.
 const NO_SLOT: Slot = Slot::MAX;
@@ -18,9 +21,10 @@ const NO_SLOT: Slot = Slot::MAX;
 #[derive(Default)]
 pub(super) struct Table {
     slots_by_key: HashMap<u64, Slot>,
+    /// Where each slot's parts lie in `vectors` and `sketches`. Empty while it waits for them.
+    spans: Vec<Range<u32>>,
     vectors: Vec<Vector>,
-    /// `None` while the slot waits for its vector.
-    sketches: Vec<Option<Sketch>>,
+    sketches: Vec<Sketch>,
     /// The index that `slots_by_doc` and `waiting` refer to.
     generation: Option<u64>,
     slots_by_doc: Vec<Slot>,
@@ -38,10 +42,13 @@ pub(super) fn searched(docs: &[Doc]) -> impl Iterator<Item = (DocNumber, &Doc)> 
 }
 
 impl Table {
+    /// The parts of one key are inserted in a row.
     pub(super) fn insert(&mut self, key: u64, vector: Vector) {
-        let slot = self.slot_for(key) as usize;
-        self.sketches[slot] = Some(vector.sketch());
-        self.vectors[slot] = vector;
+        let (slot, end) = (self.slot_for(key) as usize, self.vectors.len() as u32);
+        let span = &mut self.spans[slot];
+        *span = if span.end == end { span.start } else { end }..end + 1;
+        self.sketches.push(vector.sketch());
+        self.vectors.push(vector);
     }
 
     pub(super) fn covers(&self, generation: u64, docs: DocNumber) -> bool {
@@ -56,7 +63,7 @@ impl Table {
         }
         for (number, doc) in (0..).zip(docs).skip(self.slots_by_doc.len()) {
             let slot =
-                if is_searched(doc, docs.len()) { self.slot_for(doc.fingerprint) } else { NO_SLOT };
+                if is_searched(doc, docs.len()) { self.slot_for(parts::key(doc)) } else { NO_SLOT };
             self.slots_by_doc.push(slot);
             if self.lacks_vector(number) {
                 self.waiting.push((doc.kind() == Kind::Conclusion, doc.updated, number));
@@ -73,7 +80,9 @@ impl Table {
             match docs.get(number as usize) {
                 None => too_new.push(entry),
                 Some(doc) if is_searched(doc, docs.len()) && self.lacks_vector(number) => {
-                    taken.push(number)
+                    let slot = |doc: &DocNumber| self.slots_by_doc[*doc as usize];
+                    let is_twin = taken.iter().any(|other| slot(other) == slot(&number));
+                    taken.extend((!is_twin).then_some(number));
                 }
                 Some(_) => {}
             }
@@ -88,24 +97,23 @@ impl Table {
 
     /// Drops the vectors that no doc has, and says whether there were any.
     pub(super) fn drop_unused(&mut self) -> bool {
-        let mut moved_to = vec![NO_SLOT; self.vectors.len()];
+        let mut is_used = vec![false; self.spans.len()];
         for &slot in self.slots_by_doc.iter().filter(|slot| **slot != NO_SLOT) {
-            moved_to[slot as usize] = slot;
+            is_used[slot as usize] = true;
         }
-        let mut kept = 0;
-        for (from, to) in moved_to.iter_mut().enumerate().filter(|(_, to)| **to != NO_SLOT) {
-            self.vectors[kept] = self.vectors[from];
-            self.sketches[kept] = self.sketches[from];
-            *to = kept as Slot;
-            kept += 1;
+        if !is_used.contains(&false) {
+            return false;
         }
-        self.vectors.truncate(kept);
-        self.sketches.truncate(kept);
-        for slot in self.slots_by_doc.iter_mut().chain(self.slots_by_key.values_mut()) {
-            *slot = moved_to.get(*slot as usize).copied().unwrap_or(NO_SLOT);
+        let (vectors, sketches) = (mem::take(&mut self.vectors), mem::take(&mut self.sketches));
+        for (span, is_used) in self.spans.iter_mut().zip(&is_used) {
+            let kept = if *is_used { span.start as usize..span.end as usize } else { 0..0 };
+            let start = self.vectors.len() as u32;
+            self.vectors.extend_from_slice(&vectors[kept.clone()]);
+            self.sketches.extend_from_slice(&sketches[kept]);
+            *span = start..self.vectors.len() as u32;
         }
-        self.slots_by_key.retain(|_, slot| *slot != NO_SLOT);
-        kept < moved_to.len()
+        self.slots_by_key.retain(|_, slot| is_used[*slot as usize]);
+        self.vectors.len() < vectors.len()
     }
 
     pub(super) fn keys(&self) -> impl Iterator<Item = u64> {
@@ -113,26 +121,32 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn sketch(&self, doc: DocNumber) -> Option<&Sketch> {
-        self.sketches.get(*self.slots_by_doc.get(doc as usize)? as usize)?.as_ref()
+    pub(super) fn sketches(&self, doc: DocNumber) -> &[Sketch] {
+        &self.sketches[self.span(doc)]
+    }
+
+    /// One for each part of the doc; none until it is embedded.
+    #[inline(always)]
+    pub(super) fn vectors(&self, doc: DocNumber) -> &[Vector] {
+        &self.vectors[self.span(doc)]
     }
 
     #[inline(always)]
-    pub(super) fn vector(&self, doc: DocNumber) -> Option<&Vector> {
-        self.sketch(doc)?;
-        self.vectors.get(self.slots_by_doc[doc as usize] as usize)
+    fn span(&self, doc: DocNumber) -> Range<usize> {
+        let span =
+            self.slots_by_doc.get(doc as usize).and_then(|slot| self.spans.get(*slot as usize));
+        span.map_or(0..0, |span| span.start as usize..span.end as usize)
     }
 
     fn lacks_vector(&self, doc: DocNumber) -> bool {
         self.slots_by_doc.get(doc as usize).is_some_and(|slot| *slot != NO_SLOT)
-            && self.sketch(doc).is_none()
+            && self.span(doc).is_empty()
     }
 
     fn slot_for(&mut self, key: u64) -> Slot {
         *self.slots_by_key.entry(key).or_insert_with(|| {
-            self.vectors.push(bytemuck::Zeroable::zeroed());
-            self.sketches.push(None);
-            (self.vectors.len() - 1) as Slot
+            self.spans.push(0..0);
+            (self.spans.len() - 1) as Slot
         })
     }
 }

@@ -58,6 +58,16 @@ impl Vector {
     pub(super) fn cosine(&self, other: &Self) -> f32 {
         dot(&self.values, &other.values) as f32 * self.scale * other.scale
     }
+
+    /// The highest cosine with any of these.
+    #[inline(always)]
+    pub(super) fn nearest_of(&self, parts: &[Self]) -> f32 {
+        let mut nearest = -1.0f32;
+        for part in parts {
+            nearest = nearest.max(self.cosine(part));
+        }
+        nearest
+    }
 }
 
 impl Sketch {

@@ -39,7 +39,10 @@ use self::{index::Index, writer::Writer};
 
 pub use self::{
     filter::{Filter, Life, Namespace, Place, Sessions},
-    index::{Doc, DocNumber, DocTable, Notice, PostingList, Unlogged},
+    index::{
+        AnalysedCommit, CommitIndex, Commits, Doc, DocNumber, DocTable, Notice, PostingList,
+        Unlogged,
+    },
     lock::Lock,
     log::FileStamp,
     rewrite::FileDraft,

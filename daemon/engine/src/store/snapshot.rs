@@ -98,6 +98,20 @@ impl<'a> Snapshot<'a> {
         Ok(found.pop())
     }
 
+    /// The doc of the record with this id, found without reading it.
+    pub fn doc_of(&self, id: &str) -> Result<Option<DocNumber>> {
+        let numbers =
+            self.with_connection(|connection| index::docs_with(connection, Key::Id(id)))?;
+        Ok(numbers.into_iter().rfind(|number| *number < self.horizon))
+    }
+
+    /// Those of the log's last `count` docs that match, tags aside, the last first.
+    pub fn among_last(&self, count: DocNumber, filter: &Filter) -> Result<Vec<DocNumber>> {
+        let (matcher, docs) = (self.matcher(filter)?, self.docs());
+        let last = (self.horizon.saturating_sub(count)..self.horizon).rev();
+        Ok(last.filter(|number| matcher.matches(&docs[*number as usize])).collect())
+    }
+
     /// The records that have this alias.
     pub fn with_alias(&self, alias: &str) -> Result<Vec<Record>> {
         let found = self.lookup(Key::Id(alias), &Filter::everything())?.into_iter();
@@ -135,6 +149,9 @@ impl<'a> Snapshot<'a> {
     ) -> Result<Vec<DocNumber>> {
         terms.extend(filter.tags.iter().map(|tag| index::tag_term(tag)));
         let tagged = self.holding(&terms)?;
+        if tagged.as_ref().is_some_and(Vec::is_empty) {
+            return Ok(Vec::new());
+        }
         let matcher = self.matcher(filter)?;
         // A doc's class does not say whether it has expired, so each is looked at.
         let every_doc = || (filter.life == Life::Ended).then(|| (0..self.horizon).collect());
@@ -368,16 +385,12 @@ impl<'a> Snapshot<'a> {
 
     /// The docs that hold all of `terms`; `None` if there are no terms.
     fn holding(&self, terms: &[String]) -> Result<Option<Vec<DocNumber>>> {
-        let mut common: Option<Vec<DocNumber>> = None;
-        for term in terms {
-            let postings = self.postings(term)?;
-            let holders = postings.iter().map(|posting| posting.doc());
-            common = Some(match common {
-                Some(common) => holders.filter(|doc| common.binary_search(doc).is_ok()).collect(),
-                None => holders.collect(),
-            });
-        }
-        Ok(common)
+        let mut lists = terms.iter().map(|term| self.postings(term)).collect::<Result<Vec<_>>>()?;
+        lists.sort_by_key(PostingList::count);
+        Ok(lists.split_first().map(|(rarest, others)| {
+            let holders = rarest.iter().map(|posting| posting.doc());
+            holders.filter(|doc| others.iter().all(|list| list.frequency(*doc) > 0)).collect()
+        }))
     }
 
     fn with_connection<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {

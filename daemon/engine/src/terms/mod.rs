@@ -1,6 +1,8 @@
 //! Turns text into the terms that it is found by. A query is only ever words, never syntax.
 
 mod english;
+mod languages;
+mod names;
 mod stem_cache;
 mod words;
 
@@ -14,6 +16,8 @@ use self::{
     stem_cache::StemCache,
     words::{Purpose, each_word},
 };
+
+pub use self::names::{Name, names_in, of_symbol};
 
 /// How many times a word counts in the opening line of a record, and in that of a query. That line
 /// is a title or the point; what follows is detail.
@@ -124,27 +128,48 @@ pub fn holds_word(text: &str, word: &str) -> bool {
 pub fn of_query(query: &str) -> Vec<QueryTerm> {
     let (mut telling, mut stop_words) = (Tally::default(), Tally::default());
     let (opening, rest) = split_opening(first_chars(query.trim_start(), MAX_QUERY_CHARS));
-    // A query does not wait for the cache, which a large record can hold for long.
     let (mut stems, mut term) = (STEMS.try_lock(), String::new());
     for (text, weight) in [(opening, QUERY_OPENING_WEIGHT), (rest, 1.0)] {
         each_word(text, Purpose::Querying, &mut |word| {
             term.clear();
-            let is_stop_word = match &mut stems {
-                Some(stems) => stems.append(word, &mut term),
-                None => {
-                    term.push_str(&english::stem(word));
-                    english::is_stop_word(word)
-                }
-            };
+            let is_stop_word = append_stem(stems.as_deref_mut(), word, &mut term);
             if is_stop_word { &mut stop_words } else { &mut telling }.add(&term, word, weight);
         });
     }
+    languages::mark_routine(&mut telling.terms, stop_words.terms.len());
     let Tally { terms, .. } = if telling.terms.is_empty() { stop_words } else { telling };
     let weigh = |(mut term, mentions): (QueryTerm, f32)| {
         term.weight *= mentions * (REPEAT_GAIN + 1.0) / (mentions + REPEAT_GAIN);
         term
     };
     terms.into_iter().map(weigh).collect()
+}
+
+/// How often a text has each term that is no stop word.
+pub fn counted(text: &str) -> HashMap<String, u32> {
+    let (mut counts, mut stems) = (HashMap::<String, u32>::default(), STEMS.try_lock());
+    each_word(first_chars(text, MAX_QUERY_CHARS), Purpose::Querying, &mut |word| {
+        let mut term = String::new();
+        if !append_stem(stems.as_deref_mut(), word, &mut term) {
+            *counts.entry(term).or_default() += 1;
+        }
+    });
+    counts
+}
+
+/// Whether prompts on any subject use this term.
+pub fn is_routine(term: &str) -> bool {
+    english::is_routine(term)
+}
+
+/// Says whether the word is a stop word. A reader does not wait for the cache, which a large record
+/// can hold for long.
+fn append_stem(cache: Option<&mut StemCache>, word: &str, term: &mut String) -> bool {
+    if let Some(cache) = cache {
+        return cache.append(word, term);
+    }
+    term.push_str(&english::stem(word));
+    english::is_stop_word(word)
 }
 
 /// Terms in the order of their first mention, each with its number of mentions.

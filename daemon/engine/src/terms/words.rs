@@ -114,7 +114,7 @@ fn is_spaced(c: char) -> bool {
 
 /// Chinese, Japanese, Thai and their like, and Korean, which joins its particles to its words.
 #[inline]
-fn is_unspaced(c: char) -> bool {
+pub(super) fn is_unspaced(c: char) -> bool {
     !c.is_ascii()
         && matches!(c,
             '\u{0E00}'..='\u{0EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3005}'

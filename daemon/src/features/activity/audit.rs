@@ -29,7 +29,7 @@ pub(super) fn audit(call: &Call, request: AuditMemory) -> Result<Audit> {
             snapshot,
             &activity,
             &snapshot.select(&scope)?,
-            call.settings.raw_recall_days,
+            call.settings.raw_recall_days.unwrap_or(DEFAULT_DAYS),
         )?;
         recall.captures_per_recall_event = ratio(snapshot.select(&in_window)?.len(), recall.events);
         Ok(Audit {

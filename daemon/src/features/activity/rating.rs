@@ -8,10 +8,11 @@ use waymark_protocol::{
     tags, text,
 };
 
-use crate::call::Call;
+use crate::{call::Call, history, records::mutes};
 
 pub(super) fn rate(call: &Call, rate: RateRecall) -> Result<Rated> {
     let filter = Filter { standings: vec![Standing::Activity], ..call.visible()? };
+    let commits = history::commits(call);
     call.write(|changes| {
         let found = changes.get_within(rate.recall_id.trim(), &filter)?;
         let Some(ref record @ Record { activity: Some(Activity::Recall(ref recall)), .. }) = found
@@ -22,6 +23,15 @@ pub(super) fn rate(call: &Call, rate: RateRecall) -> Result<Rated> {
             ));
         };
         let mut feedback = feedback(&record.id, recall, rate)?;
+        // A passage or a commit that was rated wrong when it came unasked does not come again.
+        for id in feedback.irrelevant_ids.iter().filter(|_| recall.trigger.is_some()) {
+            if let Some(rated) = changes
+                .get(id)?
+                .or_else(|| commits.as_ref().and_then(|all| Some(all.record(all.named(id)?))))
+            {
+                mutes::add(changes, &rated)?;
+            }
+        }
         // The rating lies where the recall does, so that an audit of that scope finds both.
         let mut rating = record.clone();
         changes.renew(&mut rating);

@@ -13,7 +13,10 @@ use waymark_engine::store::{
 };
 use waymark_protocol::{
     Record, Result, Standing,
-    ops::admin::{Counts, Diagnosis, DoctorMemory, Problem, ProblemKind},
+    ops::{
+        admin::{Counts, Diagnosis, DoctorMemory, Problem, ProblemKind},
+        checkpoints::Checkpoint,
+    },
     text::counted,
 };
 
@@ -58,7 +61,14 @@ pub(super) fn diagnose(call: &Call, _: DoctorMemory) -> Result<Diagnosis> {
                 file: None,
             });
         }
-        Ok(Diagnosis { counts: counts(call, snapshot)?, memory_file: paths.log(), problems })
+        let pending = snapshot.matching(&Filter { standings: vec![Standing::Pending], ..Filter::default() })?;
+        Ok(Diagnosis {
+            counts: counts(call, snapshot)?,
+            memory_file: paths.log(),
+            corrections: pending.iter().filter(|proposal| proposal.meta.said.is_some()).count(),
+            open_checkpoints: snapshot.select(&Filter::facet::<Checkpoint>())?.len(),
+            problems,
+        })
     })
 }
 

@@ -57,7 +57,7 @@ fn filter(call: &Call, ask: &AskMemory) -> Result<Filter> {
 
 /// What was merely said in some session answers only a question that is meant for it.
 fn reaches_turns(call: &Call, ask: &AskMemory) -> bool {
-    let Within { scope, kind, project } = &ask.within;
+    let Within { scope, kind, project, .. } = &ask.within;
     scope.is_given() || call.settings.namespace.is_some() || kind.is_some() || project.is_some()
 }
 

@@ -8,7 +8,7 @@ use waymark_protocol::{
         answers::{
             ApplyRanking, Candidate, ListRerankCandidates, RerankCandidates, Reranked, Search,
         },
-        search::{Hit, Within},
+        search::{Hit, SearchMemory, Within},
     },
     text,
 };
@@ -42,6 +42,9 @@ pub(super) fn list_candidates(
 }
 
 pub(super) fn apply(call: &Call, ApplyRanking { search, ids }: ApplyRanking) -> Result<Reranked> {
+    if let Search::SearchMemory(request @ SearchMemory { id: Some(_), .. }) = &search {
+        return search::search_memory(call, request.clone()).map(Reranked::Results);
+    }
     let (query, limit, within) = parts(&search);
     let limit = limit.unwrap_or(call.settings.max_search_results as usize).clamp(1, MOST_RESULTS);
     // Only candidates can be chosen, so the command cannot reach what the search may not return.

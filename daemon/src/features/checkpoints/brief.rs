@@ -1,8 +1,8 @@
 //! What an agent needs in order to take up work in a project. Reading it changes nothing.
 
-use waymark_engine::store::Filter;
+use waymark_engine::store::{Filter, Snapshot};
 use waymark_protocol::{
-    Record, RecordView, Result, Standing, Timestamp,
+    Record, RecordView, Result, Standing,
     ops::checkpoints::{Brief, BriefMemory, Checkpoint, CheckpointView, ResumeWork},
     tags, text,
 };
@@ -12,6 +12,7 @@ use crate::{
     call::Call,
     find::{Find, Matching},
     records::checkpoints,
+    sessions::passing::Passing,
     view::{self, Presenter},
 };
 
@@ -40,9 +41,9 @@ pub(super) fn brief(call: &Call, request: ResumeWork) -> Result<Brief> {
             selection: SELECTION.into(),
             other_tasks: others.filter_map(Record::facet).map(|own: Checkpoint| own.task).collect(),
             checkpoints: shown
-                .into_iter()
-                .filter_map(|record| checkpoint_view(record, call.now()))
-                .collect(),
+                .iter()
+                .map(|record| checkpoint_view(call, snapshot, record))
+                .collect::<Result<_>>()?,
             last_session: last_session::find(call, snapshot)?,
             memories: Vec::new(),
         };
@@ -78,14 +79,19 @@ fn memories(call: &Call, subject: Option<String>, limit: usize) -> Result<Vec<Re
     Ok(found)
 }
 
-fn checkpoint_view(record: Record, now: Timestamp) -> Option<CheckpointView> {
-    Some(CheckpointView {
-        checkpoint: Checkpoint::of(&record)?,
+fn checkpoint_view(
+    call: &Call,
+    snapshot: &Snapshot<'_>,
+    record: &Record,
+) -> Result<CheckpointView> {
+    Ok(CheckpointView {
+        checkpoint: Checkpoint::of(record).unwrap_or_default(),
         updated_at: record.updated_at.seconds(),
-        age: record.updated_at.age(now),
+        age: record.updated_at.age(call.now()),
         revision: record.revision_id(),
+        passed_by: Passing::of(call, snapshot, record)?.describe(),
         quarantined: record.is_quarantined(),
-        id: record.id,
+        id: record.id.clone(),
     })
 }
 

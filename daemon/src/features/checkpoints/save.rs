@@ -30,7 +30,8 @@ pub(super) fn save(call: &Call, request: SaveCheckpoint) -> Result<CheckpointSav
         // Another branch's checkpoint is replaced only by an agent that shows it has read it.
         let revision = request.revision.as_deref().map(str::trim);
         let named = namesakes.iter().position(|known| revision == Some(&known.revision_id()));
-        let place = namesakes.iter().position(|known| !is_on_other_branch(call, known));
+        let place =
+            namesakes.iter().position(|known| !checkpoints::is_on_other_branch(call, known));
         let open = named.or(place).map(|place| namesakes.remove(place));
         if let Some(open) = &open {
             check_revision(open, request.revision.as_deref())?;
@@ -91,12 +92,8 @@ pub(super) fn open_for(call: &Call, snapshot: &Snapshot<'_>, task: &str) -> Resu
     let open = snapshot.newest(&call.here(Filter::facet::<Checkpoint>())?, usize::MAX)?;
     let mut records = snapshot.records(&open)?;
     records.retain(|record| Checkpoint::of(record).is_some_and(|known| known.task == task));
-    records.sort_by_cached_key(|record| is_on_other_branch(call, record));
+    records.sort_by_cached_key(|record| checkpoints::is_on_other_branch(call, record));
     Ok(records)
-}
-
-fn is_on_other_branch(call: &Call, record: &Record) -> bool {
-    Checkpoint::of(record).is_some_and(|known| checkpoints::other_branch(call, &known).is_some())
 }
 
 /// A task's label as it is stored.

@@ -2,6 +2,7 @@
 
 use std::{cmp::Reverse, ops::RangeInclusive};
 
+use waymark_capture::nudge::Nudge;
 use waymark_capture::wrappers;
 use waymark_engine::{
     project::Project,
@@ -26,7 +27,7 @@ use crate::{
     gate::{Changes, NewRecord},
     records::approval,
     sessions::{
-        backlog::{CONSIDERED, DEFAULT_DAYS, evidence_filter, uncited},
+        backlog::{self, CONSIDERED, DEFAULT_DAYS, evidence_filter, uncited},
         echoes,
     },
     view,
@@ -43,6 +44,10 @@ pub(super) fn consolidate(call: &Call, request: ConsolidateMemory) -> Result<Con
         .map(|filter| call.read(|snapshot| Waiting::find(snapshot, &filter, &request)))
         .transpose()?;
     let Waiting { backlog_count, after_cursor, newest } = waiting.unwrap_or_default();
+    if call.project.is_some() && !request.scope.is_given() {
+        let (store, key) = (call.daemon.store.paths(), backlog::nudge_key(call)?);
+        Nudge { consolidated: Some(call.now()), ..Nudge::read(store, &key) }.write(store, &key)?;
+    }
     let is_scoped = request.scope.is_given() || call.settings.namespace.is_some();
     let (status, instructions) = if !newest.is_empty() {
         let next = "Propose each with create_conclusion, in the same scope and with its evidenceIds; the person decides.";

@@ -59,7 +59,8 @@ pub(super) fn declare(call: &Call, declare: DeclareConclusion) -> Result<Advised
 }
 
 fn declare_as_proposal(call: &Call, content: Remember) -> Result<Advised<Saved>> {
-    let Remember { text, scope, source, expires_at, files } = content;
+    let scope = content.whole_scope();
+    let Remember { text, source, expires_at, files, .. } = content;
     let request =
         CreateConclusion { text, scope, source, expires_at, files, evidence_ids: Vec::new() };
     let Advised { result, advice } = create(call, request)?;

@@ -5,7 +5,10 @@ use waymark_engine::project::{Project, RepoPath};
 use waymark_protocol::{
     Error, Record, Result, SessionId, Timestamp, ids,
     ops::hooks::{HookEvent, Moment, ToolCall},
-    record::{Activity, FilesChanged, Injected, Origin, RecallActivity, ToolActivity, Trigger},
+    record::{
+        Activity, FacetData, FilesChanged, Injected, Origin, RecallActivity, Remedy, ToolActivity,
+        ToolStatus, Trigger,
+    },
     tags, text,
 };
 
@@ -19,6 +22,7 @@ pub(super) struct Capture {
     /// The prompt, the answer or the tool call.
     happened: Option<Record>,
     recall: Option<Record>,
+    remedies: Vec<Record>,
 }
 
 /// A prompt as it would be captured.
@@ -33,8 +37,15 @@ impl Capture {
                 .hint("send the Waymark-Session header")
         })?;
         let source = call.caller.harness.clone().unwrap_or_else(|| "hook".into());
-        let mut capture =
-            Self { session, source, turn: event.turn.clone(), at, happened: None, recall: None };
+        let mut capture = Self {
+            session,
+            source,
+            turn: event.turn.clone(),
+            at,
+            happened: None,
+            recall: None,
+            remedies: Vec::new(),
+        };
         let said = |role| {
             Turn {
                 harness: &capture.source,
@@ -49,7 +60,11 @@ impl Capture {
             Moment::Prompt => said(Role::User),
             Moment::Answer | Moment::Stop => said(Role::Assistant),
             Moment::Tool => event.tool.clone().map(|tool| capture.tool_record(call, tool)),
-            Moment::Start | Moment::Resume | Moment::Compacted | Moment::Compacting => None,
+            Moment::Start
+            | Moment::Resume
+            | Moment::Compacted
+            | Moment::Compacting
+            | Moment::SubagentStart => None,
         };
         Ok(capture)
     }
@@ -75,9 +90,10 @@ impl Capture {
     pub(super) fn add_recall(
         &mut self,
         event: &HookEvent,
-        trigger: Trigger,
+        subagent: Option<String>,
         injected: Vec<Injected>,
     ) {
+        let trigger = trigger(event);
         if injected.is_empty() && trigger != Trigger::Compaction {
             return;
         }
@@ -90,9 +106,37 @@ impl Capture {
             memory_count: injected.len(),
             trigger: Some(trigger),
             injected,
+            subagent,
             ..RecallActivity::default()
         };
         self.recall = Some(self.activity_record(&identity, text, Activity::Recall(recall)));
+    }
+
+    /// Each has one id in its project, so it is saved once, and stays forgotten if it is forgotten.
+    pub(super) fn add_remedies(&mut self, call: &Call, remedies: Vec<Remedy>) -> Result<()> {
+        let project = call.project.as_ref().map_or("", |project| &project.stamp.id);
+        let namespace = call.settings.namespace.as_deref().unwrap_or_default();
+        for remedy in remedies {
+            let mut record = Record {
+                id: ids::derived_id([
+                    Remedy::NAME,
+                    project,
+                    namespace,
+                    &remedy.error,
+                    &remedy.worked,
+                ])
+                .into(),
+                text: format!("`{}` failed, and then `{}` worked.", remedy.failed, remedy.worked),
+                tags: vec![tags::ROLE_TOOL.to_owned(), tags::session(&self.session)],
+                source: self.source.clone(),
+                created_at: self.at,
+                updated_at: self.at,
+                ..Record::default()
+            };
+            record.set_facet(&remedy)?;
+            self.remedies.push(record);
+        }
+        Ok(())
     }
 
     /// The records to save, in their project and namespace. None if the caller is excluded.
@@ -101,12 +145,18 @@ impl Capture {
             return Ok(Vec::new());
         }
         let namespace = call.own_namespace()?;
-        let mut records: Vec<Record> = [self.happened, self.recall].into_iter().flatten().collect();
+        let mut records: Vec<Record> =
+            [self.happened, self.recall].into_iter().flatten().chain(self.remedies).collect();
+        let origin = call.origin();
         for record in &mut records {
-            record.meta.origin = Some(Origin { turn: self.turn.clone(), ..call.origin() });
+            let is_of_the_turn = record.facet_name().is_none();
+            record.meta.origin = Some(Origin {
+                turn: self.turn.clone().filter(|_| is_of_the_turn),
+                ..origin.clone()
+            });
             record.tags.extend(namespace.iter().map(|name| format!("{}{name}", tags::NAMESPACE)));
             Project::assign(call.project.as_ref(), record);
-            if record.activity.is_none() {
+            if record.activity.is_none() && is_of_the_turn {
                 // A turn that names a file is not injected once that file is gone.
                 citations::take(call, &[], &record.text).attach(record);
             }
@@ -182,4 +232,19 @@ impl Capture {
 /// A tool's relative path is from the folder that it ran in, even if the file is gone by now.
 fn in_checkout(call: &Call, file: &str) -> String {
     RepoPath::stored(call.checkout.as_ref(), &call.caller.resolve(file).to_string_lossy())
+}
+
+fn trigger(event: &HookEvent) -> Trigger {
+    match event.moment {
+        Moment::Start | Moment::Resume => Trigger::SessionStart,
+        Moment::Compacted | Moment::Compacting => Trigger::Compaction,
+        Moment::SubagentStart => Trigger::SubagentStart,
+        Moment::Tool
+            if event.tool.as_ref().is_some_and(|tool| tool.status == ToolStatus::Success) =>
+        {
+            Trigger::File
+        }
+        Moment::Tool => Trigger::ToolFailure,
+        Moment::Prompt | Moment::Answer | Moment::Stop => Trigger::Prompt,
+    }
 }

@@ -12,6 +12,7 @@ use waymark_engine::{
 };
 use waymark_protocol::{
     Record, Result, Timestamp,
+    harness::DELEGATING_TOOL,
     ops::hooks::{HookEvent, Moment},
     record::Activity,
     tags,
@@ -20,24 +21,38 @@ use waymark_protocol::{
 use super::{capture::Capture, stop_check::TurnSoFar};
 use crate::{
     call::Call,
-    context::InContext,
-    sessions::{Role, Session},
+    context::{InContext, Opening},
+    sessions::{Role, Session, remedies::Failures},
 };
 
 const MAX_SESSIONS: usize = 256;
+const MAX_SUBAGENTS: usize = 128;
 /// More records than fit in a context.
 const MAX_RESTORED: usize = 2_000;
 
 #[derive(Default)]
 pub(super) struct LiveSession {
-    pub(super) in_context: InContext,
-    /// Whether the context still lacks what a session starts with.
-    pub(super) lacks_opening: bool,
+    own: Agent,
+    subagents: HashMap<String, Agent>,
+    /// The subagent that is at work, where the harness does not mark its events.
+    delegated: Option<String>,
+    pub(super) has_answered: bool,
     turn: TurnSoFar,
     /// When the latest hook ran, by its own clock.
     last_event: Timestamp,
     /// The top of the checkout that gave it its project.
     root: Option<PathBuf>,
+}
+
+/// A session's own agent, or one of its subagents. What one is told, no other knows.
+#[derive(Default)]
+pub(super) struct Agent {
+    pub(super) in_context: InContext,
+    /// Present while the context lacks what it should start with.
+    pub(super) opening: Option<Opening>,
+    /// The turn's prompt and how many more reads may confirm a passage for it.
+    pub(super) lead: Option<(String, usize)>,
+    pub(super) failures: Failures,
 }
 
 type Shared = Arc<Mutex<LiveSession>>;
@@ -89,18 +104,40 @@ impl LiveSession {
 
     pub(super) fn follow(&mut self, event: &HookEvent, capture: &Capture) {
         self.last_event = event.at;
+        let ends_delegation = event.tool.as_ref().is_none_or(|tool| tool.name == DELEGATING_TOOL);
+        self.delegated.take_if(|_| ends_delegation);
         match event.moment {
             Moment::Start | Moment::Compacted | Moment::Compacting => {
-                self.in_context.begin_anew(capture.at());
-                self.lacks_opening = true;
+                self.own.in_context.begin_anew(capture.at());
+                self.own.opening = Some(if event.moment == Moment::Start {
+                    Opening::NewSession
+                } else {
+                    Opening::Again
+                });
             }
-            Moment::Resume => self.lacks_opening = true,
+            Moment::Resume => self.own.opening = Some(Opening::Again),
+            Moment::SubagentStart => {
+                self.delegated = event.subagent.is_none().then(|| event.at.to_string());
+                self.agent(event).1.opening = Some(Opening::Subagent);
+            }
             Moment::Prompt => self.turn = TurnSoFar::beginning(capture.at()),
-            Moment::Tool | Moment::Answer | Moment::Stop => {}
+            Moment::Answer | Moment::Stop => self.has_answered = true,
+            Moment::Tool => {}
         }
         if let Some(record) = capture.happened() {
             self.turn.observe(record);
         }
+    }
+
+    /// The agent that an event is of, and its name if it is a subagent.
+    pub(super) fn agent(&mut self, event: &HookEvent) -> (Option<String>, &mut Agent) {
+        let Some(name) = event.subagent.clone().or_else(|| self.delegated.clone()) else {
+            return (None, &mut self.own);
+        };
+        if self.subagents.len() >= MAX_SUBAGENTS && !self.subagents.contains_key(&name) {
+            self.subagents.clear();
+        }
+        (Some(name.clone()), self.subagents.entry(name).or_default())
     }
 
     /// An event that comes out of the spool after its successors says nothing about the present.
@@ -118,7 +155,11 @@ impl LiveSession {
         let captured = Session::load(snapshot, id, &Filter::default())?;
         let latest: Vec<Record> =
             captured.records().rev().take(MAX_RESTORED).collect::<Result<_>>()?;
-        let mut session = Self { in_context: InContext::of_session(id), ..Self::default() };
+        let mut session = Self::default();
+        session.own.in_context = InContext::of_session(
+            id,
+            latest.last().map_or(snapshot.now(), |first| first.created_at),
+        );
         for record in latest.into_iter().rev() {
             if let Some(stamp) = &record.meta.project {
                 session.root =
@@ -126,9 +167,15 @@ impl LiveSession {
             }
             match (&record.activity, Role::of(&record)) {
                 (Some(Activity::Recall(recall)), _) => {
-                    session.in_context.replay(recall, record.created_at)
+                    let agent = match &recall.subagent {
+                        Some(name) => session.subagents.entry(name.clone()).or_default(),
+                        None => &mut session.own,
+                    };
+                    agent.in_context.replay(recall, record.created_at);
                 }
-                (_, Role::Answer) => session.turn = TurnSoFar::default(),
+                (_, Role::Answer) => {
+                    (session.turn, session.has_answered) = (TurnSoFar::default(), true)
+                }
                 (_, Role::Prompt) => {
                     session.turn = TurnSoFar::beginning(record.created_at);
                     session.turn.observe(&record);

@@ -2,19 +2,19 @@
 
 mod capture;
 mod event;
+mod injection;
 mod live_session;
 mod replay;
 mod saving;
 mod stop_check;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use waymark_capture::health;
 use waymark_protocol::{
-    Caller, Error, ErrorCode, Result, Timestamp,
+    Caller, Error, ErrorCode, Record, Result, Timestamp,
     health::CaptureHealth,
     ops::hooks::{GetCaptureHealth, HookEvent, HookReply, Moment, PreviewRecall, RecallPreview},
-    record::{Injected, ToolStatus, Trigger},
 };
 
 use self::{capture::Capture, event::Event, live_session::LiveSession};
@@ -23,7 +23,10 @@ use crate::{
     call::Call,
     context::{self, InContext, Occasion},
     gate::aside,
+    history,
     operations::Operations,
+    records::{self, corrections},
+    sessions::{asking, handoff},
 };
 
 pub(super) use self::replay::{save_waiting, start};
@@ -39,19 +42,24 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
         // Nobody is waiting, so nothing may count as injected.
         return take_late(call, &event)?.save(call, Duration::ZERO).map(|()| HookReply::default());
     }
-    let call = &live_session::in_its_project(call, &event)?;
+    let mut call = live_session::in_its_project(call, &event)?;
+    if let Some(deadline) = event.deadline {
+        call.patience = Instant::now() + deadline.since(Timestamp::now()) / 4;
+    }
+    let call = &call;
     let mut capture = Capture::new(call, &event, call.now())?;
+    note(call, &event, &capture);
     let mut reply = HookReply::default();
     {
         let session = LiveSession::of(call, capture.session())?;
         // Held throughout, so that a hook that is registered twice injects once.
         let mut session = session.lock();
         session.follow(&event, &capture);
-        match inject(call, &event, &capture, &mut session) {
-            Ok((text, injected)) => {
-                capture.add_recall(&event, trigger(event.moment), injected);
-                reply.context = text;
-            }
+        if let Some(tool) = &event.tool {
+            capture.add_remedies(call, session.agent(&event).1.failures.observe(tool))?;
+        }
+        match injection::inject(call, &event, &mut capture, &mut session) {
+            Ok(told) => reply = told,
             Err(error) if error.code == ErrorCode::IndexDamaged => return Err(error),
             Err(error) => tracing::warn!(code = ?error.code, "a hook's recall failed"),
         }
@@ -67,11 +75,47 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
         }
         _ => None,
     };
+    let prompt = capture
+        .said()
+        .filter(|_| event.moment == Moment::Prompt && capture.has_work(call))
+        .cloned();
     match capture.into_records(call).and_then(|records| Event { records }.save(call, timeout)) {
-        Ok(()) => reply.message = summary,
+        Ok(()) => reply.message = reply.message.or(summary),
         Err(error) => reply.unsaved = Some(error),
     }
+    if let Some(Err(error)) = prompt.map(|prompt| renew_corrections(call, &prompt, timeout)) {
+        tracing::warn!(code = ?error.code, "cannot renew a correction");
+    }
     Ok(reply)
+}
+
+/// Tells the rest of the daemon what the session is at.
+fn note(call: &Call, event: &HookEvent, capture: &Capture) {
+    match event.moment {
+        Moment::Prompt => {
+            asking::note_event(call, Some(capture.said().map_or("", |said| &said.text)))
+        }
+        Moment::Tool => asking::note_event(call, None),
+        Moment::Answer | Moment::Stop => drop(asking::close(call)),
+        _ => {}
+    }
+    // Of all tools, only a shell can make a commit.
+    if event.tool.as_ref().is_none_or(|tool| !tool.command.is_empty()) {
+        history::follow(call);
+    }
+}
+
+/// A correction that the person repeats counts from then on.
+fn renew_corrections(call: &Call, prompt: &Record, timeout: Duration) -> Result<()> {
+    for correction in call.read(|snapshot| corrections::waiting(call, snapshot))? {
+        let Some(said) = correction.repeated_in(prompt) else { continue };
+        aside::write(call, timeout, move |changes| {
+            let mut proposal = records::existing(changes, &correction.proposal)?;
+            proposal.meta.said = Some(Box::new(said));
+            changes.put(proposal).map(drop)
+        })?;
+    }
+    Ok(())
 }
 
 /// What there is to save of an event whose hook has ended.
@@ -79,41 +123,8 @@ fn take_late(call: &Call, event: &HookEvent) -> Result<Event> {
     let call = &live_session::in_its_project(call, event)?;
     let mut capture = Capture::new(call, event, event.at.min(call.now()))?;
     LiveSession::of(call, capture.session())?.lock().follow_late(event, &capture);
-    capture.add_recall(event, trigger(event.moment), Vec::new());
+    capture.add_recall(event, None, Vec::new());
     Ok(Event { records: capture.into_records(call)? })
-}
-
-/// The text to hand over, and what to log of it.
-fn inject(
-    call: &Call,
-    event: &HookEvent,
-    capture: &Capture,
-    session: &mut LiveSession,
-) -> Result<(Option<String>, Vec<Injected>)> {
-    let mut occasion = Occasion::default();
-    if event.moment == Moment::Prompt {
-        occasion.prompt = Some(capture.said().map_or("", |said| &said.text));
-        engineering::scan_when_due(call)?;
-    }
-    occasion.is_opening =
-        session.lacks_opening && (event.moment.opens_context() || occasion.prompt.is_some());
-    let failed =
-        event.tool.as_ref().filter(|tool| tool.status != ToolStatus::Success && !tool.is_ours());
-    occasion.failure = failed.map(|tool| tool.output.as_str());
-    let block = context::gather(call, occasion, &session.in_context)?;
-    let (text, injected, given) = (block.text(), block.audit(), block.given());
-    session.in_context.add(given);
-    session.lacks_opening &= !occasion.is_opening;
-    Ok((text, injected))
-}
-
-fn trigger(moment: Moment) -> Trigger {
-    match moment {
-        Moment::Start | Moment::Resume => Trigger::SessionStart,
-        Moment::Compacted | Moment::Compacting => Trigger::Compaction,
-        Moment::Tool => Trigger::ToolFailure,
-        Moment::Prompt | Moment::Answer | Moment::Stop => Trigger::Prompt,
-    }
 }
 
 fn preview_recall(call: &Call, preview: PreviewRecall) -> Result<RecallPreview> {
@@ -135,7 +146,12 @@ fn preview_recall(call: &Call, preview: PreviewRecall) -> Result<RecallPreview> 
         );
     }
     let said = capture::as_prompt(&preview.prompt, call.now()).unwrap_or_default();
-    let occasion = Occasion { prompt: Some(&said.text), ..Occasion::default() };
+    let occasion = Occasion {
+        prompt: Some(&said.text),
+        is_first_prompt: true,
+        asks_to_carry_on: handoff::asks_to_carry_on(&preview.prompt),
+        ..Occasion::default()
+    };
     Ok(context::gather(&call, occasion, &InContext::default())?.into_preview())
 }
 

@@ -109,7 +109,7 @@ fn store_shows_a_save(call: &Call, turn: &TurnSoFar) -> Result<bool> {
             Standing::Pending,
             Standing::Unlisted,
         ],
-        place: call.project.clone().map_or(Place::Global, Place::ProjectOrGlobal),
+        place: Place::of(call.project.as_ref()).or_global(),
         ..Filter::default()
     };
     let recent = call.read(|snapshot| snapshot.latest(&filter, RECENT_RECORDS))?;

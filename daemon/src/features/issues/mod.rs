@@ -1,5 +1,6 @@
 //! The tools of the issue log.
 
+mod by_file;
 mod cases;
 mod log;
 mod search;
@@ -19,7 +20,7 @@ pub(super) fn register(operations: &mut Operations) {
     operations.add(log::resolve);
     operations.add(search::search);
     operations.add(search::list_open);
-    operations.add(search::find_by_file);
+    operations.add(by_file::find);
     operations.add(cases::search_cases);
     operations.add(cases::list_cases);
 }
@@ -43,15 +44,10 @@ fn issue_view(call: &Call, record: Record) -> IssueView {
 
 /// The tags that the issue was given, without those that say where it belongs.
 fn chosen_tags(record: &Record) -> Vec<String> {
-    let is_placement = |tag: &str| {
-        [tags::PROJECT, tags::WORKSPACE, tags::NAMESPACE]
-            .iter()
-            .any(|prefix| tag.starts_with(prefix))
-    };
     record
         .tags
         .iter()
-        .filter(|tag| !is_placement(tag) && !tags::is_reserved(tag))
+        .filter(|tag| !tags::is_placement(tag) && !tags::is_reserved(tag))
         .cloned()
         .collect()
 }

@@ -2,11 +2,8 @@
 
 use waymark_engine::store::Filter;
 use waymark_protocol::{
-    Error, Record, Result, Standing,
-    ops::{
-        files::{AboutFile, FindByFile},
-        issues::{Issue, IssueList, IssueView, ListOpenIssues, SearchIssues},
-    },
+    Error, Record, Result,
+    ops::issues::{Issue, IssueList, IssueView, ListOpenIssues, SearchIssues},
     record::FacetData,
     tags,
 };
@@ -17,7 +14,6 @@ use crate::{
     find::{Find, Matching},
     project_files::{self, Target},
     records::known_errors,
-    view,
 };
 
 const MATCHES: usize = 10;
@@ -86,19 +82,7 @@ pub(crate) fn list_open(call: &Call, list: ListOpenIssues) -> Result<IssueList> 
     })
 }
 
-pub(super) fn find_by_file(call: &Call, find: FindByFile) -> Result<AboutFile> {
-    let standings = vec![Standing::Approved, Standing::Unreviewed];
-    let filter = Filter { standings, ..Target::filter(call, find.project.as_deref())? };
-    let about = known_errors::in_order(call, Find::new(call, filter)?.by_path(&find.file)?);
-    let (issues, others): (Vec<_>, Vec<_>) =
-        about.into_iter().partition(|record| record.facet_name() == Some(Issue::NAME));
-    let IssueList { issues, has_more, .. } = first(call, issues, LISTED);
-    let has_more = has_more || others.len() > LISTED;
-    let notes = others.into_iter().take(LISTED).map(|record| view::note(call, record)).collect();
-    Ok(AboutFile { issues, notes, has_more })
-}
-
-fn first(call: &Call, records: Vec<Record>, limit: usize) -> IssueList {
+pub(super) fn first(call: &Call, records: Vec<Record>, limit: usize) -> IssueList {
     let has_more = records.len() > limit;
     let issues: Vec<IssueView> =
         records.into_iter().take(limit).map(|record| issue_view(call, record)).collect();

@@ -12,7 +12,7 @@ use crate::{
     call::Call,
     operations::Operations,
     project_files,
-    records::{self, approval, quotes},
+    records::{self, approval, mutes, quotes},
     sessions::echoes,
     view,
 };
@@ -37,8 +37,13 @@ fn delete(call: &Call, delete: DeleteMemory) -> Result<Deleted> {
         })?;
         return Ok(Deleted { deleted: entry.into(), edited_checkpoints });
     }
+    if let Some(commit) = records::commit(call, &delete.id) {
+        call.write(|changes| mutes::add(changes, &commit))?;
+        return Ok(Deleted { deleted: commit.into(), edited_checkpoints: Vec::new() });
+    }
     let result = call.write(|changes| {
         let mut record = records::existing(changes, &delete.id)?;
+        mutes::add(changes, &record)?;
         if record.deleted_at.is_none() {
             record.deleted_at = Some(call.now());
             record = changes.put(record)?;
@@ -55,9 +60,14 @@ fn delete(call: &Call, delete: DeleteMemory) -> Result<Deleted> {
 }
 
 fn restore(call: &Call, restore: RestoreMemory) -> Result<Restored> {
+    if let Some(commit) = records::commit(call, &restore.id) {
+        call.write(|changes| mutes::remove(changes, &commit.id))?;
+        return Ok(Restored { restored: commit.into() });
+    }
     call.write(|changes| {
         let mut record = records::existing(changes, &restore.id)?;
         check_may_see(call, &record)?;
+        mutes::remove(changes, &record.id)?;
         if record.deleted_at.is_some() {
             if record.standing() == Standing::Approved {
                 approval::check_may_decide(call)?;

@@ -21,14 +21,16 @@ use crate::{
     features::beliefs,
     gate::{self, Changes, NewRecord},
     project_files,
-    records::{self, approval},
+    records::{self, approval, corrections},
     view,
 };
 
 const TWIN_CANDIDATES: usize = 4;
 
 impl From<Remember> for NewRecord {
-    fn from(Remember { text, scope, source, expires_at, .. }: Remember) -> Self {
+    fn from(remember: Remember) -> Self {
+        let scope = remember.whole_scope();
+        let Remember { text, source, expires_at, .. } = remember;
         Self { text, scope, source, expires_at, ..Self::default() }
     }
 }
@@ -41,7 +43,8 @@ pub(crate) fn remember(call: &Call, remember: Remember) -> Result<Advised<Saved>
             changes.duplicates_of(&record, &changes.beside(&record)?)?.into_iter().next()
         else {
             cited.attach(&mut record);
-            return Ok((changes.put(record)?, true));
+            let note = changes.put(record)?;
+            return propose_if_corrected(changes, &note).map(|()| (note, true));
         };
         let mut again = known.clone();
         // Saying it again must not leave it to expire sooner than was just asked.
@@ -52,9 +55,22 @@ pub(crate) fn remember(call: &Call, remember: Remember) -> Result<Advised<Saved>
         if cited.has_files() {
             cited.attach(&mut again);
         }
-        Ok((if again == known { known } else { changes.put(again)? }, false))
+        let note = if again == known { known } else { changes.put(again)? };
+        propose_if_corrected(changes, &note).map(|()| (note, false))
     })?;
     Ok(view::advised_save(call, record, created, cited))
+}
+
+/// A note that rests on the person's correction is also put forward as a rule. Their words hold from
+/// then on, and approving the proposal replaces the note.
+fn propose_if_corrected(changes: &mut Changes<'_, '_>, note: &Record) -> Result<()> {
+    let is_plain = note.standing() == Standing::Unreviewed && note.facet_name().is_none();
+    if is_plain && corrections::basis(changes.call(), changes, note, None)?.is_some() {
+        let mut rule = note.clone();
+        changes.renew(&mut rule);
+        approval::put_forward(changes, rule, Some(note), true)?;
+    }
+    Ok(())
 }
 
 pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Updated>> {
@@ -103,6 +119,9 @@ pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Update
         }
         let is_changed = changes_claim || cites_anew || record.source != before.source;
         let saved = if is_changed { changes.put(record)? } else { before };
+        if is_reworded {
+            propose_if_corrected(changes, &saved)?;
+        }
         Ok((with_history(changes, saved)?, None))
     })?;
     let advice = match is_reworded {
@@ -125,7 +144,8 @@ pub(super) fn supersede(call: &Call, supersede: SupersedeMemory) -> Result<Advis
     let cited = records::retake_citations(
         call,
         &supersede.id,
-        Some(&supersede.files),
+        // Without `files`, it is about the same code as the one that it replaces.
+        Some(supersede.files.as_slice()).filter(|files| !files.is_empty()),
         Some(&supersede.text),
     )?;
     let mut saved = None;
@@ -151,6 +171,7 @@ pub(super) fn supersede(call: &Call, supersede: SupersedeMemory) -> Result<Advis
             record.set_facet(&beliefs::corrected(call, &belief))?;
         }
         let replacement = saved.insert(replace(changes, old, record, &cited)?);
+        propose_if_corrected(changes, replacement)?;
         Ok(Superseded::Superseded { replacement: Box::new(replacement.clone().into()) })
     })?;
     let id = match &mut result {

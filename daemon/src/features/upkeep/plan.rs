@@ -11,7 +11,7 @@ use waymark_protocol::{
 };
 
 use super::erasure::Erasure;
-use crate::{call::Call, features::admin::doctor};
+use crate::{call::Call, features::admin::doctor, sessions::work};
 
 const EXAMPLES: usize = 10;
 
@@ -33,6 +33,10 @@ impl Plan<'_> {
         draft: &mut FileDraft,
     ) -> Result<()> {
         let purged_duplicates = self.duplicates_of_selected(snapshot)?;
+        let old_activity =
+            self.removed.iter().filter(|(_, reason)| **reason == RemovalReason::OldActivity);
+        let mut work =
+            work::kept_of(snapshot, &old_activity.map(|(doc, _)| *doc).collect::<Vec<_>>())?;
         for number in snapshot.select(&Filter::everything())? {
             match self.removed.get(&number) {
                 // A duplicate's id lives on as an alias. Activity is too plentiful for tombstones.
@@ -43,6 +47,7 @@ impl Plan<'_> {
                 Some(_) => draft.keep(&snapshot.record(number)?.stub(snapshot.now()))?,
                 None => {
                     let mut record = snapshot.with_history(number)?;
+                    record.meta.work = work.remove(&number).map(Box::new).or(record.meta.work);
                     if record.meta.tidied == Some(Tidied::Folded)
                         && purged_duplicates.contains(&record.id)
                     {

@@ -19,9 +19,9 @@ pub use self::{diagnostics::*, evidence::*};
 crate::operation::operations! {
     /// Save where unfinished work stands, so that any agent can take it up. Do so before you stop;
     /// clear it when the task is done.
-    "save_checkpoint": SaveCheckpoint => CheckpointSaved, Add, [Core];
-    /// Get this project's latest checkpoints, or else its last session, and memories for the task.
-    "resume_work": ResumeWork => Brief, Read, [Core];
+    "save_checkpoint": SaveCheckpoint => CheckpointSaved, Add, [Daily, Core];
+    /// Carry on earlier work: where this checkout's last session stopped, and the open checkpoints.
+    "resume_work": ResumeWork => Brief, Read, [Daily, Core];
     /// Get a brief for this project: its latest checkpoints, or else its last session, and memories.
     "codex_context": CodexContext => Brief, Read, [Checkpoints];
     /// Save or clear the checkpoint of a task. Saving replaces it; the earlier one stays in history.
@@ -206,6 +206,9 @@ pub struct CheckpointView {
     pub updated_at: f64,
     pub age: String,
     pub revision: RevisionId,
+    /// The work that has been done since, if that may have finished it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed_by: Option<String>,
     /// Whether its text reads like an attempt to instruct an agent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub quarantined: bool,
@@ -219,6 +222,9 @@ pub struct LastSession {
     pub agent: String,
     pub ended_at: f64,
     pub age: String,
+    /// Its branch and worktree, if they are not the caller's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub elsewhere: Option<String>,
     /// The request that opened the session, if more followed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_request: Option<String>,
@@ -226,7 +232,13 @@ pub struct LastSession {
     pub request: Option<String>,
     /// Absent if it stopped before it answered that request.
     pub final_answer: Option<String>,
+    /// The answers before that, the latest last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_answers: Vec<String>,
     pub changed_files: Vec<String>,
+    /// The last command that failed and did not pass later.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failing_command: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

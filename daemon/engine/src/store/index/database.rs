@@ -18,7 +18,7 @@ use waymark_protocol::{
 use super::DocNumber;
 
 /// Raise this with any change to the tables, to [`Doc`](super::Doc), or to how text becomes terms.
-const SCHEMA: u32 = 3;
+const SCHEMA: u32 = 4;
 const FILE_PREFIX: &str = "memory.index.";
 const READERS: u32 = 4;
 

@@ -5,6 +5,7 @@
 //! the *tail*, which is analysed again at start.
 
 mod columns;
+mod commits;
 mod database;
 mod doc;
 mod doc_table;
@@ -44,6 +45,7 @@ pub(super) use self::{
     writer::IndexWriter,
 };
 pub use self::{
+    commits::{AnalysedCommit, CommitIndex, Commits},
     database::Notice,
     doc::{Doc, DocNumber},
     doc_table::DocTable,

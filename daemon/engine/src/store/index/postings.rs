@@ -66,6 +66,11 @@ impl PostingList {
             .map_or(0, |at| part[at].frequency())
     }
 
+    /// How many docs hold the term, whether or not they are current or may be seen.
+    pub fn count(&self) -> usize {
+        self.sealed_count + self.recent.len()
+    }
+
     /// Adds a doc that comes after all the others, if it has the term.
     pub fn push(&mut self, doc: DocNumber, frequency: u32) {
         if frequency > 0 {
@@ -101,7 +106,8 @@ impl Tail {
         for tag in &record.tags {
             self.post(&tag_term(tag), doc, 1);
         }
-        for term in record.paths().flat_map(terms::of_path) {
+        let symbols = record.meta.citations.iter().filter_map(|cited| cited.symbol.as_deref());
+        for term in record.paths().flat_map(terms::of_path).chain(symbols.map(terms::of_symbol)) {
             self.post(&term, doc, 1);
         }
     }

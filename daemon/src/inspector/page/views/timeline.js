@@ -22,6 +22,8 @@ const TEXT_CHARS = 1500;
 const TRIGGERS = {
   prompt: "Injected",
   tool_failure: "Injected after a failure",
+  file: "Injected after a file was read or changed",
+  subagent_start: "Injected when a subagent started",
   session_start: "Injected at the start",
   compaction: "Injected after the context was compacted",
 };

@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 
-use waymark_project_files::markdown::{heading, item, prose};
+use crate::markdown::{heading, item, prose};
 
 /// A list item or a paragraph, with the headings above it.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Block {
+pub struct Block {
     /// By level: the `#` title, the `##` title, and so on. Empty where there is none.
-    pub(super) headings: [String; 3],
-    pub(super) text: String,
-    pub(super) is_item: bool,
+    pub headings: [String; 3],
+    pub text: String,
+    pub is_item: bool,
 }
 
 /// Splits a page into its outermost list items and its paragraphs. What is nested stays with its item.
-pub(super) fn blocks(lines: &[&str]) -> Vec<Block> {
+pub fn blocks(lines: &[&str]) -> Vec<Block> {
     let mut is_prose = vec![false; lines.len()];
     prose(lines).into_iter().for_each(|(index, _)| is_prose[index] = true);
     let (mut blocks, mut headings) = (Vec::<Block>::new(), <[String; 3]>::default());
@@ -53,7 +53,7 @@ pub(super) fn blocks(lines: &[&str]) -> Vec<Block> {
 
 /// The front matter's values by their innermost key, and the body. A YAML parser would refuse much of
 /// what models write there, such as a colon in an unquoted description.
-pub(super) fn front_matter(page: &str) -> (HashMap<String, String>, &str) {
+pub fn front_matter(page: &str) -> (HashMap<String, String>, &str) {
     let page = page.trim_start();
     let mut lines = page.split_inclusive('\n');
     let is_rule = |line: &str| line.trim_end() == "---";

@@ -1,0 +1,152 @@
+//! The commits that a checkout holds, and what they say.
+
+use std::{fs, io, path::Path};
+
+use waymark_protocol::{Timestamp, text::first_chars};
+
+use super::{Repository, objects::object_name, read_small};
+
+const MESSAGE_CHARS: usize = 8_000;
+/// A commit that changes more files than this is about none of them.
+const MAX_FILES: usize = 64;
+const FORMAT: &str = "--format=%H%x00%ct%x00%B%x00";
+/// Trailers whose names have no hyphen.
+const PLAIN_TRAILERS: [&str; 3] = ["Cc", "Reviewer", "Tested"];
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Logged {
+    pub name: Box<str>,
+    pub time: Timestamp,
+    /// Without trailers, which name people and tools, and without the line that git writes for a merge.
+    pub message: Box<str>,
+    /// A line for each file: git's letter for the change, and the path.
+    changes: String,
+}
+
+impl Logged {
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.changes.lines().filter_map(|change| change.get(1..))
+    }
+
+    /// The files that it changed, unless it deleted any.
+    pub fn files_left(&self) -> impl Iterator<Item = &str> {
+        let deletes = self.changes.lines().any(|change| change.starts_with('D'));
+        self.files().filter(move |_| !deletes)
+    }
+
+    /// The names and the subject of the commits that it says it reverts.
+    pub fn reverted(&self) -> impl Iterator<Item = &str> {
+        let names = self.message.split("This reverts commit ").skip(1);
+        let names = names.filter_map(|rest| rest.split(|c: char| !c.is_ascii_hexdigit()).next());
+        let quoted =
+            self.subject().strip_prefix("Revert \"").and_then(|rest| rest.rsplit_once('"'));
+        names.chain(quoted.map(|(subject, _)| subject))
+    }
+}
+
+impl Repository {
+    /// The commit that is checked out, where one short file says so.
+    pub fn head_commit(&self) -> Option<String> {
+        let head = read_small(&self.own.join("HEAD"))?;
+        match head.trim().strip_prefix("ref: ") {
+            Some(reference) => self.loose_reference(reference),
+            None => object_name(head.trim()).map(|_| head.trim().to_owned()),
+        }
+    }
+
+    /// Changes whenever the checkout's history may have. It takes a few short reads.
+    pub fn head_mark(&self) -> String {
+        let head = self.head_commit().unwrap_or_else(|| {
+            let tables = stamp(&self.own.join("reftable/tables.list"));
+            format!("{:?} {} {tables}", self.branch(), self.packed_mark())
+        });
+        head + &stamp(&self.common.join("shallow"))
+    }
+
+    /// The names of at most `most` commits that the checkout holds, the newest first.
+    pub fn commit_names(&self, most: usize) -> io::Result<Vec<String>> {
+        let limit = format!("--max-count={most}");
+        let names = self.run(&["rev-list", &limit, "--ignore-missing", "HEAD", "--"], "")?;
+        Ok(names.lines().map(str::to_owned).collect())
+    }
+
+    pub fn read_commits(&self, names: &[&str]) -> io::Result<Vec<Logged>> {
+        let (input, common) = (names.join("\n") + "\n", ["--stdin", "--encoding=UTF-8", FORMAT]);
+        let with_files =
+            ["diff-tree", "--root", "--always", "-r", "-z", "--no-renames", "--name-status"];
+        // A partial clone may lack the trees, and still has the messages.
+        let printed = (self.run(&[&with_files[..], &common].concat(), &input))
+            .or_else(|_| self.run(&[&["rev-list", "--no-walk"][..], &common].concat(), &input))?;
+        Ok(parse(&printed))
+    }
+
+    pub(super) fn loose_reference(&self, reference: &str) -> Option<String> {
+        let name =
+            read_small(&self.common.join(reference)).filter(|_| !reference.contains(".."))?;
+        object_name(name.trim()).map(|_| name.trim().to_owned())
+    }
+
+    /// Changes whenever a reference that has no file of its own may have.
+    pub(super) fn packed_mark(&self) -> String {
+        ["packed-refs", "reftable/tables.list"].map(|file| stamp(&self.common.join(file))).join(" ")
+    }
+}
+
+fn stamp(file: &Path) -> String {
+    let stamp = fs::metadata(file).map(|file| format!("{} {:?}", file.len(), file.modified().ok()));
+    stamp.unwrap_or_default()
+}
+
+/// Fields end in a NUL, which neither a message nor a path can hold.
+fn parse(printed: &str) -> Vec<Logged> {
+    let (mut commits, mut fields) = (Vec::<Logged>::new(), printed.split('\0'));
+    while let Some(field) = fields.next() {
+        let Some(word) = field.split_whitespace().next_back() else { continue };
+        if object_name(word).is_some() {
+            let seconds = fields.next().and_then(|time| time.parse::<i64>().ok());
+            commits.push(Logged {
+                name: word.into(),
+                time: Timestamp::from_millis(seconds.unwrap_or_default().saturating_mul(1000)),
+                message: own_words(fields.next().unwrap_or_default()).into(),
+                changes: String::new(),
+            });
+        } else if let Some((commit, path)) = commits.last_mut().zip(fields.next()) {
+            commit.changes.extend([first_chars(word, 1), &path.replace('\n', " "), "\n"]);
+        }
+    }
+    for commit in &mut commits {
+        if commit.changes.lines().count() > MAX_FILES {
+            commit.changes.clear();
+        }
+        commit.changes.shrink_to_fit();
+    }
+    commits
+}
+
+fn own_words(message: &str) -> String {
+    let is_trailer = |line: &str| {
+        line.split_once(": ").is_some_and(|(name, _)| {
+            let is_token = name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-');
+            let is_named = name.starts_with(char::is_uppercase) || name.ends_with("-by");
+            is_token && ((is_named && name.contains('-')) || PLAIN_TRAILERS.contains(&name))
+        })
+    };
+    let is_merge = |line: &str| {
+        let kinds = ["branch ", "pull request #", "remote-tracking branch ", "tag '"];
+        line.strip_prefix("Merge ")
+            .is_some_and(|rest| kinds.iter().any(|kind| rest.starts_with(kind)))
+    };
+    let mut lines = message.lines();
+    let subject = lines.next().filter(|subject| !is_merge(subject));
+    let kept: Vec<&str> =
+        subject.into_iter().chain(lines.filter(|line| !is_trailer(line))).collect();
+    let whole = kept.join("\n");
+    // The cut falls between words, since half a secret would pass redaction.
+    let start = first_chars(&whole, MESSAGE_CHARS);
+    let cut = start.rsplit_once(char::is_whitespace).filter(|_| start.len() < whole.len());
+    cut.map_or(start, |(words, _)| words).trim().to_owned()
+}

@@ -1,0 +1,137 @@
+//! The notes that harnesses keep in their own memory folders.
+
+use std::{path::Path, sync::LazyLock};
+
+use regex::Regex;
+use waymark_protocol::{Result, Timestamp};
+
+use crate::{
+    TextFile,
+    outline::{self, Block},
+};
+
+/// Claude Code's list of its other notes, and Codex's one file of them all.
+pub const INDEX: &str = "MEMORY.md";
+
+static NOTE_LINK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\]\(<?([^)>]+\.md)>?\)|\[\[([^\]]+)\]\]").expect("the pattern is constant")
+});
+
+#[derive(Debug, Clone, Default)]
+pub struct Note {
+    /// What it says without the heading above it, which tells it from the others of its file.
+    pub own_text: String,
+    pub text: String,
+    pub at: Option<Timestamp>,
+    /// The folder that it is about, if its file says.
+    pub folder: Option<String>,
+    /// The harness's word for its kind.
+    pub kind: Option<String>,
+}
+
+/// A file that is one note, perhaps with front matter.
+pub fn page(page: &str) -> Result<Note> {
+    let (mut about, body) = outline::front_matter(page);
+    let description = about.remove("description").filter(|description| !body.contains(description));
+    let parts = [description.as_deref().unwrap_or_default(), body.trim()];
+    let text =
+        parts.into_iter().filter(|part| !part.trim().is_empty()).collect::<Vec<_>>().join("\n\n");
+    let at = about.get("modified").map(|time| time.parse()).transpose()?;
+    Ok(Note { text, at, kind: about.remove("type"), ..Note::default() })
+}
+
+/// What a list in `dir` says besides pointing at the notes there.
+pub fn list(dir: &Path, page: &TextFile) -> Vec<Note> {
+    let points_at_a_note = |text: &str| {
+        NOTE_LINK.captures_iter(text).any(|link| match (link.get(1), link.get(2)) {
+            (Some(file), _) => dir.join(file.as_str()).is_file(),
+            (_, name) => {
+                name.is_some_and(|name| dir.join(format!("{}.md", name.as_str())).is_file())
+            }
+        })
+    };
+    let page = page.text();
+    let lines: Vec<&str> = outline::front_matter(&page).1.lines().collect();
+    let notes = outline::blocks(&lines)
+        .into_iter()
+        .filter(|block| !(block.is_item && points_at_a_note(&block.text)));
+    notes
+        .map(|block| {
+            let topic = block.headings[1..].iter().rfind(|heading| !heading.is_empty());
+            let text = topic.map_or(block.text.clone(), |topic| format!("{topic}: {}", block.text));
+            Note { own_text: block.text, text, ..Note::default() }
+        })
+        .collect()
+}
+
+/// The bullets of Codex's task groups.
+pub fn handbook(page: &TextFile) -> Vec<Note> {
+    let blocks = outline::blocks(&page.lines());
+    blocks.chunk_by(|one, next| one.headings[0] == next.headings[0]).flat_map(knowledge).collect()
+}
+
+/// Claude Code's name for a project's folder: one dash for each UTF-16 unit that is not an ASCII letter
+/// or digit.
+pub fn slug(path: &str) -> String {
+    let plain = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric);
+    path.encode_utf16().map(|unit| plain(unit).map_or('-', char::from)).collect()
+}
+
+/// The bullets of one task group, less those that only list its sessions and keywords.
+fn knowledge(group: &[Block]) -> Vec<Note> {
+    let lines = || group.iter().flat_map(|block| block.text.lines());
+    let at = lines()
+        .flat_map(|line| values_of(line, "updated_at="))
+        .filter_map(|time| time.parse().ok())
+        .max();
+    let folder = lines().flat_map(|line| values_of(line, "cwd=")).find_map(folder_in);
+    let is_knowledge = |block: &&Block| {
+        let is_about_a_task = block.headings[1]
+            .strip_prefix("Task ")
+            .is_some_and(|rest| rest.starts_with(char::is_numeric));
+        block.is_item
+            && !is_about_a_task
+            && !["scope:", "applies_to:"].iter().any(|key| block.text.starts_with(key))
+    };
+    let note = |block: &Block| {
+        let text = without_task_references(&block.text);
+        let topic = block.headings[0].strip_prefix("Task Group:").map(str::trim);
+        let shown = topic.map_or(text.to_owned(), |topic| format!("{text}\n(from: {topic})"));
+        let section = block.headings[1].split_whitespace().take(2).collect::<Vec<_>>().join("-");
+        Note {
+            own_text: text.to_owned(),
+            text: shown,
+            at,
+            folder: folder.map(str::to_owned),
+            kind: Some(section.trim_end_matches("-and").to_owned()),
+        }
+    };
+    group.iter().filter(is_knowledge).map(note).collect()
+}
+
+fn values_of<'a>(line: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    line.split(key).skip(1).filter_map(|rest| rest.split([';', ',', ')']).next()).map(str::trim)
+}
+
+/// The folder in a value that may be prose, such as "`/code/ledger` and its worktrees".
+fn folder_in(value: &str) -> Option<&str> {
+    let is_path = |word: &&str| {
+        word.starts_with('/') || word.get(1..3).is_some_and(|mark| [":\\", ":/"].contains(&mark))
+    };
+    let whole = Some(value.trim_matches(['`', '"']))
+        .filter(|whole| is_path(whole) && Path::new(whole).is_dir());
+    let quoted = || value.split('`').skip(1).step_by(2).find(is_path);
+    whole
+        .or_else(quoted)
+        .or_else(|| value.split_whitespace().map(|word| word.trim_matches('"')).find(is_path))
+}
+
+/// `[Task 2]` means nothing outside the file, and changes when Codex renumbers its tasks.
+fn without_task_references(mut text: &str) -> &str {
+    while let Some((before, reference)) = text.trim_end().rsplit_once("[Task ")
+        && reference.strip_suffix(']').is_some_and(|number| number.parse::<u32>().is_ok())
+    {
+        text = before;
+    }
+    text.trim_end()
+}

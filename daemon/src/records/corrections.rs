@@ -1,0 +1,202 @@
+//! The person's own words that a proposal rests on. They hold at once, while the agent's wording waits.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use waymark_engine::{
+    store::{DocNumber, Filter, Snapshot},
+    terms,
+};
+use waymark_protocol::{
+    Channel, Harness, Record, RecordId, Result, Standing, Timestamp, ids, record::Said, tags,
+};
+
+use super::typed::{self, Force};
+use crate::{call::Call, doc_cache};
+
+/// A correction that nobody confirms or repeats ends after so many days.
+const DAYS: u32 = 30;
+/// A save may rest on so many of the latest prompts, if they are this recent and this near the log's end.
+const PROMPTS: usize = 3;
+const PROMPT_MINUTES: i64 = 60;
+const LAST_DOCS: DocNumber = 1_000;
+/// Two statements are on one matter if they share so many terms.
+const SHARED_TERMS: usize = 2;
+
+pub(crate) struct Correction {
+    pub(crate) proposal: RecordId,
+    /// The record that the proposal would replace.
+    pub(crate) replaces: Option<RecordId>,
+    /// `None` where the caller may not read it, as in another project.
+    pub(crate) prompt: Option<Record>,
+    pub(crate) words: String,
+}
+
+#[derive(Clone)]
+struct Basis {
+    proposal: RecordId,
+    replaces: Option<RecordId>,
+    said: Arc<Said>,
+}
+
+/// What the person has just typed that an agent's `record` rests on, if anything.
+pub(crate) fn basis(
+    call: &Call,
+    snapshot: &Snapshot<'_>,
+    record: &Record,
+    replaces: Option<&Record>,
+) -> Result<Option<Box<Said>>> {
+    if !matches!(call.caller.channel, Channel::Mcp | Channel::Shell) {
+        return Ok(None);
+    }
+    let rule = replaces.filter(|old| old.standing() == Standing::Approved);
+    let saved = content(&format!("{}\n{}", record.text, rule.map_or("", |rule| &rule.text)));
+    let is_meant_as_rule = rule.is_some() || record.facet_name().is_some();
+    for (earlier, prompt) in latest_prompts(call, snapshot)?.into_iter().enumerate() {
+        let is_basis = |sentence: &&String| {
+            let own = content(sentence);
+            let shared = own.intersection(&saved).count();
+            let (is_on_it, is_mostly_it) =
+                (is_on_one_matter(&own, &saved), shared * 5 >= own.len() * 3);
+            match typed::force(sentence) {
+                // "No, never do that" has no words to share.
+                Force::Standing => is_on_it || (own.len() < SHARED_TERMS && earlier == 0),
+                Force::Directive => is_on_it && (is_meant_as_rule || is_mostly_it),
+                Force::Plain => rule.is_some() && is_on_it && shared * 5 >= own.len() * 2,
+                Force::Passing => false,
+            }
+        };
+        let sentences: Vec<_> =
+            typed::sentences(&prompt.text).iter().filter(is_basis).map(|own| digest(own)).collect();
+        if !sentences.is_empty() {
+            return Ok(Some(Box::new(Said { turn: prompt.id, sentences })));
+        }
+    }
+    Ok(None)
+}
+
+/// The corrections that wait for a decision and may bear on the caller, the latest first.
+pub(crate) fn waiting(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Correction>> {
+    let here = call.here(Filter { skip_quarantined: true, ..Filter::default() })?;
+    let pending = Filter {
+        standings: vec![Standing::Pending],
+        place: here.place.clone().or_global(),
+        ..here.clone()
+    };
+    let bases =
+        doc_cache::derived(call, snapshot, &snapshot.newest(&pending, usize::MAX)?, |record| {
+            Some(Basis {
+                said: record.meta.said?.into(),
+                proposal: record.id,
+                replaces: record.supersedes,
+            })
+        })?;
+    let mut corrections = Vec::new();
+    for Basis { proposal, replaces, said } in bases.into_iter().flatten() {
+        let replaced =
+            replaces.as_ref().map(|id| snapshot.get_within(id, &Filter::default())).transpose()?;
+        if replaced.is_some_and(|old| old.is_none()) {
+            continue;
+        }
+        let prompt = snapshot.get_within(&said.turn, &here)?.filter(is_typed);
+        let mut sentences =
+            prompt.as_ref().map(|prompt| typed::sentences(&prompt.text)).unwrap_or_default();
+        sentences.retain(|sentence| said.sentences.contains(&digest(sentence)));
+        let prompt = prompt.filter(|_| !sentences.is_empty());
+        corrections.push(Correction { proposal, replaces, prompt, words: sentences.join(" ") });
+    }
+    Ok(corrections)
+}
+
+impl Correction {
+    /// The prompt, while its words are an instruction.
+    pub(crate) fn in_force(&self, now: Timestamp) -> Option<&Record> {
+        self.prompt.as_ref().filter(|prompt| prompt.created_at >= now.minus_days(DAYS))
+    }
+
+    /// Whether its words say nothing without what they answered.
+    pub(crate) fn is_bare(&self) -> bool {
+        content(&self.words).len() < SHARED_TERMS
+    }
+
+    pub(crate) fn bears_on(&self, text: &str) -> bool {
+        is_on_one_matter(&content(&self.words), &content(text))
+    }
+
+    /// What to say with a rule that this disputes. That does not end, or a revoked rule would return.
+    pub(crate) fn dispute_of(&self, rule: &Record) -> Option<String> {
+        let is_replaced = self.replaces.as_ref() == Some(&rule.id);
+        let Some(prompt) = &self.prompt else {
+            return is_replaced.then(|| {
+                "The user has since asked to change this rule. Ask before you follow it.".into()
+            });
+        };
+        let is_on_it = || prompt.created_at >= rule.updated_at && self.bears_on(&rule.text);
+        (is_replaced || is_on_it()).then(|| {
+            format!(
+                "On {} the user said, and their later word counts: \"{}\"",
+                prompt.created_at.day(),
+                self.words
+            )
+        })
+    }
+
+    /// Where a new prompt says the same again, if it does.
+    pub(crate) fn repeated_in(&self, prompt: &Record) -> Option<Said> {
+        let own = content(&self.words);
+        let repeats = |sentence: &&String| {
+            let shared = content(sentence).intersection(&own).count();
+            typed::force(sentence) >= Force::Directive
+                && shared >= SHARED_TERMS
+                && shared * 5 >= own.len() * 3
+        };
+        let sentences: Vec<_> =
+            typed::sentences(&prompt.text).iter().filter(repeats).map(|own| digest(own)).collect();
+        (!sentences.is_empty()).then(|| Said { turn: prompt.id.clone(), sentences })
+    }
+}
+
+/// Most harnesses do not tell a server their session, so any of the caller's harness counts.
+fn latest_prompts(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Record>> {
+    let harness = call.caller.harness.clone().filter(|name| Harness::named(name).is_some());
+    let recent = Filter {
+        standings: vec![Standing::Captured],
+        harness,
+        created_from: Some(Timestamp::from_millis(call.now().millis() - PROMPT_MINUTES * 60_000)),
+        skip_quarantined: true,
+        ..Filter::default()
+    };
+    let mut docs = snapshot.among_last(LAST_DOCS, &call.here(recent)?)?;
+    docs.truncate(2 * PROMPTS);
+    let mut prompts = snapshot.records(&docs)?;
+    prompts.retain(is_typed);
+    prompts.truncate(PROMPTS);
+    Ok(prompts)
+}
+
+/// An import can claim anything, so only what a hook captured counts.
+fn is_typed(turn: &Record) -> bool {
+    let is_captured =
+        turn.meta.origin.as_ref().is_some_and(|origin| origin.channel == Channel::Hook);
+    is_captured && turn.has_tag(tags::ROLE_USER) && turn.meta.imported.is_none()
+}
+
+/// A statement's terms, less those that only make it an instruction.
+fn content(text: &str) -> HashSet<String> {
+    const MARKERS: [&str; 12] = [
+        "never", "alway", "stop", "pleas", "again", "ever", "use", "instead", "user", "now",
+        "want", "prefer",
+    ];
+    terms::counted(text).into_keys().filter(|term| !MARKERS.contains(&term.as_str())).collect()
+}
+
+/// In a short statement, one term that says something is enough.
+fn is_on_one_matter(statement: &HashSet<String>, other: &HashSet<String>) -> bool {
+    let shared = || statement.intersection(other);
+    shared().count() >= SHARED_TERMS
+        || (statement.len() <= 3 && shared().any(|term| !terms::is_routine(term)))
+}
+
+fn digest(sentence: &str) -> String {
+    ids::sha256_hex(sentence)[..12].to_owned()
+}
