@@ -21,6 +21,7 @@ use waymark_protocol::{
 };
 
 use crate::{
+    citations,
     daemon::{Daemon, blocking},
     operations::{self, Request},
 };
@@ -125,6 +126,7 @@ async fn status(State(daemon): State<Arc<Daemon>>) -> Result<Json<DaemonStatus>,
                 let viewer = Viewer::unbound(daemon.clock.now());
                 daemon.store.read(&viewer, |snapshot| Ok(semantic::pending(snapshot))).ok()
             },
+            pending_citations: Some(citations::pending(&daemon)),
         })
     });
     Ok(Json(status.await?))

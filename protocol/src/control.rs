@@ -29,6 +29,8 @@ pub struct DaemonStatus {
     /// Records that are neither deleted nor expired.
     pub records: Option<usize>,
     pub pending_embeddings: Option<usize>,
+    /// Files being parsed and moves being looked up, for citations.
+    pub pending_citations: Option<usize>,
 }
 
 /// The one line that a starting daemon writes to the client that started it.

@@ -1,43 +1,70 @@
-//! Compares a record's citations with the files as they are now.
+//! Compares a record's citations with the checkout as it is now.
 
-use std::{ops::Range, path::PathBuf, rc::Rc};
+use std::path::Path;
 
-use foldhash::HashMap;
 use waymark_protocol::{
-    Record,
-    record::{Citation, Passage},
+    Channel, Record,
+    record::{Citation, Seen},
     view::{CheckedCitation, Checks, CodeState},
 };
 
 use super::{
-    passage,
+    compare::{Comparison, File},
+    moves::{self, Whereabouts},
+    reader::Reader,
+    reference::Symbol,
     root::{Located, Root},
-    source::{MAX_FILE_BYTES, Source},
-    symbol,
+    shapes,
+    source::MAX_FILE_BYTES,
 };
 use crate::call::Call;
 
 /// What is read for one record at most, so that no record can slow a prompt.
 const BYTES_A_RECORD: usize = 4 * MAX_FILE_BYTES as usize;
-const BYTES_KEPT: usize = 4 * BYTES_A_RECORD;
 
-/// Checks records for one request, reading each file once.
+/// Checks records for one request.
 pub(crate) struct Checker<'a> {
     call: &'a Call,
     checks_any_checkout: bool,
-    sources: HashMap<PathBuf, Option<Rc<Source>>>,
-    bytes_read: usize,
+    /// Whether the question is if the record still holds, rather than if it holds for this caller.
+    is_review: bool,
+    pub(super) reader: Reader<'a>,
+}
+
+/// What has become of cited code.
+pub(super) struct Finding {
+    pub(super) state: CodeState,
+    /// The citation, with the path and the lines that its code has now.
+    pub(super) place: Citation,
+    /// The worktree that it was judged in, if not in the checkout that was asked about.
+    pub(super) worktree: Option<Root>,
+}
+
+/// Whether that file of the caller's checkout defines the name, other than inside a function.
+#[expect(dead_code, reason = "for what is injected when a file is read")]
+pub(crate) fn defines(call: &Call, path: &str, name: &str) -> bool {
+    let Some(Located::At(file)) = Root::of_caller(call).map(|site| site.locate(path)) else {
+        return false;
+    };
+    let mut reader = Reader::new(call);
+    let symbol = Symbol::parse(name);
+    let source = reader.source(&file).filter(|source| source.text.contains(symbol.name));
+    source.is_some_and(|source| match reader.syntax(path, &source) {
+        Some(syntax) => syntax.answering_to(symbol).any(|definition| !definition.is_local()),
+        None => !shapes::definitions(&source, path, name).is_empty(),
+    })
 }
 
 impl<'a> Checker<'a> {
     /// An agent is told about its own checkout alone. A person looks over all their projects.
     pub(crate) fn new(call: &'a Call) -> Self {
-        Self { checks_any_checkout: call.caller.channel.is_person(), ..Self::in_any_checkout(call) }
+        let checks_any_checkout = call.caller.channel.is_person();
+        Self { call, checks_any_checkout, is_review: false, reader: Reader::new(call) }
     }
 
-    /// Checks another project's records in the folder that they were saved in.
+    /// Checks a record where it was saved, if that is another project or a worktree that is further on.
     pub(crate) fn in_any_checkout(call: &'a Call) -> Self {
-        Self { call, checks_any_checkout: true, sources: HashMap::default(), bytes_read: 0 }
+        Self { checks_any_checkout: true, is_review: true, ..Self::new(call) }
     }
 
     /// The state of the record's code. It has no flags yet.
@@ -45,19 +72,14 @@ impl<'a> Checker<'a> {
         if record.meta.citations.is_empty() {
             return Checks::default();
         }
-        if self.bytes_read > BYTES_KEPT {
-            self.sources.clear();
-            self.bytes_read = 0;
-        }
-        let (site, limit) = (self.site(record), self.bytes_read + BYTES_A_RECORD);
+        let (site, limit) = (self.site(record), self.reader.bytes_read + BYTES_A_RECORD);
         let check = |citation: &Citation| {
             let site = site.as_ref().filter(|site| applies(citation, record, site));
-            let (state, lines) = match site {
-                Some(site) if self.bytes_read < limit => self.state(site, citation),
-                _ => (CodeState::Unknown, None),
+            let Finding { state, place, .. } = match site {
+                Some(site) if self.reader.bytes_read < limit => self.find(site, citation),
+                _ => Finding::new(CodeState::Unknown, citation),
             };
-            let file = Citation { lines: lines.or(citation.lines), ..citation.clone() }.to_string();
-            CheckedCitation { file, state, mentioned: citation.mentioned }
+            CheckedCitation { file: place.to_string(), state, mentioned: citation.mentioned }
         };
         let citations: Vec<_> = record.meta.citations.iter().map(check).collect();
         let code = citations.iter().map(|citation| citation.state).max();
@@ -70,45 +92,84 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// The citation's state and, if it is by line numbers, those that it has now.
-    pub(super) fn state(
-        &mut self,
-        site: &Root,
-        citation: &Citation,
-    ) -> (CodeState, Option<[u32; 2]>) {
-        let (file, seen) = match (site.locate(&citation.path), &citation.seen) {
-            (Located::At(file), Some(seen)) => (file, seen),
-            (Located::Gone, Some(_)) => return (CodeState::Missing, None),
-            _ => return (CodeState::Unknown, None),
-        };
-        if seen.passages.is_empty() && citation.symbol.is_none() {
-            return (CodeState::Current, None);
+    pub(super) fn find(&mut self, site: &Root, citation: &Citation) -> Finding {
+        let Some(seen) = &citation.seen else { return Finding::new(CodeState::Unknown, citation) };
+        let here = self.in_checkout(site, citation, seen);
+        let worktree = seen.worktree.as_deref().filter(|_| here.state >= CodeState::Changed);
+        let named = |name: &str| site.worktrees().find(|own| own.worktree_name() == Some(name));
+        let Some(worktree) = worktree.and_then(named) else { return here };
+        // An MCP server stays in its folder when its agent moves into a worktree below that.
+        let may_be_there =
+            self.call.caller.channel == Channel::Mcp && worktree.root.starts_with(&site.root);
+        // A merge, or any later edit, writes the file here.
+        let written = |site: &Root| site.root.join(&citation.path).metadata().ok()?.modified().ok();
+        if !(self.is_review || may_be_there) || written(&worktree) < written(site) {
+            return here;
         }
-        let Some(source) = self.source(file) else { return (CodeState::Unknown, None) };
-        match (&citation.symbol, citation.lines, seen.passages.first()) {
-            (Some(symbol), ..) => {
-                (of_symbol(&source, &citation.path, symbol, &seen.passages), None)
+        let there = self.in_checkout(&worktree, citation, seen);
+        if there.state < here.state { Finding { worktree: Some(worktree), ..there } } else { here }
+    }
+
+    fn in_checkout(&mut self, site: &Root, citation: &Citation, seen: &Seen) -> Finding {
+        let mut found = self.at(site, citation, seen, &citation.path);
+        if found.state == CodeState::Missing && matches!(site.locate(&citation.path), Located::Gone)
+        {
+            match moves::of_file(&self.reader.background, site, &citation.path) {
+                Whereabouts::At(path) => found = self.at(site, citation, seen, &path),
+                Whereabouts::NotYetKnown => return Finding::new(CodeState::Unknown, citation),
+                Whereabouts::Nowhere => {}
             }
-            (None, Some(lines), Some(cited)) => {
-                let old_start = passage::numbered(&source, lines).start;
-                let (state, range) = match passage::find(&source, cited, old_start) {
-                    Some(range) => (CodeState::Current, Some(range)),
-                    None => (CodeState::Changed, passage::successor(&source, cited, old_start)),
-                };
-                (state, range.map(|range| passage::numbers(&source, &range)))
-            }
-            (.., cited) if cited == Some(&passage::of_file(&source)) => (CodeState::Current, None),
-            _ => (CodeState::Changed, None),
+        }
+        if found.state < CodeState::Changed || self.has_definition(site, &found.place.path, seen) {
+            return found;
+        }
+        let left = Citation { path: found.place.path.clone(), ..citation.clone() };
+        match moves::of_definition(&self.reader.background, site, &left) {
+            Whereabouts::At(path) => match self.at(site, citation, seen, &path) {
+                moved if moved.state < found.state => moved,
+                _ => found,
+            },
+            Whereabouts::NotYetKnown => Finding::new(CodeState::Unknown, citation),
+            Whereabouts::Nowhere => found,
         }
     }
 
-    pub(super) fn source(&mut self, file: PathBuf) -> Option<Rc<Source>> {
-        let read = |file: &PathBuf| {
-            let source = Source::read(file)?;
-            self.bytes_read += source.bytes;
-            Some(Rc::new(source))
+    /// Compares the citation with whatever is at `path`.
+    fn at(&mut self, site: &Root, citation: &Citation, seen: &Seen, path: &str) -> Finding {
+        let (state, lines) = match site.locate(path) {
+            Located::At(file) => self.compare(&file, path, citation, seen),
+            Located::Gone => (CodeState::Missing, None),
+            Located::Unreachable => (CodeState::Unknown, None),
         };
-        self.sources.entry(file).or_insert_with_key(read).clone()
+        let (path, lines) = (path.to_owned(), lines.or(citation.lines));
+        Finding { state, place: Citation { path, lines, ..citation.clone() }, worktree: None }
+    }
+
+    fn compare(&mut self, file: &Path, path: &str, citation: &Citation, seen: &Seen) -> Comparison {
+        if seen.passages.is_empty() && citation.symbol.is_none() {
+            return (CodeState::Current, None);
+        }
+        let Some(source) = self.reader.source(file) else { return (CodeState::Unknown, None) };
+        if seen.digest.as_ref() == Some(&source.digest) {
+            return (CodeState::Current, None);
+        }
+        let is_parsed = seen.passages.iter().any(|passage| passage.parsed);
+        let syntax = if is_parsed { self.reader.syntax(path, &source) } else { None };
+        File { path, source: &source, syntax: syntax.as_deref() }.compare(citation, &seen.passages)
+    }
+
+    /// Whether the file still has the definition that was cited, or that cited lines lay in.
+    fn has_definition(&mut self, site: &Root, path: &str, seen: &Seen) -> bool {
+        let first = seen.passages.first().and_then(|passage| passage.definition.as_deref());
+        let (Some(name), Located::At(file)) = (first, site.locate(path)) else { return false };
+        let syntax = self.reader.source(&file).and_then(|source| self.reader.syntax(path, &source));
+        syntax.is_some_and(|syntax| syntax.of(Symbol::parse(name)).next().is_some())
+    }
+}
+
+impl Finding {
+    fn new(state: CodeState, citation: &Citation) -> Self {
+        Self { state, place: citation.clone(), worktree: None }
     }
 }
 
@@ -117,28 +178,4 @@ pub(super) fn applies(citation: &Citation, record: &Record, site: &Root) -> bool
     let stamps = record.meta.project.iter().chain([&site.project.stamp]);
     let is_ours = |project: &str| stamps.clone().any(|stamp| stamp.id == project);
     citation.seen.as_ref().is_none_or(|seen| is_ours(&seen.project))
-}
-
-fn of_symbol(source: &Source, path: &str, symbol: &str, cited: &[Passage]) -> CodeState {
-    if cited.is_empty() {
-        return if symbol::occurs(source, symbol) {
-            CodeState::Current
-        } else {
-            CodeState::Missing
-        };
-    }
-    let definitions = symbol::definitions(source, path, symbol);
-    let is_intact = |cited: &Passage| {
-        // A body is told by its indentation, so one that has lost it seems shorter than it is.
-        let holds = |block: &Range<usize>| {
-            let lines = source.lines[block.start..].get(..cited.length.max(block.len()));
-            lines.is_some_and(|lines| passage::of(lines) == *cited)
-        };
-        definitions.iter().any(holds)
-    };
-    match definitions.is_empty() {
-        true => CodeState::Missing,
-        false if cited.iter().all(is_intact) => CodeState::Current,
-        false => CodeState::Changed,
-    }
 }

@@ -1,15 +1,27 @@
 //! What must hold for any text that cites code, and for any code.
 
-use super::{mentions, reference::Reference, source::Source, symbol};
+use waymark_protocol::{record::Citation, view::CodeState};
 
-/// The first line is a citation, and the rest is the file that it cites.
+use super::{
+    compare::File,
+    mentions,
+    reference::Reference,
+    source::Source,
+    syntax::{Language, Syntax},
+};
+
+/// The first line is a citation, and the rest is the file that it cites. Whatever can be cited is current.
 pub(crate) fn citation(text: &str) {
     assert!(mentions::candidates(text).iter().all(|path| !path.is_empty()));
     let (entry, code) = text.split_once('\n').unwrap_or((text, ""));
-    let (reference, source) = (Reference::parse(entry), Source::parse(code));
-    assert!(reference.lines.is_none_or(|[first, last]| first <= last));
-    let Some(name) = reference.symbol else { return };
-    for lines in symbol::definitions(&source, reference.path, name) {
-        assert!(!lines.is_empty() && lines.end <= source.lines.len());
+    let (Reference { path, lines, symbol }, source) = (Reference::parse(entry), Source::new(code));
+    assert!(lines.is_none_or(|[first, last]| first <= last));
+    let syntax = Language::of(path).and_then(|language| Syntax::parse(language, &source.text));
+    for syntax in [None, syntax.as_ref()] {
+        let file = File { path, source: &source, syntax };
+        let mut cited = Citation { lines, symbol: symbol.map(Into::into), ..Citation::default() };
+        if let Ok(seen) = file.passages(&mut cited) {
+            assert_eq!(file.compare(&cited, &seen), (CodeState::Current, cited.lines));
+        }
     }
 }

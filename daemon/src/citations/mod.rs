@@ -1,19 +1,28 @@
 //! Citations: taking them when a record is saved, and checking them each time it is recalled.
 //!
-//! Nothing is cached between requests, so an answer is never older than the files.
+//! Cited files are read anew for each request, so an answer is never older than they are. What is slow
+//! to work out, a parse or what git knows of moves, comes from the [`background`].
 
+mod background;
 mod check;
+mod compare;
 #[cfg(feature = "fuzz")]
 pub(crate) mod fuzz;
 mod mentions;
+mod moves;
 mod passage;
+mod reader;
 mod reference;
 mod root;
+mod shapes;
 mod source;
-mod symbol;
+mod syntax;
 mod take;
 
 pub(crate) use self::{
+    background::pending,
     check::Checker,
     take::{Cited, retake, take},
 };
+#[expect(unused_imports, reason = "for what is injected when a file is read")]
+pub(crate) use self::{check::defines, moves::former_paths};

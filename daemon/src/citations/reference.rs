@@ -1,6 +1,6 @@
 //! Reads an entry of `files`.
 
-use std::sync::LazyLock;
+use std::{fmt, sync::LazyLock};
 
 use regex::Regex;
 
@@ -36,6 +36,29 @@ impl<'a> Reference<'a> {
             }
             _ => Self::file(entry),
         })
+    }
+}
+
+/// `name`, `Owner.name` or `Owner::name`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Symbol<'a> {
+    pub(super) owner: Option<&'a str>,
+    pub(super) name: &'a str,
+}
+
+impl<'a> Symbol<'a> {
+    pub(super) fn parse(symbol: &'a str) -> Self {
+        let symbol = symbol.trim_end_matches("()");
+        let mut parts = symbol.rsplit(['.', ':', '#']).filter(|part| !part.is_empty());
+        let name = parts.next().unwrap_or(symbol);
+        Self { owner: parts.next(), name }
+    }
+}
+
+impl fmt::Display for Symbol<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.owner.iter().try_for_each(|owner| write!(formatter, "{owner}."))?;
+        formatter.write_str(self.name)
     }
 }
 

@@ -5,7 +5,10 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use waymark_engine::project::{Checkout, Project, RepoPath, Resolved};
+use waymark_engine::{
+    git::Repository,
+    project::{Checkout, Project, RepoPath, Resolved},
+};
 use waymark_protocol::{Record, tags};
 
 use crate::call::Call;
@@ -16,6 +19,7 @@ pub(super) struct Root {
     /// Where a relative path is tried before the root.
     folder: PathBuf,
     pub(super) project: Project,
+    pub(super) repository: Option<Repository>,
 }
 
 /// What is at a stored path now.
@@ -28,7 +32,31 @@ pub(super) enum Located {
 impl Root {
     pub(super) fn of_caller(call: &Call) -> Option<Self> {
         let (checkout, project) = call.checkout.as_ref().zip(call.project.clone())?;
-        Some(Self { root: checkout.root.clone(), folder: checkout.folder.clone(), project })
+        let Checkout { root, folder, repository, .. } = checkout.clone();
+        Some(Self { root, folder, project, repository })
+    }
+
+    /// Another working tree of the same repository.
+    pub(super) fn beside(&self, root: PathBuf) -> Self {
+        let (repository, project) = (Repository::at(&root), self.project.clone());
+        Self { folder: root.clone(), root, project, repository }
+    }
+
+    /// The other linked worktrees that still exist.
+    pub(super) fn worktrees(&self) -> impl Iterator<Item = Self> {
+        let roots = self.repository.iter().flat_map(Repository::worktrees);
+        let others = roots.filter(|root| *root != self.root).map(|root| self.beside(root));
+        others.filter(|other| other.common_folder() == self.common_folder())
+    }
+
+    /// What a citation calls this checkout, if it is a linked worktree.
+    pub(super) fn worktree_name(&self) -> Option<&str> {
+        self.repository.as_ref().filter(|repository| repository.main_folder() != self.root)?;
+        self.root.file_name()?.to_str()
+    }
+
+    fn common_folder(&self) -> Option<&Path> {
+        self.repository.as_ref().map(Repository::common_folder)
     }
 
     /// The caller's checkout, if the record's citations are about it.
@@ -53,6 +81,7 @@ impl Root {
             (project.stamp.id == known.stamp.id && has_files).then(|| Self {
                 folder: checkout.root.clone(),
                 root: checkout.root,
+                repository: checkout.repository,
                 project,
             })
         };

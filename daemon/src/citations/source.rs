@@ -1,27 +1,28 @@
-//! A source file, reduced to what an edit would change.
+//! A source file's text, and its lines without their layout.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{fs::File, io::Read, path::Path, sync::OnceLock};
 
 use waymark_protocol::text;
 use xxhash_rust::xxh3::xxh3_64;
+
+use super::passage::{Unit, Units};
 
 /// Larger files are generated or data. Only their existence is checked.
 pub(super) const MAX_FILE_BYTES: u64 = 1 << 20;
 const TAB_WIDTH: usize = 8;
 
-/// The lines of a file that are not blank.
 pub(super) struct Source {
-    pub(super) lines: Vec<Line>,
-    pub(super) bytes: usize,
+    /// With `\n` at the end of its lines, however the file has them.
+    pub(super) text: String,
+    pub(super) digest: String,
+    lines: OnceLock<(Vec<Line>, Vec<Unit>)>,
 }
 
+/// A line that is not blank.
 pub(super) struct Line {
-    /// Its number in the file, from 1.
-    pub(super) number: u32,
     pub(super) indent: usize,
     /// Without indentation, and with each run of white space as one space.
     pub(super) text: String,
-    pub(super) hash: u64,
 }
 
 impl Source {
@@ -31,24 +32,39 @@ impl Source {
         path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)?;
         let mut bytes = Vec::new();
         File::open(path).ok()?.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
-        Some(Self::parse(&text::decode(&bytes)))
+        Some(Self::new(&text::decode(&bytes)))
     }
 
-    pub(super) fn parse(content: &str) -> Self {
-        let line_end = if content.contains('\n') { '\n' } else { '\r' };
-        let line = |(number, raw): (u32, &str)| {
-            let body = raw.trim();
-            let margin = &raw[..raw.len() - raw.trim_start().len()];
-            let is_plain = !body.contains("  ") && !body.contains('\t');
-            let text = if is_plain { body.to_owned() } else { text::one_line(body) };
-            (!text.is_empty()).then(|| Line {
-                number,
-                indent: margin.chars().map(|c| if c == '\t' { TAB_WIDTH } else { 1 }).sum(),
-                hash: xxh3_64(text.as_bytes()),
-                text,
-            })
+    pub(super) fn new(content: &str) -> Self {
+        let text = match content.contains('\r') {
+            true if content.contains('\n') => content.replace("\r\n", "\n"),
+            true => content.replace('\r', "\n"),
+            false => content.to_owned(),
         };
-        let lines = (1..).zip(content.split(line_end)).filter_map(line).collect();
-        Self { lines, bytes: content.len() }
+        Self { digest: format!("{:016x}", xxh3_64(text.as_bytes())), text, lines: OnceLock::new() }
     }
+
+    pub(super) fn lines(&self) -> &[Line] {
+        &self.lines.get_or_init(|| split(&self.text)).0
+    }
+
+    /// One for each of its [lines](Self::lines).
+    pub(super) fn units(&self) -> Units<'_> {
+        Units::of_lines(&self.lines.get_or_init(|| split(&self.text)).1)
+    }
+}
+
+fn split(content: &str) -> (Vec<Line>, Vec<Unit>) {
+    let line = |(number, raw): (u32, &str)| {
+        let body = raw.trim();
+        let margin = &raw[..raw.len() - raw.trim_start().len()];
+        let is_plain = !body.contains("  ") && !body.contains('\t');
+        let text = if is_plain { body.to_owned() } else { text::one_line(body) };
+        (!text.is_empty()).then(|| {
+            let indent = margin.chars().map(|c| if c == '\t' { TAB_WIDTH } else { 1 }).sum();
+            let unit = Unit { hash: xxh3_64(text.as_bytes()), line: number };
+            (Line { indent, text }, unit)
+        })
+    };
+    (1..).zip(content.split('\n')).filter_map(line).unzip()
 }

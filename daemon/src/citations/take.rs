@@ -7,26 +7,26 @@ use ignore::gitignore::Gitignore;
 use waymark_engine::project::Resolved;
 use waymark_protocol::{
     Record,
-    record::{Citation, Passage, Seen},
+    record::{Citation, Seen},
     text,
     view::CodeState,
 };
 use waymark_redact::redact;
 
 use super::{
-    Checker, check, mentions, passage,
+    Checker,
+    check::{self, Finding},
+    compare::File,
+    mentions, moves,
+    reader::Reader,
     reference::Reference,
     root::{self, Located, Root},
-    source::Source,
-    symbol,
 };
 use crate::call::Call;
 
 const MAX_FILES: usize = 32;
 const MAX_MENTIONS: usize = 8;
 const MAX_ENTRY_CHARS: usize = 1024;
-/// Overloads of one name beyond these are not watched.
-const MAX_DEFINITIONS: usize = 8;
 
 /// Citations that are ready to go on a record.
 #[derive(Debug, Clone, Default)]
@@ -40,7 +40,7 @@ pub(crate) struct Cited {
 /// The citations of a new record, in the caller's checkout.
 pub(crate) fn take(call: &Call, files: &[String], text: &str) -> Cited {
     let mut cited = Cited { site: Root::of_caller(call), ..Cited::default() };
-    cited.add_files(&mut Checker::new(call), files);
+    cited.add_files(&mut Reader::new(call), files);
     cited.add_mentions(text);
     cited
 }
@@ -50,15 +50,23 @@ pub(crate) fn take(call: &Call, files: &[String], text: &str) -> Cited {
 pub(crate) fn retake(call: &Call, record: &Record, files: Option<&[String]>, text: &str) -> Cited {
     let mut checker = Checker::in_any_checkout(call);
     let mut cited = Cited { site: checker.site(record), ..Cited::default() };
-    cited.add_files(&mut checker, files.unwrap_or_default());
+    cited.add_files(&mut checker.reader, files.unwrap_or_default());
     if files.is_none_or(|files| cited.site.is_none() && !files.is_empty()) {
         for old in record.meta.citations.iter().filter(|old| !old.mentioned) {
             cited.renew(&mut checker, record, old);
         }
     }
-    if cited.site.is_none() {
-        let still_named = |old: &&Citation| old.mentioned && text.contains(&old.path);
-        cited.citations.extend(record.meta.citations.iter().filter(still_named).cloned());
+    // A text may go on naming a file by the path that it had.
+    let site = cited.site.clone();
+    for old in record.meta.citations.iter().filter(|old| old.mentioned && text.contains(&old.path))
+    {
+        let has_moved = |site: &Root| {
+            matches!(site.locate(&old.path), Located::Gone)
+                && checker.find(site, old).state != CodeState::Missing
+        };
+        if site.as_ref().is_none_or(has_moved) {
+            cited.push(old.clone());
+        }
     }
     cited.add_mentions(text);
     cited
@@ -83,7 +91,7 @@ impl Cited {
         self.citations.iter().any(|citation| !citation.mentioned)
     }
 
-    fn add_files(&mut self, checker: &mut Checker<'_>, files: &[String]) {
+    fn add_files(&mut self, reader: &mut Reader<'_>, files: &[String]) {
         let entries = files.iter().map(|entry| entry.trim().trim_matches('`'));
         let entries: Vec<&str> = entries.filter(|entry| !entry.is_empty()).collect();
         let Some(site) = self.site.clone() else {
@@ -101,16 +109,24 @@ impl Cited {
             }
             // A file's own name may hold `#` or end in a number.
             let (reference, resolved) = match site.resolve(entry) {
-                found @ Resolved::Found(_) => (Reference::file(entry), found),
+                found @ (Resolved::Found(_) | Resolved::InWorktree(..)) => {
+                    (Reference::file(entry), found)
+                }
                 _ => (Reference::parse(entry), site.resolve(Reference::parse(entry).path)),
             };
-            let (Resolved::Found(path) | Resolved::Absent(path)) = resolved else {
-                self.warn(entry, "is not inside the project, so it is not cited");
-                continue;
+            let (path, holder) = match resolved {
+                Resolved::Found(path) | Resolved::Absent(path) => (path, site.clone()),
+                Resolved::InWorktree(path, root) => (path, site.beside(root)),
+                Resolved::Outside => {
+                    self.warn(entry, "is not inside the project, so it is not cited");
+                    continue;
+                }
             };
             let (lines, symbol) = (reference.lines, reference.symbol.map(str::to_owned));
             let mut citation = Citation { path: path.into(), lines, symbol, ..Citation::default() };
-            if let Err(problem) = look_at(checker, &site, &mut citation) {
+            if let Err(problem) = look_at(reader, &holder, &mut citation)
+                && !look_below(reader, &site, &mut citation)
+            {
                 self.warn(entry, &format!("cannot be checked: {problem}"));
             }
             // What was not found in the project is only the caller's words, which may hold anything.
@@ -125,9 +141,11 @@ impl Cited {
             self.warn(&old.to_string(), "is left as it was: its project is not at hand");
             return self.push(old.clone());
         };
-        let (state, lines) = checker.state(&site, old);
-        let mut citation = Citation { lines: lines.or(old.lines), ..old.clone() };
-        if state != CodeState::Missing && look_at(checker, &site, &mut citation).is_ok() {
+        let Finding { state, place: mut citation, worktree } = checker.find(&site, old);
+        let holder = worktree.as_ref().unwrap_or(&site);
+        if state != CodeState::Missing
+            && look_at(&mut checker.reader, holder, &mut citation).is_ok()
+        {
             self.push(citation);
         } else if state == CodeState::Unknown {
             self.push(old.clone());
@@ -141,21 +159,24 @@ impl Cited {
 
     fn add_mentions(&mut self, text: &str) {
         let Some(site) = self.site.clone() else { return };
-        let existing = |candidate| match site.resolve(candidate) {
-            Resolved::Found(path) if site.root.join(&path).is_file() => Some(String::from(path)),
-            _ => None,
+        let existing = |candidate| {
+            let (path, holder) = match site.resolve(candidate) {
+                Resolved::Found(path) => (path, site.clone()),
+                Resolved::InWorktree(path, root) => (path, site.beside(root)),
+                Resolved::Absent(_) | Resolved::Outside => return None,
+            };
+            holder.root.join(&path).is_file().then(|| (String::from(path), seen_in(&holder)))
         };
-        let mut paths: Vec<String> =
+        let mut paths: Vec<_> =
             mentions::candidates(text).into_iter().filter_map(existing).collect();
         let rules = site.root.join(".gitignore");
         if !paths.is_empty() && rules.is_file() {
             // A build product or a `.env` is absent from a fresh worktree without anything being wrong.
             let (ignored, _) = Gitignore::new(rules);
-            paths.retain(|path| !ignored.matched_path_or_any_parents(path, false).is_ignore());
+            paths.retain(|(path, _)| !ignored.matched_path_or_any_parents(path, false).is_ignore());
         }
-        for path in paths.into_iter().take(MAX_MENTIONS) {
+        for (path, seen) in paths.into_iter().take(MAX_MENTIONS) {
             if self.citations.iter().all(|known| known.path != path) {
-                let seen = Seen { project: site.project.stamp.id.clone(), passages: Vec::new() };
                 self.push(Citation {
                     path,
                     mentioned: true,
@@ -178,38 +199,38 @@ impl Cited {
 }
 
 /// Records what is at the cited place now, or says why nothing is.
-fn look_at(checker: &mut Checker<'_>, site: &Root, citation: &mut Citation) -> Result<(), String> {
+fn look_at(reader: &mut Reader<'_>, site: &Root, citation: &mut Citation) -> Result<(), String> {
     let Located::At(file) = site.locate(&citation.path) else {
         return Err("the project has no such file".into());
     };
-    let passages = match checker.source(file) {
-        Some(source) => passages(&source, citation)?,
-        None if citation.lines.is_none() && citation.symbol.is_none() => Vec::new(),
-        None => return Err("it is not a readable file of at most 1 MiB".into()),
-    };
-    citation.seen = Some(Seen { project: site.project.stamp.id.clone(), passages });
+    let mut seen = seen_in(site);
+    if let Some(source) = reader.source(&file) {
+        let (path, syntax) = (citation.path.clone(), reader.syntax(&citation.path, &source));
+        let file = File { path: &path, source: &source, syntax: syntax.as_deref() };
+        (seen.passages, seen.digest) = (file.passages(citation)?, Some(source.digest.clone()));
+        if seen.passages.iter().any(|passage| passage.definition.is_some()) {
+            seen.commit = moves::checked_out_commit(&reader.background, site);
+        }
+    } else if citation.lines.is_some() || citation.symbol.is_some() {
+        return Err("it is not a readable file of at most 1 MiB".into());
+    }
+    citation.seen = Some(seen);
     Ok(())
 }
 
-fn passages(source: &Source, citation: &mut Citation) -> Result<Vec<Passage>, String> {
-    match (&citation.symbol, citation.lines) {
-        (Some(symbol), _) => {
-            let mut definitions = symbol::definitions(source, &citation.path, symbol);
-            if definitions.is_empty() && !symbol::occurs(source, symbol) {
-                return Err("the file has no such name".into());
-            }
-            definitions.truncate(MAX_DEFINITIONS);
-            Ok(definitions.into_iter().map(|block| passage::of(&source.lines[block])).collect())
-        }
-        (None, Some(lines)) => {
-            let range = passage::numbered(source, lines);
-            if range.is_empty() {
-                let last = source.lines.last().map_or(0, |line| line.number);
-                return Err(format!("those lines are blank or past the last, which is {last}"));
-            }
-            citation.lines = Some(passage::numbers(source, &range));
-            Ok(vec![passage::with_landmarks(source, range)])
-        }
-        (None, None) => Ok(vec![passage::of_file(source)]),
-    }
+/// Cites it in a worktree below the checkout, if just one has it. An MCP server is not told when its
+/// agent moves into one.
+fn look_below(reader: &mut Reader<'_>, site: &Root, citation: &mut Citation) -> bool {
+    let cited_in = |worktree: Root| {
+        let mut own = citation.clone();
+        look_at(reader, &worktree, &mut own).ok().map(|()| own)
+    };
+    let below = site.worktrees().filter(|worktree| worktree.root.starts_with(&site.root));
+    let found = <[Citation; 1]>::try_from(below.filter_map(cited_in).collect::<Vec<_>>());
+    found.map(|[only]| *citation = only).is_ok()
+}
+
+fn seen_in(site: &Root) -> Seen {
+    let worktree = site.worktree_name().map(str::to_owned);
+    Seen { project: site.project.stamp.id.clone(), worktree, ..Seen::default() }
 }

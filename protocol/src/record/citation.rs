@@ -27,6 +27,7 @@ pub struct Citation {
     pub unknown: Object,
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Seen {
     /// The id of the project that it was seen in.
@@ -34,19 +35,31 @@ pub struct Seen {
     /// Empty if only its existence counts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub passages: Vec<Passage>,
+    /// A hash of the whole file. While that is the same, nothing needs parsing.
+    pub digest: Option<String>,
+    /// The commit that was checked out. It tells code that has moved since from a copy that was there then.
+    pub commit: Option<String>,
+    /// The name of the linked worktree's folder, if it was seen in one.
+    pub worktree: Option<String>,
 }
 
-/// A run of lines, less the blank ones and all indentation.
+/// A stretch of a file.
+#[skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Passage {
+    /// Whether it is a run of tokens, without layout and comments. Otherwise it is a run of lines,
+    /// less the blank ones and all indentation.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub parsed: bool,
     pub length: usize,
     pub hash: String,
     /// For lines cited by number: what finds them again.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub landmarks: Option<Landmarks>,
+    /// The definition that it is or lies in, as `name` or `Owner.name`.
+    pub definition: Option<String>,
 }
 
-/// Hashes of the lines at the two borders of a passage.
+/// Hashes of what stands at the two borders of a passage.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Landmarks {
     pub before: u32,

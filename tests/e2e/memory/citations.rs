@@ -5,10 +5,10 @@ use serde_json::json;
 use crate::support::agents::{id_of, recalled};
 use crate::{
     hooks::Session,
-    support::{Home, files_holding},
+    support::{Home, each, files_holding},
 };
 
-const RATE: &str = "\
+pub(super) const RATE: &str = "\
 use std::time::Duration;
 
 pub struct Limiter {
@@ -20,7 +20,7 @@ pub fn refill(limiter: &mut Limiter) {
 }
 ";
 
-fn repository() -> Home {
+pub(super) fn repository() -> Home {
     let home = Home::new();
     home.git(&["init"]);
     home.write("src/rate.rs", RATE);
@@ -29,7 +29,7 @@ fn repository() -> Home {
     home
 }
 
-fn cite(home: &Home, file: &str) -> String {
+pub(super) fn cite(home: &Home, file: &str) -> String {
     id_of(&home.call(
         "remember",
         json!({ "text": format!("Note {}", file.len()), "tags": [file], "files": [file] }),
@@ -37,7 +37,7 @@ fn cite(home: &Home, file: &str) -> String {
 }
 
 #[track_caller]
-fn code(home: &Home, id: &str) -> String {
+pub(super) fn code(home: &Home, id: &str) -> String {
     recalled(home, id)["code"].as_str().unwrap_or("none").to_owned()
 }
 
@@ -54,7 +54,7 @@ fn each_change_in_a_repository_gives_the_right_state() {
     assert_eq!(states(&home), "current current current current");
 
     home.write("src/rate.rs", format!("// Limits.\n\n{RATE}"));
-    assert_eq!(states(&home), "current current changed current");
+    assert_eq!(states(&home), "current current current current");
     assert_eq!(recalled(&home, &cited[0])["citations"][0]["file"], "src/rate.rs:9-11");
     home.write(
         "src/rate.rs",
@@ -70,7 +70,7 @@ fn each_change_in_a_repository_gives_the_right_state() {
 
     home.git(&["checkout", "."]);
     home.git(&["mv", "src/rate.rs", "src/limit.rs"]);
-    assert_eq!(states(&home), "missing missing missing missing");
+    assert_eq!(states(&home), "current current current current");
     home.git(&["reset", "--hard"]);
     fs::remove_file(home.folder().join("src/rate.rs")).unwrap();
     assert_eq!(states(&home), "missing missing missing missing");
@@ -266,4 +266,44 @@ fn a_captured_turn_is_not_injected_once_the_file_that_it_names_is_gone() {
     assert!(prompt("1").contains("src/rate.rs"));
     fs::remove_file(home.folder().join("src/rate.rs")).unwrap();
     assert_eq!(prompt("2"), "");
+}
+
+#[test]
+fn a_file_without_a_grammar_is_compared_by_its_lines() {
+    let home = repository();
+    let jobs = "jobs:\n  test:\n    retries: 1\n  lint:\n    retries: 2\n";
+    home.write("ci.yml", jobs);
+    let cited = ["ci.yml#jobs.test", "ci.yml:4-5", "ci.yml"].map(|file| cite(&home, file));
+    let states = || cited.each_ref().map(|id| code(&home, id)).join(" ");
+    home.write("ci.yml", jobs.replace("  ", "    "));
+    assert_eq!(states(), "current current current");
+    home.write("ci.yml", jobs.replace('1', "3"));
+    assert_eq!(states(), "changed current changed");
+}
+
+#[test]
+fn citations_of_the_first_release_raise_no_alarm_for_the_upgrade() {
+    let home = repository();
+    let id = cite(&home, "src/rate.rs");
+    home.stop_daemon();
+    let mut line = home.log_lines().into_iter().find(|line| line["id"] == id).unwrap();
+    let project = line["waymark"]["citations"][0]["seen"]["project"].clone();
+    let seen = |passage: serde_json::Value| json!({ "project": project, "passages": [passage] });
+    // As release 0.1.0 wrote them.
+    let marks = json!({ "before": 222_771_576, "first": 1_881_654_507, "last": 222_771_576, "after": 0, "copies": 1 });
+    let lines = seen(json!({ "length": 3, "hash": "c92387e96145a787", "landmarks": marks }));
+    let symbol = seen(json!({ "length": 3, "hash": "c92387e96145a787" }));
+    let file = seen(json!({ "length": 7, "hash": "83005a196159023a" }));
+    line["waymark"]["citations"] = json!([
+        { "path": "src/rate.rs", "lines": [7, 9], "seen": lines },
+        { "path": "src/rate.rs", "symbol": "refill", "seen": symbol },
+        { "path": ".claude/worktrees/feat/src/rate.rs", "seen": file },
+    ]);
+    fs::write(home.log(), format!("{line}\n")).unwrap();
+    let states = || each(&recalled(&home, &id)["citations"], "state").join(" ");
+    assert_eq!(states(), "current current current");
+    home.git(&["mv", "src", "core"]);
+    assert_eq!(states(), "current current current");
+    home.write("core/rate.rs", RATE.replace("4096", "8192"));
+    assert_eq!(states(), "changed changed changed");
 }

@@ -2,6 +2,7 @@
 
 mod citations;
 mod facets;
+mod moves;
 mod neighbours;
 mod one_model;
 mod review;

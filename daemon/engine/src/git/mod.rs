@@ -6,6 +6,7 @@ mod objects;
 mod program;
 mod reflog;
 pub mod remote;
+mod renames;
 mod ssh;
 
 use std::{
@@ -18,7 +19,11 @@ use waymark_protocol::{paths, text};
 
 use self::config::Config;
 
-pub use self::{reflog::Beginning, remote::Remote};
+pub use self::{
+    reflog::Beginning,
+    remote::Remote,
+    renames::{Fate, Renames},
+};
 
 /// A repository, as one of its working trees sees it.
 #[derive(Debug, Clone, PartialEq, Eq)]

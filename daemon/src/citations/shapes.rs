@@ -1,8 +1,12 @@
-//! Finds where a name is defined, by the shapes that most languages share rather than by parsing.
+//! Finds where a name is defined in a file that has no grammar here, by the shapes that most languages
+//! share. Release 0.1.0 cited every symbol so, and those citations hold only while this finds the same.
 
 use std::ops::Range;
 
-use super::source::{Line, Source};
+use super::{
+    reference::Symbol,
+    source::{Line, Source},
+};
 
 const KEYWORDS: [&str; 25] = [
     "class",
@@ -49,11 +53,11 @@ enum Shape {
 /// The lines of each definition of `symbol`: a name, `Owner::name`, `Owner.name` or, in Markdown,
 /// a heading.
 pub(super) fn definitions(source: &Source, path: &str, symbol: &str) -> Vec<Range<usize>> {
-    let lines = &source.lines;
+    let lines = source.lines();
     if [".md", ".mdx", ".markdown"].iter().any(|ending| path.to_lowercase().ends_with(ending)) {
         return sections(lines, symbol);
     }
-    let (owner, name) = split(symbol);
+    let Symbol { owner, name } = Symbol::parse(symbol);
     let is_in_owner = |at: usize| {
         let names_owner = |line: &Line| owner.is_none_or(|owner| holds(line, owner));
         // Go and C++ name the owner on the line itself.
@@ -75,15 +79,8 @@ pub(super) fn definitions(source: &Source, path: &str, symbol: &str) -> Vec<Rang
 
 /// Whether the file holds the name at all.
 pub(super) fn occurs(source: &Source, symbol: &str) -> bool {
-    let (owner, name) = split(symbol);
-    owner.into_iter().chain([name]).all(|word| source.lines.iter().any(|line| holds(line, word)))
-}
-
-fn split(symbol: &str) -> (Option<&str>, &str) {
-    let symbol = symbol.trim_end_matches("()");
-    let mut parts = symbol.rsplit(['.', ':', '#']).filter(|part| !part.is_empty());
-    let name = parts.next().unwrap_or(symbol);
-    (parts.next(), name)
+    let Symbol { owner, name } = Symbol::parse(symbol);
+    owner.into_iter().chain([name]).all(|word| source.lines().iter().any(|line| holds(line, word)))
 }
 
 fn is_word(character: char) -> bool {
@@ -194,11 +191,12 @@ fn sections(lines: &[Line], heading: &str) -> Vec<Range<usize>> {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::passage::numbers, *};
+    use super::*;
 
     fn lines_of(path: &str, content: &str, symbol: &str) -> Vec<[u32; 2]> {
-        let source = Source::parse(content);
-        definitions(&source, path, symbol).iter().map(|range| numbers(&source, range)).collect()
+        let source = Source::new(content);
+        let found = definitions(&source, path, symbol).into_iter();
+        found.filter_map(|range| source.units().lines_of(range)).collect()
     }
 
     #[test]
