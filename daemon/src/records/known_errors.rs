@@ -1,14 +1,16 @@
-//! Known faults: issues whose error a text shows, and troubleshooting cases whose keywords it holds.
+//! Known faults: issues and notes whose error a text shows, and troubleshooting cases whose keywords it holds.
 
 use std::{cell::LazyCell, cmp::Reverse, sync::Arc};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use waymark_engine::{
+    recall::{self, Corpus, Query},
     store::{Filter, Place},
     terms,
 };
-use waymark_protocol::{Record, Result, ops::issues::Issue, settings::ContextMode, text};
+use waymark_protocol::{Record, Result, Standing, ops::issues::Issue, settings::ContextMode, text};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     built_in_cases,
@@ -24,11 +26,18 @@ pub(crate) const MAX_OFFERS: usize = 3;
 const NEEDED_SCORE: u32 = 4;
 /// The same error counts for more than any few keywords.
 const SAME_ERROR_SCORE: u32 = 10;
+/// Notes are looked up by the words of so many of a text's errors, and so many of them are read.
+const LINES_LOOKED_UP: usize = 3;
+const NOTES_READ: usize = 12;
 const MAX_CACHED: usize = 100_000;
 
 /// Signatures by the hash of their record's text.
 #[derive(Default)]
 struct Signatures(Mutex<HashMap<u64, Arc<Signature>>>);
+
+/// The text that was looked at last, by its hash. One prompt is asked about several times.
+#[derive(Default)]
+struct LastSighting(Mutex<Option<(u64, Arc<Sighting>)>>);
 
 pub(crate) struct Fault {
     pub(crate) record: Record,
@@ -36,14 +45,57 @@ pub(crate) struct Fault {
     pub(crate) score: u32,
 }
 
-/// The issues whose fix is worth offering unasked for a prompt or a command's output, best first.
+/// The issues and notes whose fix is worth offering unasked for a prompt or a command's output, best first.
 pub(crate) fn shown_by(call: &Call, text: &str) -> Result<Vec<Record>> {
-    let mut filter = call.here(Filter { skip_quarantined: true, ..Filter::default() })?;
-    filter.place =
-        if call.settings.cross_project_recall { Place::Anywhere } else { filter.place.or_global() };
-    let faults =
-        faults(call, &filter, text, call.settings.context_hook_mode != ContextMode::Silent)?;
-    Ok(faults.into_iter().take(MAX_OFFERS).map(|fault| fault.record).collect())
+    let here = call.here(Filter { skip_quarantined: true, ..Filter::default() })?;
+    let near = Filter { place: here.place.or_global(), ..here };
+    let place =
+        if call.settings.cross_project_recall { Place::Anywhere } else { near.place.clone() };
+    let with_keywords = call.settings.context_hook_mode != ContextMode::Silent;
+    let faults = faults(call, &Filter { place, ..near.clone() }, text, with_keywords)?;
+    let (same, cases): (Vec<_>, Vec<_>) =
+        faults.into_iter().partition(|fault| fault.matched_keywords.is_empty());
+    let records = |faults: Vec<Fault>| faults.into_iter().map(|fault| fault.record);
+    let all = records(same).chain(notes_on(call, near, text)?).chain(records(cases));
+    Ok(all.take(MAX_OFFERS).collect())
+}
+
+/// Whether the record is about one error and `text` shows another, whatever words they share.
+pub(crate) fn is_other_error(call: &Call, record: &Record, text: &str) -> bool {
+    let signature = call.daemon.state::<Signatures>().of(record);
+    match record.facet::<Issue>() {
+        // A case has keywords of its own for when it applies.
+        Some(issue) => issue.case.is_none() && signature.differs_from(&sighting(call, text)),
+        // A note may be about much else besides an error that it quotes.
+        None => signature.is_error() && signature.is_near_miss(&sighting(call, text)),
+    }
+}
+
+/// The notes and rules that quote an error which `text` shows. The index names the few that could.
+fn notes_on(call: &Call, filter: Filter, text: &str) -> Result<Vec<Record>> {
+    let mut errors = signature::error_lines(text);
+    if errors.is_empty() {
+        return Ok(Vec::new());
+    }
+    errors.truncate(LINES_LOOKED_UP);
+    let filter = Filter { standings: vec![Standing::Approved, Standing::Unreviewed], ..filter };
+    let (unlogged, errors) = (project_files::entries(call, &filter)?, errors.join(" "));
+    let corpus = Corpus { filter: &filter, unlogged: &unlogged };
+    let query = Query { text: &errors, corpus, home: call.project.as_ref(), limit: NOTES_READ };
+    let found = call.read(|snapshot| recall::search_keywords(snapshot, &query))?;
+    let signatures = call.daemon.state::<Signatures>();
+    let explains = |record: &Record| {
+        record.behaviour().is_claim && signatures.of(record).explains(&sighting(call, text))
+    };
+    Ok(found.into_iter().map(|found| found.record).filter(explains).collect())
+}
+
+fn sighting(call: &Call, text: &str) -> Arc<Sighting> {
+    let (last, hash) = (call.daemon.state::<LastSighting>(), xxh3_64(text.as_bytes()));
+    let known = last.0.lock().clone().filter(|(known, _)| *known == hash);
+    let sighting = known.map_or_else(|| Arc::new(Sighting::of(text)), |(_, sighting)| sighting);
+    *last.0.lock() = Some((hash, Arc::clone(&sighting)));
+    sighting
 }
 
 /// Those of `issues` whose error `text` shows: the ones with a fix first, then the closest.
@@ -53,7 +105,7 @@ pub(crate) fn with_same_error<'a>(
     text: &str,
 ) -> Vec<Record> {
     let (sighting, signatures) =
-        (LazyCell::new(|| Sighting::of(text)), call.daemon.state::<Signatures>());
+        (LazyCell::new(|| sighting(call, text)), call.daemon.state::<Signatures>());
     let closeness = |record: &Record| signatures.of(record).seen_in(&sighting);
     let same = issues.into_iter().filter(|record| closeness(record).is_some());
     let mut same = in_order(call, same.cloned().collect());
@@ -69,8 +121,12 @@ impl Signatures {
         if known.len() >= MAX_CACHED {
             known.clear();
         }
-        let new = || Arc::new(Signature::of(&Issue::of(record).unwrap_or_default().symptom));
-        Arc::clone(known.entry(signature::hash(&record.text)).or_insert_with(new))
+        let new = || {
+            let symptom = Issue::of(record).map(|issue| issue.symptom);
+            Arc::new(Signature::of(symptom.as_ref().unwrap_or(&record.text)))
+        };
+        let key = xxh3_64(record.text.as_bytes()) ^ u64::from(record.behaviour().is_claim);
+        Arc::clone(known.entry(key).or_insert_with(new))
     }
 }
 

@@ -4,6 +4,7 @@ mod capture;
 mod exclusion;
 mod harnesses;
 mod knowledge;
+mod known_errors;
 mod outage;
 mod recall;
 mod start;

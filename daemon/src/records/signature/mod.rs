@@ -1,238 +1,237 @@
-//! Recognises an error when it comes again with other paths, line numbers and addresses.
-//!
-//! A text becomes a row of words in which all that varies is one blank. It shows an error if it has
-//! that error's pairs of neighbouring words, and every name and code in it.
+//! Recognises an error when it comes again, by what distinguishes it: its message, with the module,
+//! symbol, code or file in it, but without places, numbers and addresses.
 
-use std::sync::LazyLock;
+mod lines;
+mod overlap;
+#[cfg(test)]
+mod tests;
+mod words;
 
-use foldhash::HashSet;
-use regex::Regex;
+use std::cmp::Reverse;
 
-/// Stands for a path, a number or an address.
-const BLANK: &str = "_";
-/// An error with fewer pairs than this must be there whole.
-const SHORT: usize = 8;
-/// The share of a longer error's pairs that must be there.
-const ENOUGH: f32 = 0.8;
-/// Of a long output, its start and its end are looked at.
-const EDGE_BYTES: usize = 24 << 10;
-/// A number after one of these tells errors apart.
-const BEFORE_CODE: [&str; 7] = ["code", "status", "errno", "error", "http", "signal", "returned"];
-const EXTENSIONS: [&str; 26] = [
-    "c", "cc", "cpp", "cs", "go", "h", "hpp", "java", "js", "json", "jsx", "kt", "mjs", "o", "php",
-    "py", "rb", "rs", "sh", "sql", "swift", "toml", "ts", "tsx", "yaml", "yml",
-];
+use foldhash::{HashMap, HashSet};
 
-/// What tools print around any error, and colour codes.
-static BOILERPLATE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(concat!(
-        r"(?m)\x1b\[[0-9;]*[A-Za-z]",
-        r"|thread '[^'\n]*'(?: \([0-9]+\))? panicked at",
-        r"|^[ \t]*(?:Traceback \(most|File \x22|note: run with|error: could not compile|error: aborting|error: test failed",
-        r"|For more information|collect2: error|make(?:\[[0-9]+\])?: \*\*\* \[|npm (?:ERR!|error) A complete log|raise |throw ).*",
-        r"|^[ \t]+at .*",
-    ))
-    .expect("the pattern is constant")
-});
+use self::{
+    lines::Tone,
+    overlap::{Side, Verdict},
+    words::{Gap, Role, Word},
+};
 
-/// The forms in which one symptom may show again.
-pub(crate) struct Signature(Vec<Form>);
+/// A text that announces no error may have it in any of its first so many likely lines.
+const MAX_MESSAGES: usize = 4;
+const MAX_ERRORS: usize = 16;
+/// A log may print one pair of words thousands of times.
+const PLACES_A_PAIR: usize = 32;
 
-struct Form {
-    pairs: Vec<u64>,
-    /// Quoted words, identifiers and codes. An error with another name in it is another error.
-    names: Vec<u64>,
+/// What is kept of a known error: as it was printed, as one line, or in somebody's words.
+pub(crate) struct Signature {
+    messages: Vec<Vec<Word>>,
+    tone: Tone,
+    /// How many words the whole text has.
+    length: usize,
 }
 
 /// A prompt or a command's output.
 pub(crate) struct Sighting {
+    lines: Vec<(Tone, Vec<Word>)>,
+    /// Which of the lines are errors that could be described.
+    errors: Vec<usize>,
+    /// Where each pair of neighbouring words is: the line, and the place in it.
+    pairs: HashMap<(u64, u64), Vec<(usize, usize)>>,
     words: HashSet<u64>,
-    pairs: HashSet<u64>,
 }
 
-struct Word {
-    text: String,
-    is_name: bool,
+/// Words that a known message and a line of a sighting have in common.
+struct Run<'a> {
+    line: usize,
+    known: Side<'a>,
+    seen: Side<'a>,
+}
+
+/// The lines of a text that report an error, the plainest first.
+pub(crate) fn error_lines(text: &str) -> Vec<String> {
+    let text = lines::cleaned(text);
+    let mut found: Vec<_> = lines::of(&text).filter(|(tone, _)| *tone > Tone::Neutral).collect();
+    found.sort_by_key(|(tone, _)| Reverse(*tone));
+    found.into_iter().map(|(_, line)| line.to_owned()).collect()
 }
 
 impl Signature {
     pub(crate) fn of(symptom: &str) -> Self {
-        let symptom =
-            BOILERPLATE.replace_all(&symptom[..symptom.floor_char_boundary(EDGE_BYTES)], "");
-        let lines: Vec<Vec<Word>> =
-            symptom.lines().map(words).filter(|line| Form::of(line).is_some()).collect();
-        let announces = |word: &Word| {
-            ["error", "exception", "fatal", "panic"].iter().any(|mark| word.text.ends_with(mark))
-        };
-        // A stack trace differs from run to run, and a person may put their own words first.
-        let message =
-            lines.iter().find_map(|line| Some((&line[..], line.iter().position(announces)?)));
-        let (line, start) = message.unwrap_or((lines.first().map_or(&[][..], Vec::as_slice), 0));
-        let from_mark = Some(&line[start..])
-            .filter(|rest| rest.len() > 4 || rest.iter().any(|word| word.is_name));
-        Self(
-            [&words(&symptom)[..], line]
-                .into_iter()
-                .chain(from_mark)
-                .filter_map(Form::of)
-                .collect(),
-        )
+        let text = lines::cleaned(symptom);
+        let mut lines: Vec<_> =
+            lines::of(&text).map(|(tone, own)| (tone, words::of(own))).collect();
+        lines.retain(|(_, words)| words.len() >= 2);
+        let length = lines.iter().map(|(_, words)| words.len()).sum();
+        let tone = lines.iter().map(|(tone, _)| *tone).max().unwrap_or(Tone::Neutral);
+        lines.retain(|(own, _)| *own == tone);
+        let mut messages: Vec<_> = lines.into_iter().map(|(_, words)| words).collect();
+        // Python ends with the error that mattered. Compilers start with it.
+        if text.contains("Traceback") {
+            messages.reverse();
+        }
+        let has_subject = |words: &Vec<Word>| words.iter().any(Word::is_subject);
+        if tone > Tone::Neutral && messages.iter().any(has_subject) {
+            messages.retain(has_subject);
+        }
+        messages.truncate(if tone == Tone::Worded { MAX_MESSAGES } else { 1 });
+        if let [message] = &mut messages[..]
+            && !has_subject(message)
+        {
+            let detail = text.lines().find_map(lines::detail).into_iter().flat_map(words::of);
+            message.extend(detail.map(|word| Word { gap: word.gap.min(Gap::Pause), ..word }));
+        }
+        Self { messages, tone, length }
     }
 
-    /// How much of the error is there, in pairs of words; `None` if it is not this error.
+    pub(crate) fn is_error(&self) -> bool {
+        self.tone > Tone::Neutral
+    }
+
+    /// How much of the error is there; `None` if it is not this error.
     pub(crate) fn seen_in(&self, sighting: &Sighting) -> Option<usize> {
-        let seen = |form: &Form| {
-            let found = form.pairs.iter().filter(|pair| sighting.pairs.contains(pair)).count();
-            let needed = if form.pairs.len() < SHORT { 1.0 } else { ENOUGH };
-            let has_names = form.names.iter().all(|name| sighting.words.contains(name));
-            (has_names && found as f32 >= needed * form.pairs.len() as f32).then_some(found)
+        match self.verdict(sighting, Tone::Neutral) {
+            Verdict::Same(weight) => Some(weight),
+            Verdict::Other => None,
+            Verdict::Unrelated => self.described(sighting),
+        }
+    }
+
+    /// Whether it quotes an error that the sighting shows, and says something more.
+    pub(crate) fn explains(&self, sighting: &Sighting) -> bool {
+        let is_all_shown = |message: &Vec<Word>| {
+            self.length == message.len() && message.iter().all(|word| sighting.shows(word))
         };
-        self.0.iter().filter_map(seen).max()
+        matches!(self.verdict(sighting, Tone::Worded), Verdict::Same(_))
+            && !self.messages.iter().any(is_all_shown)
+    }
+
+    /// Whether the sighting shows an error in the same words, but about something else.
+    pub(crate) fn is_near_miss(&self, sighting: &Sighting) -> bool {
+        self.verdict(sighting, Tone::Worded) == Verdict::Other
+    }
+
+    /// Whether both plainly are errors, and not the same one.
+    pub(crate) fn differs_from(&self, sighting: &Sighting) -> bool {
+        let is_printed = self.tone == Tone::Announced
+            || (self.tone == Tone::Worded && self.messages.iter().flatten().any(Word::is_name));
+        let shows_one = sighting.lines.iter().any(|(tone, _)| *tone == Tone::Announced);
+        (self.is_near_miss(sighting) || (is_printed && shows_one))
+            && self.seen_in(sighting).is_none()
+    }
+
+    /// By the words that it shares with the sighting's lines of at least this tone.
+    fn verdict(&self, sighting: &Sighting, tone: Tone) -> Verdict {
+        let mut best = Verdict::Unrelated;
+        for message in &self.messages {
+            for runs in sighting.runs_of(message).chunk_by(|one, other| one.line == other.line) {
+                let judge = |Run { line, known, seen }: &Run<'_>| {
+                    // Part of a message may be any sentence's, unless it is plain that it is an error's.
+                    let is_plain = known.is_whole()
+                        || (self.is_error() && known.words().iter().any(Word::is_subject));
+                    let needed = if is_plain { tone } else { tone.max(Tone::Worded) };
+                    (sighting.lines[*line].0 >= needed).then(|| {
+                        overlap::judge(known.clone(), seen.clone(), |word| sighting.shows(word))
+                    })
+                };
+                let verdicts: Vec<_> = runs.iter().filter_map(judge).collect();
+                // A name that differs splits a line into two runs, and either may show it.
+                best = match verdicts.contains(&Verdict::Other) {
+                    true => best.max(Verdict::Other),
+                    false => verdicts.into_iter().fold(best, Verdict::max),
+                };
+            }
+        }
+        best
+    }
+
+    /// How many names it shares with an error of the sighting that it tells of in other words.
+    fn described(&self, sighting: &Sighting) -> Option<usize> {
+        let ours = || self.messages.iter().flatten();
+        if ours().any(|word| word.is_quoted && word.is_name() && !sighting.shows(word)) {
+            return None;
+        }
+        let names_in_common = |line: &[Word]| {
+            let count = |role| line.iter().filter(|word| word.role == role).count();
+            let shared = |role| {
+                let is_ours = |word: &&Word| ours().any(|own| own.hash == word.hash);
+                line.iter().filter(|word| word.role == role).filter(is_ours).count()
+            };
+            let [subjects, codes, classes, plain] =
+                [Role::Subject, Role::Code, Role::Class, Role::Plain].map(shared);
+            let says_what = classes > 0 || (plain > 0 && 3 * plain >= count(Role::Plain));
+            let is_enough = codes > 0 || (subjects > 0 && says_what);
+            (is_enough && subjects == count(Role::Subject)).then_some(subjects + codes + classes)
+        };
+        sighting.errors.iter().filter_map(|line| names_in_common(&sighting.lines[*line].1)).max()
     }
 }
 
-impl Form {
-    /// `None` if the words say too little to be one particular error.
-    fn of(words: &[Word]) -> Option<Self> {
-        let words = &words[words.iter().position(|word| word.text != BLANK)?..];
-        let names: Vec<u64> =
-            words.iter().filter(|word| word.is_name).map(|word| hash(&word.text)).collect();
-        let telling = words.iter().filter(|word| word.text != BLANK).count();
-        (telling >= 3 || (telling == 2 && !names.is_empty()))
-            .then(|| Self { pairs: pairs(words).collect(), names })
-    }
+/// The lines that say by themselves which error it is. One such as `code ENOENT` leaves that to another.
+fn telling_errors(lines: &[(Tone, Vec<Word>)]) -> Vec<usize> {
+    let errors = lines.iter().enumerate().filter(|(_, (tone, _))| *tone > Tone::Neutral);
+    let errors = errors.map(|(number, (_, line))| {
+        let code = line.iter().find(|word| word.role == Role::Code).map(|word| word.hash);
+        (number, code, line.iter().any(Word::is_subject))
+    });
+    let explained: HashSet<_> =
+        errors.clone().filter(|(.., has_subject)| *has_subject).map(|(_, code, _)| code).collect();
+    let telling = errors.filter(|(_, code, has_subject)| *has_subject || !explained.contains(code));
+    telling.map(|(number, ..)| number).take(MAX_ERRORS).collect()
 }
 
 impl Sighting {
     pub(crate) fn of(text: &str) -> Self {
-        let (head, rest) = text.split_at(text.floor_char_boundary(EDGE_BYTES));
-        let tail = &rest[rest.floor_char_boundary(rest.len().saturating_sub(EDGE_BYTES))..];
-        let words = words(&BOILERPLATE.replace_all(&[head, tail].concat(), ""));
-        Self {
-            pairs: pairs(&words).collect(),
-            words: words.iter().map(|word| hash(&word.text)).collect(),
-        }
-    }
-}
-
-fn words(text: &str) -> Vec<Word> {
-    let mut words: Vec<Word> = Vec::new();
-    let mut push = |word: &str, is_quoted: bool| {
-        let starts_with_digit = word.starts_with(|c: char| c.is_ascii_digit());
-        let is_code = word.len() <= 4
-            && words.last().is_some_and(|last| BEFORE_CODE.contains(&last.text.as_str()));
-        if word == BLANK || (starts_with_digit && !is_code) || is_hex(word) {
-            if words.last().is_none_or(|last| last.text != BLANK) {
-                words.push(Word { text: BLANK.into(), is_name: false });
+        let text = lines::cleaned(text);
+        let lines: Vec<_> = lines::of(&text).map(|(tone, line)| (tone, words::of(line))).collect();
+        let mut pairs: HashMap<_, Vec<_>> = HashMap::default();
+        for (number, (_, line)) in lines.iter().enumerate() {
+            for (at, pair) in line.windows(2).enumerate() {
+                let places = pairs.entry((pair[0].hash, pair[1].hash)).or_default();
+                places.extend((places.len() < PLACES_A_PAIR).then_some((number, at)));
             }
-        } else {
-            let is_identifier = word
-                .chars()
-                .skip(1)
-                .any(|c| c == '_' || c.is_ascii_digit() || c.is_ascii_uppercase());
-            words.push(Word { text: word.to_lowercase(), is_name: is_quoted || is_identifier });
         }
-    };
-    for token in text.split_whitespace() {
-        if is_location(token) {
-            push(BLANK, false);
-            continue;
-        }
-        let is_quoted =
-            token.trim_start_matches(['(', '[']).starts_with(['\'', '"', '`', '‘', '“']);
-        for run in token.split(|c: char| !c.is_alphanumeric() && c != '_') {
-            // Scripts without spaces have a word in each character.
-            run.split_inclusive(|c| c >= '\u{2E80}').for_each(|word| push(word, is_quoted));
-        }
-    }
-    words
-}
-
-/// A path, a file's name with or without a line number, or an id in hex.
-fn is_location(token: &str) -> bool {
-    let bare = token.trim_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '@' | '/' | '\\'));
-    let name = bare.trim_end_matches(|c: char| c.is_ascii_digit() || ":,()".contains(c));
-    let is_file =
-        name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
-    // `@scope/name` is a package.
-    (bare.contains(['/', '\\']) && !bare.starts_with('@')) || is_file || is_hex(bare)
-}
-
-fn is_hex(word: &str) -> bool {
-    word.len() >= 7
-        && word.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
-        && word.contains(|c: char| c.is_ascii_digit())
-}
-
-fn pairs(words: &[Word]) -> impl Iterator<Item = u64> {
-    words.windows(2).map(|pair| hash(&pair[0].text).rotate_left(1) ^ hash(&pair[1].text))
-}
-
-pub(crate) fn hash(text: &str) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn is_same(logged: &str, seen: &str) -> bool {
-        Signature::of(logged).seen_in(&Sighting::of(seen)).is_some()
+        let details = text.lines().filter_map(lines::detail).flat_map(words::of);
+        let all = lines.iter().flat_map(|(_, line)| line.iter().copied()).chain(details);
+        let words = all.map(|word| word.hash).collect();
+        Self { errors: telling_errors(&lines), lines, pairs, words }
     }
 
-    #[test]
-    fn the_same_error_elsewhere_is_recognised() {
-        for (logged, seen) in [
-            (
-                "thread 'main' panicked at src/rate.rs:10:5: index out of bounds: the len is 3 but the index is 7",
-                "running\nthread 'tests::b' (81) panicked at /w/lib/x.rs:99:1:\nindex out of bounds: the len is 0 but the index is 1\nnote: run with `RUST_BACKTRACE=1`",
-            ),
-            (
-                "Traceback (most recent call last):\n  File \"/a/b.py\", line 3, in f\n    raise KeyError(name) from None\nKeyError: 'user_id'",
-                "Traceback (most recent call last):\n  File \"C:\\x\\y.py\", line 80, in g\nKeyError: 'user_id'",
-            ),
-            (
-                "Segmentation fault at 0x7ffd1234 in parse_frame (uart.c:88)",
-                "Segmentation fault at 0xdeadbeef in parse_frame (main/serial.c:12)",
-            ),
-            (
-                "`npm start` dies with Error: listen EADDRINUSE: address already in use :::3000",
-                "\x1b[31mError\x1b[0m: listen EADDRINUSE: address already in use 127.0.0.1:8080",
-            ),
-            (
-                "job a1b2c3d4-e5f6-4a7b-8c9d-0e1f2a3b4c5d timed out after 30s",
-                "job ffb2c3d4-e5f6-4a7b-8c9d-0e1f2a3b4c00 timed out after 45s",
-            ),
-            ("串口校验失败", "为什么串口校验失败了"),
-        ] {
-            assert!(is_same(logged, seen), "{logged}");
-        }
+    fn shows(&self, word: &Word) -> bool {
+        self.words.contains(&word.hash)
     }
 
-    #[test]
-    fn a_different_error_in_the_same_words_is_not() {
-        for (logged, seen) in [
-            (
-                "ModuleNotFoundError: No module named 'yaml'",
-                "ModuleNotFoundError: No module named 'requests'",
-            ),
-            ("Error: Cannot find module './config.js'", "Error: Cannot find module 'express'"),
-            (
-                "Request to the billing service has failed with the status code 404",
-                "Request to the billing service has failed with the status code 500",
-            ),
-            (
-                "error[E0502]: cannot borrow\nerror: could not compile `a` due to 1 previous error",
-                "error[E0308]: mismatched types\nerror: could not compile `a` due to 1 previous error",
-            ),
-            (
-                "thread 'main' panicked at a.rs:1:1:\nattempt to divide by zero",
-                "thread 'main' panicked at a.rs:1:1:\nindex out of bounds",
-            ),
-            ("Upload stops with an error in production", "there is an error in production"),
-            ("build failed", "the build failed"),
-        ] {
-            assert!(!is_same(logged, seen), "{logged}");
+    /// The runs of two or more words that its lines share with the message, line by line. Of two that
+    /// overlap, the longer is kept.
+    fn runs_of<'a>(&'a self, message: &'a [Word]) -> Vec<Run<'a>> {
+        let is_same = |(ours, theirs): &(&Word, &Word)| ours.hash == theirs.hash;
+        let mut runs = Vec::new();
+        for (start, pair) in message.windows(2).enumerate() {
+            for &(line, at) in self.pairs.get(&(pair[0].hash, pair[1].hash)).into_iter().flatten() {
+                let words = &self.lines[line].1[..];
+                if !message[..start].last().zip(words[..at].last()).is_some_and(|own| is_same(&own))
+                {
+                    let length =
+                        message[start..].iter().zip(&words[at..]).take_while(is_same).count();
+                    let known = Side { line: message, run: start..start + length };
+                    runs.push(Run {
+                        line,
+                        known,
+                        seen: Side { line: words, run: at..at + length },
+                    });
+                }
+            }
         }
+        runs.sort_by_key(|run| (run.line, Reverse(run.known.run.len())));
+        let mut kept: Vec<Run<'_>> = Vec::new();
+        for run in runs {
+            let mut longer = kept.iter().rev().take_while(|other| other.line == run.line);
+            if !longer
+                .any(|other| other.known.overlaps(&run.known) || other.seen.overlaps(&run.seen))
+            {
+                kept.push(run);
+            }
+        }
+        kept
     }
 }
