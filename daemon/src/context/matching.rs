@@ -64,7 +64,9 @@ pub(super) fn fixes(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
 pub(super) fn notes(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
     let Some(ranked) = &now.ranked else { return Ok(Offer::default()) };
     let places = (MAX_RULES - block.offered(Section::Matching)).max(MIN_NOTES);
-    Ok(offer(Section::Matching, ranked.notes.matches(places)?))
+    let mut matches = ranked.notes.matches(places)?;
+    matches.retain(|found| !is_about_other_error(now, found));
+    Ok(offer(Section::Matching, matches))
 }
 
 /// A request is worth little without its answer, so that follows it.
@@ -108,9 +110,15 @@ pub(super) fn other_projects(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
             matches.extend((is_foreign && is_settled).then_some(found));
         }
     }
+    matches.retain(|found| !is_about_other_error(now, found));
     matches.sort_by(|one, other| other.score.total_cmp(&one.score));
     matches.truncate(MAX_ELSEWHERE);
     Ok(offer(Section::OtherProjects, matches))
+}
+
+/// Two errors of one family share most of their words, and need different fixes.
+fn is_about_other_error(now: &Situation<'_>, found: &Match) -> bool {
+    now.query.is_some_and(|query| known_errors::is_other_error(now.call, &found.record, query))
 }
 
 fn turn_filter(call: &Call) -> Result<Filter> {
