@@ -179,7 +179,6 @@ fn replace(
         known.text == new.text
             && (known.facet_name() == new.facet_name() || (is_claim(known) && is_claim(&new)))
             && known.id != old.id
-            && known.supersedes.is_none()
     };
     let filter = Filter { standings: vec![Standing::Unreviewed], ..changes.beside(&new)? };
     let query =
@@ -195,7 +194,8 @@ fn replace(
             cited.attach(&mut new);
         }
     }
-    new.supersedes = Some(old.id.clone());
+    // One that replaces several names the first.
+    new.supersedes = new.supersedes.take().or_else(|| Some(old.id.clone()));
     let replacement = changes.put(new)?;
     records::retire(changes, old, &replacement.id)?;
     Ok(replacement)
