@@ -2,18 +2,19 @@
 
 use console::style;
 use waymark_protocol::{
-    RecordView, Result, Standing, Timestamp,
+    Channel, RecordView, Result, Standing, Timestamp,
     ops::{
         conclusions::DeclareConclusion,
         memory::{
-            Advice, Advised, DeleteMemory, Relation, Remember, RestoreMemory, Saved, ShowMemory,
+            Advice, Advised, DeleteMemory, Neighbour, Relation, Remember, RestoreMemory, Saved,
+            ShowMemory,
         },
-        review::ConfirmMemory,
+        review::{ConfirmMemory, ReplaceMemory},
     },
     tags, text,
 };
 
-use super::ScopeFlags;
+use super::{ScopeFlags, review::terminal};
 use crate::{context::Context, output};
 
 #[derive(Debug, clap::Subcommand)]
@@ -21,7 +22,8 @@ pub(crate) enum Command {
     /// Save something for every agent to know
     ///
     /// What you type counts as approved: it is given to agents when a session starts. What an
-    /// agent runs in its shell is a proposal, which waits for `waymark review`.
+    /// agent runs in its shell is a proposal, which waits for `waymark review`. If it seems to
+    /// correct an earlier record, you are asked whether it replaces that one.
     Remember {
         /// The text, or - to read it from standard input
         #[arg(required = true)]
@@ -82,6 +84,10 @@ impl Command {
                 } else {
                     context.call(&DeclareConclusion { content })?
                 };
+                let is_in_force = saved.result.record.standing != Standing::Pending;
+                if context.caller.channel == Channel::Terminal && !context.json && is_in_force {
+                    return offer_to_replace(context, saved);
+                }
                 context.print(&saved, describe_saved)
             }
             Self::Confirm { id, cited } => {
@@ -110,6 +116,23 @@ impl Command {
                 }),
         }
     }
+}
+
+/// Reports the save, and asks about each earlier record that the new one seems to correct.
+fn offer_to_replace(context: &Context, mut saved: Advised<Saved>) -> Result<()> {
+    let differs = |neighbour: &mut Neighbour| neighbour.relation > Relation::Similar;
+    let corrected: Vec<_> = saved.advice.neighbours.extract_if(.., differs).collect();
+    output::text(&describe_saved(&saved))?;
+    for Neighbour { id, preview, .. } in corrected {
+        let question = output::plain(&format!("Does it replace \"{preview}\"? [y/N]"));
+        let Some(answer) = terminal::ask(&question)? else { break };
+        if ["y", "yes"].contains(&answer.to_lowercase().as_str()) {
+            let successor_id = saved.result.record.id.to_string();
+            context.call(&ReplaceMemory { id: id.to_string(), successor_id })?;
+            output::text(&output::plain(&format!("Replaced. To undo it: waymark restore {id}")))?;
+        }
+    }
+    Ok(())
 }
 
 fn describe_saved(
@@ -146,10 +169,12 @@ pub(crate) fn describe_advice(advice: &Advice) -> Vec<String> {
     let mut lines = advice.warnings.clone();
     for neighbour in &advice.neighbours {
         let (preview, id) = (text::shorten(&neighbour.preview, 100), &neighbour.id);
-        lines.push(match neighbour.relation {
-            Relation::Similar => format!("It is close to \"{preview}\" ({id})."),
-            _ => format!("If it corrects \"{preview}\", run: waymark forget {id}"),
-        });
+        let relation = match neighbour.relation {
+            Relation::Similar => "It is close to",
+            Relation::Variant => "It may correct",
+            Relation::Contradiction => "It contradicts",
+        };
+        lines.push(format!("{relation} \"{preview}\". To replace that, run: waymark forget {id}"));
     }
     lines.iter().map(|line| output::plain(line)).collect()
 }

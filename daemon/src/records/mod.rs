@@ -7,6 +7,7 @@ pub(crate) mod beliefs;
 mod built_in_cases;
 pub(crate) mod checkpoints;
 pub(crate) mod dismissal;
+pub(crate) mod identifiers;
 pub(crate) mod known_errors;
 mod lookup;
 pub(crate) mod pins;

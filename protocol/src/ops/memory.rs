@@ -50,10 +50,10 @@ pub struct Saved {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Advice {
-    /// Records that say nearly the same, the closest first.
+    /// Earlier records that it may replace, the likeliest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub neighbours: Vec<Neighbour>,
-    /// What to do if the new record corrects one of them.
+    /// The call that replaces one of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
     /// What was wrong with `files`.
@@ -69,6 +69,9 @@ pub struct Neighbour {
     /// The share of keywords that the two have in common, from 0 to 1.
     pub similarity: f64,
     pub relation: Relation,
+    /// The exact identifiers and the cited symbols that both have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shared: Vec<String>,
     #[serde(flatten)]
     pub checks: Checks,
 }
@@ -79,10 +82,11 @@ pub struct Neighbour {
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Relation {
+    /// About the same thing. Only a reader can tell whether they agree.
     Similar,
     /// The same sentence with something else in one place, or one that announces a change.
     Variant,
-    /// They can hardly both be true.
+    /// One statement with two values, or with and without a negation.
     Contradiction,
 }
 

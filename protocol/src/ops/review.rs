@@ -19,6 +19,8 @@ crate::operation::operations! {
     "correct_memory": CorrectMemory => Reviewed, Decide, [];
     /// Say that two records do not contradict each other. It holds until one is reworded.
     "dismiss_contradiction": DismissContradiction => ContradictionDismissed, Decide, [];
+    /// Retire a record in favour of one that is saved already.
+    "replace_memory": ReplaceMemory => Reviewed, Decide, [], internal;
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -133,4 +135,11 @@ pub struct DismissContradiction {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ContradictionDismissed {
     pub dismissed: [RecordId; 2],
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ReplaceMemory {
+    pub id: String,
+    pub successor_id: String,
 }

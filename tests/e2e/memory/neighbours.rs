@@ -52,3 +52,42 @@ fn a_proposal_has_neighbours_but_is_never_one() {
         None
     );
 }
+
+#[test]
+fn a_rare_name_or_a_cited_symbol_is_enough_to_be_listed() {
+    let home = Home::new();
+    let shared = |arguments| home.call("remember", arguments)["neighbours"][0]["shared"].clone();
+    let old = home.remember("Modbus is on UART1: TX GPIO17, RX GPIO16, 9600 8N1");
+    let saved = home.call("remember", json!({ "text": "The humidity sensor is wired to GPIO17." }));
+    let listed = &saved["neighbours"][0];
+    assert_eq!(
+        json!([listed["id"], listed["relation"], listed["shared"]]),
+        json!([old, "similar", ["GPIO17"]])
+    );
+    assert!(saved["hint"].as_str().unwrap().contains("supersede_memory"));
+    assert_eq!(shared(json!({ "text": "The Modbus baud rate is 19200." })), json!(["Modbus"]));
+
+    home.write("a.py", "def refill():\n    return 1\n\ndef drain():\n    return 2\n");
+    home.call("remember", json!({ "text": "Buckets are capped.", "files": ["a.py#refill"] }));
+    assert_eq!(shared(json!({ "text": "Nothing is kept.", "files": ["a.py#drain"] })), json!(null));
+    assert_eq!(
+        shared(json!({ "text": "It overflows now.", "files": ["a.py:2"] })),
+        json!(["a.py#refill"])
+    );
+}
+
+#[test]
+fn one_note_can_replace_several() {
+    let home = Home::new();
+    let old =
+        ["The pool has 4 workers.", "Each pool runs 4 workers."].map(|text| home.remember(text));
+    let text = "The pool has 8 workers.";
+    let new = home.remember(text);
+    for id in old {
+        assert_eq!(
+            home.call("supersede_memory", json!({ "id": id, "text": text }))["replacement"]["id"],
+            new
+        );
+    }
+    assert_eq!(home.search("pool"), [text]);
+}

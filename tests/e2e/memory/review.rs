@@ -107,6 +107,17 @@ fn a_dismissed_contradiction_returns_when_one_side_is_reworded() {
 }
 
 #[test]
+fn two_rules_with_different_choices_are_reviewed_but_two_notes_are_not() {
+    let home = Home::new();
+    let texts = ["flit", "hatch"].map(|tool| format!("Releases are cut from master with {tool}."));
+    for text in &texts {
+        home.at("notes").remember(text);
+        home.run(&["remember", text]).ok();
+    }
+    assert_eq!(queue(&home), [(texts[0].clone(), json!(["contradiction"]))]);
+}
+
+#[test]
 fn confirming_and_correcting_do_not_get_around_approval() {
     let home = Home::new();
     home.write("a.rs", "one");
@@ -174,6 +185,24 @@ mod on_a_terminal {
         let editing = home.with("EDITOR", "sed -i s/tabs/spaces/");
         assert!(walk(&editing, &["e", ""]).contains("Approved."));
         assert_eq!(home.search("prefer"), ["Prefer spaces."]);
+    }
+
+    #[test]
+    fn a_person_who_corrects_a_rule_is_asked_whether_it_replaces_the_old_one() {
+        let home = Home::new().with("PROGRAM", WAYMARK);
+        let old = id_of(&home.json(&["remember", "Releases are cut with flit."]));
+        let remember = |tool: &str, answer: &str| {
+            let command = format!("\"$PROGRAM\" remember Releases are cut with {tool}.");
+            home.pipe("script", &["-qec", &command, "/dev/null"], answer).ok()
+        };
+        assert!(
+            remember("hatch", "\n").contains("Does it replace \"Releases are cut with flit.\"?")
+        );
+        assert_eq!(home.search("releases").len(), 2);
+        assert!(remember("hatch", "y\n").contains("Replaced."));
+        assert_eq!(home.search("releases"), ["Releases are cut with hatch."]);
+        assert!(home.json(&["show", &old])["supersededBy"].is_string());
+        assert_eq!(queue(&home), []);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! `waymark review`: a walk through what needs a person's judgement.
 
 mod card;
-mod terminal;
+pub(super) mod terminal;
 mod walk;
 
 use waymark_protocol::{

@@ -10,7 +10,7 @@ use std::{
 use waymark_protocol::{Error, IoContext, Result, text};
 
 /// The person's answer, trimmed. `None` once input has ended.
-pub(super) fn ask(question: &str) -> Result<Option<String>> {
+pub(in crate::commands) fn ask(question: &str) -> Result<Option<String>> {
     let mut out = io::stdout();
     write!(out, "{question} ")
         .and_then(|()| out.flush())

@@ -3,11 +3,14 @@
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use waymark_engine::store::{DocNumber, Snapshot};
-use waymark_protocol::{Record, Result, ops::memory::Relation};
+use waymark_protocol::{Kind, Record, Result, ops::memory::Relation};
 
 use crate::{
     call::Call,
-    records::{dismissal, statement::Statement},
+    records::{
+        dismissal,
+        statement::{Likeness, Statement},
+    },
 };
 
 /// How many of the newest records are compared.
@@ -54,6 +57,12 @@ pub(super) fn among(
     Ok(found)
 }
 
+/// Two notes may each tell of another choice. Two rules that do leave an agent to guess which to follow.
+pub(super) fn disagree(one: &Record, other: &Record, likeness: Likeness) -> bool {
+    let are_rules = one.kind == Kind::Conclusion && other.kind == Kind::Conclusion;
+    likeness.relation == Relation::Contradiction || (are_rules && likeness.has_other_value)
+}
+
 /// Oldest first.
 fn newest_comparable(snapshot: &Snapshot<'_>, numbers: &[DocNumber]) -> Result<Vec<Compared>> {
     let groups = snapshot.project_groups()?;
@@ -96,7 +105,7 @@ fn scan(snapshot: &Snapshot<'_>, docs: &[Compared]) -> Result<Vec<[DocNumber; 2]
     pairs.dedup();
     pairs.retain(|(older, newer)| {
         let likeness = statements[*newer].compare(&statements[*older]);
-        likeness.is_some_and(|likeness| likeness.relation == Relation::Contradiction)
+        likeness.is_some_and(|likeness| disagree(&records[*older], &records[*newer], likeness))
     });
 
     let mut opponents = vec![0; records.len()];

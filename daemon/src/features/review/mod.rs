@@ -10,4 +10,5 @@ pub(super) fn register(operations: &mut super::Operations) {
     operations.add(settle::confirm);
     operations.add(settle::correct);
     operations.add(settle::dismiss);
+    operations.add(settle::replace);
 }

@@ -6,7 +6,6 @@ use waymark_protocol::{
     Record, RecordId, Result, Standing,
     ops::{
         beliefs::Belief,
-        memory::Relation,
         review::{Queue, QueueCounts, ReviewItem, ReviewQueue, ReviewReason as Reason},
     },
     record::FacetData,
@@ -157,8 +156,9 @@ impl Candidate {
             if is_pending {
                 replaces = self.record.supersedes.as_ref().and_then(in_force);
                 let mut close = view::close_to(call, &self.record)?.into_iter();
-                let opposed =
-                    close.find(|(_, likeness)| likeness.relation == Relation::Contradiction);
+                let opposed = close.find(|(other, likeness)| {
+                    contradictions::disagree(&self.record, other, *likeness)
+                });
                 self.contradicts = opposed.map(|(record, _)| record);
                 if self.contradicts.is_some() {
                     self.reasons.push(Reason::Contradiction);

@@ -1,4 +1,4 @@
-//! Confirming and correcting a record, and setting a contradiction aside.
+//! Confirming, correcting and replacing a record, and setting a contradiction aside.
 
 use waymark_protocol::{
     Error, Record, Result, Standing,
@@ -7,7 +7,8 @@ use waymark_protocol::{
         conclusions::Decision,
         memory::Advice,
         review::{
-            ConfirmMemory, ContradictionDismissed, CorrectMemory, DismissContradiction, Reviewed,
+            ConfirmMemory, ContradictionDismissed, CorrectMemory, DismissContradiction,
+            ReplaceMemory, Reviewed,
         },
     },
 };
@@ -17,6 +18,7 @@ use crate::{
     citations::Checker,
     features::beliefs,
     gate::{self, Changes},
+    project_files,
     records::{self, actions, approval, beliefs::StoredBelief, dismissal},
     view::{self, Presenter},
 };
@@ -70,6 +72,40 @@ pub(super) fn dismiss(call: &Call, pair: DismissContradiction) -> Result<Contrad
         dismissal::dismiss_for_good(changes, &one, &other)?;
         Ok(ContradictionDismissed { dismissed: [one.id, other.id] })
     })
+}
+
+pub(super) fn replace(call: &Call, pair: ReplaceMemory) -> Result<Reviewed> {
+    let in_force = |changes: &Changes<'_, '_>, id: &str| {
+        checked_target(changes, &ConfirmMemory { id: id.into(), ..ConfirmMemory::default() })
+    };
+    approval::check_may_decide(call)?;
+    // The entry of a project's file is simply taken out of it.
+    let is_entry = project_files::edit_entry(call, &pair.id, None)?.is_some();
+    let successor = call.write(|changes| {
+        let mut new = in_force(changes, &pair.successor_id)?;
+        if is_entry {
+            return Ok(new);
+        }
+        let old = in_force(changes, &pair.id)?;
+        if old.id == new.id {
+            return Err(
+                Error::invalid("both ids name the same record").hint("give two different ids")
+            );
+        } else if old.project_name().is_none() && new.project_name().is_some() {
+            return Err(Error::conflict(format!(
+                "{} is for every project, and the new record is not",
+                old.id
+            ))
+            .hint(format!("to end it everywhere, run `waymark forget {}`", old.id)));
+        }
+        if new.supersedes.is_none() {
+            new.supersedes = Some(old.id.clone());
+            new = changes.put(new)?;
+        }
+        records::retire(changes, old, &new.id).map(|_| new)
+    })?;
+    project_files::mirror_preference(call, &pair.id)?;
+    Ok(reviewed(call, successor, Advice::default()))
 }
 
 /// The record, if it is in force, the caller may vouch for it, and it is what the person saw.
