@@ -18,9 +18,10 @@ use waymark_protocol::Channel;
 use crate::{call::Call, daemon::Daemon};
 
 const PATIENCE: Duration = Duration::from_secs(10);
-/// The tests drive debug builds, and must not depend on how busy the machine is.
+/// From the start of the hook's request. The tests drive debug builds, and must not depend on how busy
+/// the machine is.
 const HOOK_PATIENCE: Duration =
-    if cfg!(debug_assertions) { PATIENCE } else { Duration::from_millis(100) };
+    if cfg!(debug_assertions) { PATIENCE } else { Duration::from_millis(150) };
 /// For each kind of answer.
 const BYTES_KEPT: usize = 32 << 20;
 const BYTES_AN_ENTRY: usize = 256;
@@ -55,8 +56,13 @@ pub(crate) fn pending(daemon: &Daemon) -> usize {
 
 impl<'a> Background<'a> {
     pub(super) fn new(call: &'a Call) -> Self {
-        let is_hook = call.caller.channel == Channel::Hook;
-        Self::waiting(call, if is_hook { HOOK_PATIENCE } else { PATIENCE })
+        let patience = match call.caller.channel {
+            Channel::Hook => {
+                HOOK_PATIENCE.saturating_sub(call.daemon.clock.now().since(call.now()))
+            }
+            _ => PATIENCE,
+        };
+        Self::waiting(call, patience)
     }
 
     pub(super) fn waiting(call: &'a Call, patience: Duration) -> Self {

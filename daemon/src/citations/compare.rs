@@ -31,9 +31,8 @@ impl File<'_> {
             (Some(symbol), _) => self.definitions(symbol),
             (None, Some(lines)) => self.lines(lines).map(|passage| vec![passage]),
             (None, None) => {
-                let tokens = self.syntax.map(Syntax::units).filter(|tokens| tokens.len() > 0);
-                let units = tokens.unwrap_or_else(|| self.source.units());
-                Ok(vec![units.passage(0..units.len())])
+                let parsed = self.syntax.map(|own| own.whole.clone()).filter(|all| all.length > 0);
+                Ok(vec![parsed.unwrap_or_else(|| self.source.units().whole())])
             }
         }
     }
@@ -53,9 +52,10 @@ impl File<'_> {
             (None, Some(lines), Some(cited)) => {
                 return compare_lines(units(), syntax, lines, cited);
             }
-            (None, None, Some(cited)) => {
-                state_if(units().is(0..units().len(), cited) || units().add_up_to(cited))
-            }
+            (None, None, Some(cited)) => state_if(match syntax {
+                Some(syntax) => syntax.whole == *cited,
+                None => units().whole() == *cited || units().add_up_to(cited),
+            }),
             (None, _, None) => CodeState::Current,
         };
         (state, None)
@@ -150,9 +150,14 @@ fn compare_lines(
     let old_start = units.on_lines(lines).start;
     // Of several copies, ours is the one in the definition that it was cited in.
     let had_copies = cited.landmarks.is_some_and(|landmarks| landmarks.copies > 1);
-    let around = syntax.zip(cited.definition.as_deref()).filter(|_| had_copies);
-    let around: Vec<_> =
-        around.into_iter().flat_map(|(syntax, name)| syntax.of(Symbol::parse(name))).collect();
+    let mut around = Vec::new();
+    if let Some((syntax, name)) = syntax.zip(cited.definition.as_deref()).filter(|_| had_copies) {
+        let symbol = Symbol::parse(name);
+        around.extend(syntax.of(symbol));
+        if around.is_empty() {
+            around.extend(syntax.answering_to(Symbol { owner: None, ..symbol }));
+        }
+    }
     let may_be_ours =
         |start| around.is_empty() || around.iter().any(|own| own.tokens.contains(&start));
     let (state, range) = match units.find_among(cited, old_start, may_be_ours) {

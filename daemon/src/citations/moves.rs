@@ -122,6 +122,10 @@ fn search(site: &Root, citation: &Citation) -> Option<String> {
     let words: Vec<_> = symbol.owner.into_iter().chain([symbol.name]).collect();
     let extension = Path::new(&citation.path).extension()?.to_str()?;
     let mut paths = repository.files_holding(&site.root, &words, extension);
+    // What the product has lost is gone, even if a test keeps a copy to compare with.
+    if ![&citation.path, symbol.name].into_iter().any(is_of_tests) {
+        paths.retain(|path| !is_of_tests(path));
+    }
     // Code seldom moves far, and a far copy may be a vendored or a generated one.
     let in_common =
         |path: &String| path.bytes().zip(citation.path.bytes()).take_while(|(a, b)| a == b).count();
@@ -139,6 +143,11 @@ fn search(site: &Root, citation: &Citation) -> Option<String> {
             && !before().is_some_and(|before| holds(path, Source::new(&before)))
     };
     paths.into_iter().take(MAX_CANDIDATES).find(has_gained)
+}
+
+fn is_of_tests(name: &str) -> bool {
+    let mut words = name.split(|c: char| !c.is_alphanumeric());
+    words.any(|word| matches!(word, "test" | "tests" | "spec"))
 }
 
 fn renames(

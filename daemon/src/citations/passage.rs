@@ -56,6 +56,10 @@ impl<'a> Units<'a> {
         Passage { parsed: self.parsed, length: units.len(), hash, ..Passage::default() }
     }
 
+    pub(super) fn whole(self) -> Passage {
+        self.passage(0..self.len())
+    }
+
     /// Whether `range` holds exactly the passage.
     pub(super) fn is(self, range: Range<usize>, passage: &Passage) -> bool {
         range.end <= self.len() && self.passage(range).hash == passage.hash

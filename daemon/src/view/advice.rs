@@ -29,7 +29,7 @@ use crate::{
     },
 };
 
-const CANDIDATES: usize = 24;
+const CANDIDATES: usize = 16;
 /// Of the records that cite the same file, the newest so many are read.
 const CITING: usize = 64;
 const LISTED: usize = 3;

@@ -89,13 +89,36 @@ fn a_definition_is_followed_into_another_file_if_it_is_unchanged() {
 }
 
 #[test]
-fn a_copy_that_was_there_before_is_no_move() {
+fn a_copy_that_was_there_before_or_is_kept_for_tests_is_no_move() {
     let home = repository();
     home.write("src/copy.rs", RATE);
     commit(&home);
     let id = cite(&home, "src/rate.rs#refill");
     home.git(&["rm", "src/rate.rs"]);
+    home.write("tests/oracle.rs", format!("// To compare with.\n{RATE}"));
     assert_eq!(found(&home, &id), "src/rate.rs#refill missing");
+}
+
+#[cfg(unix)]
+#[test]
+fn following_runs_nothing_that_the_repository_configures() {
+    let home = repository();
+    let [file, symbol] = ["src/rate.rs", "src/rate.rs#refill"].map(|file| cite(&home, file));
+    let mark = home.path().join("ran");
+    let command = format!("touch '{}'; cat", mark.display());
+    home.write(".git/info/attributes", "* filter=own diff=own\n");
+    for key in
+        ["core.fsmonitor", "core.pager", "diff.external", "diff.own.textconv", "filter.own.clean"]
+    {
+        home.git(&["config", key, &command]);
+    }
+    rename(&home, "src/rate.rs", "src/limit.rs");
+    assert_eq!(found(&home, &file), "src/limit.rs current");
+    home.write("src/refill.rs", &RATE[RATE.find("pub fn").unwrap()..]);
+    home.write("src/rate.rs", "");
+    fs::remove_file(home.folder().join("src/limit.rs")).unwrap();
+    assert_eq!(found(&home, &symbol), "src/refill.rs#refill current");
+    assert!(!mark.exists());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A parsed source file: its tokens, and where its names are defined.
 
 mod definitions;
+mod imports;
 mod language;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ use std::{
 };
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
+use waymark_protocol::record::Passage;
 
 use super::{
     passage::{Unit, Units},
@@ -27,6 +29,8 @@ const PARSE_TIMEOUT: Duration = Duration::from_secs(5);
 pub(super) struct Syntax {
     tokens: Vec<Unit>,
     definitions: Vec<Definition>,
+    /// All of the file.
+    pub(super) whole: Passage,
     /// If so, a definition may have been overlooked.
     pub(super) has_errors: bool,
 }
@@ -46,7 +50,8 @@ impl Syntax {
         let tree = parser.parse_with_options(&mut read, None, Some(options))?;
         let (tokens, offsets) = tokens::of(language, &tree, text);
         let definitions = definitions::of(&tree, text, &offsets);
-        Some(Self { tokens, definitions, has_errors: tree.root_node().has_error() })
+        let whole = Units::of_tokens(&imports::set_aside(&tree, &tokens, &offsets)).whole();
+        Some(Self { tokens, definitions, whole, has_errors: tree.root_node().has_error() })
     }
 
     pub(super) fn units(&self) -> Units<'_> {

@@ -35,6 +35,7 @@ fn what_formatters_do_changes_nothing() {
             "def go(a):\n  'Goes.'\n  return f(u'it\\'s', f'{a+1}', 0XFF) + \\\n 1",
             "def go(\n    a,\n):\n    return (\n f(\"it's\", f\"{a + 1}\", 0xff)  # Why.\n + 1\n)",
         ),
+        ("a.rs", "use b::{z, y};\nuse a;\nfn go() {}", "use a;\nuse b::{y, z};\nfn go() {}"),
         ("a.py", "from a import b, c\n", "from a import (\n    b,\n    c,\n)\n"),
         ("a.js#go", "const go = x => f({ 'a': 'b' })", "const go = (x) =>\n  f({\n a: \"b\",\n});"),
         ("a.ts#Mode", "type Mode = 'a' | 'b'", "type Mode =\n  | \"a\"\n  | \"b\";"),
@@ -98,6 +99,7 @@ fn a_change_of_meaning_is_seen() {
             "def a():\n f(1, 2)\n g()\n h(1, 2)\ndef b():\n f(1, 2)\n g()\n h(1, 2)",
             "def a():\n f(1, 2)\n g()\n h(1, 2)\ndef b():\n f(1, 2)\n g(3)\n h(1, 2)",
         ),
+        ("a.py", "import a\nf()", "import b\nf()"),
         ("a.py", "f()\ng()", "g()\nf()"),
         ("a.js#url", "const url = 'http://a' // b", "const url = 'http://b' // b"),
         (
