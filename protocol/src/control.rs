@@ -31,6 +31,8 @@ pub struct DaemonStatus {
     pub pending_embeddings: Option<usize>,
     /// How many readings of commits and branches are under way.
     pub pending_history: Option<usize>,
+    /// Files being parsed and moves being looked up, for citations.
+    pub pending_citations: Option<usize>,
 }
 
 /// The one line that a starting daemon writes to the client that started it.

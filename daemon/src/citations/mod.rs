@@ -1,21 +1,27 @@
 //! Citations: taking them when a record is saved, and checking them each time it is recalled.
 //!
-//! Nothing is cached between requests, so an answer is never older than the files.
+//! Cited files are read anew for each request, so an answer is never older than they are. What is slow
+//! to work out, a parse or what git knows of moves, comes from the [`background`].
 
+mod background;
 mod check;
-mod files;
+mod compare;
 #[cfg(feature = "fuzz")]
 pub(crate) mod fuzz;
 mod mentions;
+mod moves;
 mod passage;
+mod reader;
 mod reference;
 mod root;
+mod shapes;
 mod source;
-mod symbol;
+mod syntax;
 mod take;
 
 pub(crate) use self::{
-    check::Checker,
-    files::{defines, is_gone},
+    background::pending,
+    check::{Checker, defines, is_gone},
+    moves::former_paths,
     take::{Cited, retake, take},
 };

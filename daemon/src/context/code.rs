@@ -15,7 +15,7 @@ use super::{
     section::Section,
     situation::{Situation, in_reach},
 };
-use crate::project_files;
+use crate::{citations, project_files};
 
 const MAX_NOTES: usize = 4;
 /// So many of the latest notes on one name are read.
@@ -62,10 +62,11 @@ pub(super) fn notes_on_names(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
 pub(super) fn notes_on_files(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
     let mut candidates = Vec::new();
     for file in now.occasion.files.iter().filter(|_| now.call.settings.proactive_recall) {
-        let (mut notes, reason) = (
-            citing(now, file, |its| its == file)?,
-            format!("cites {file}, which was read or changed"),
-        );
+        let mut notes = citing(now, file, |its| its == file)?;
+        for former in citations::former_paths(now.call, file) {
+            notes.extend(citing(now, &former, |its| its == former)?);
+        }
+        let reason = format!("cites {file}, which was read or changed");
         // Those that cite it on purpose come before those that only mention a file.
         notes.sort_by_key(|note| note.meta.citations.iter().all(|cited| cited.mentioned));
         candidates

@@ -65,7 +65,12 @@ pub(super) fn notes(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
     let Some(ranked) = &now.ranked else { return Ok(Offer::default()) };
     let places =
         rules::MAX_MATCHING.saturating_sub(block.count(Section::MatchingRules)).max(MIN_NOTES);
-    Ok(offer(Section::Matching, ranked.notes.matches(places)?))
+    let mut matches = ranked.notes.matches(places)?;
+    // Two errors of one family share most of their words, and need different fixes.
+    matches.retain(|found| {
+        !now.query.is_some_and(|query| known_errors::is_other_error(now.call, &found.record, query))
+    });
+    Ok(offer(Section::Matching, matches))
 }
 
 /// Their resolved issues, decisions and learnings, if the setting lets them in. A preference holds only
@@ -91,6 +96,7 @@ pub(super) fn other_projects(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
             matches.extend((is_foreign && is_settled).then_some(found));
         }
     }
+    matches.retain(|found| !is_about_other_error(now, found));
     matches.sort_by(|one, other| other.score.total_cmp(&one.score));
     matches.truncate(MAX_ELSEWHERE);
     Ok(offer(Section::OtherProjects, matches))

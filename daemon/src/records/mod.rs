@@ -8,6 +8,7 @@ mod built_in_cases;
 pub(crate) mod checkpoints;
 pub(crate) mod corrections;
 pub(crate) mod dismissal;
+pub(crate) mod identifiers;
 pub(crate) mod known_errors;
 mod lookup;
 pub(crate) mod mutes;

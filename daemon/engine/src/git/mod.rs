@@ -8,6 +8,7 @@ mod objects;
 mod program;
 mod reflog;
 pub mod remote;
+mod renames;
 mod ssh;
 
 use std::{
@@ -20,7 +21,13 @@ use waymark_protocol::{paths, text};
 
 use self::config::Config;
 
-pub use self::{branches::Merge, history::Logged, reflog::Beginning, remote::Remote};
+pub use self::{
+    branches::Merge,
+    history::Logged,
+    reflog::Beginning,
+    remote::Remote,
+    renames::{Fate, Renames},
+};
 
 /// A repository, as one of its working trees sees it.
 #[derive(Debug, Clone, PartialEq, Eq)]
