@@ -66,10 +66,7 @@ pub(super) fn notes(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
     let places =
         rules::MAX_MATCHING.saturating_sub(block.count(Section::MatchingRules)).max(MIN_NOTES);
     let mut matches = ranked.notes.matches(places)?;
-    // Two errors of one family share most of their words, and need different fixes.
-    matches.retain(|found| {
-        !now.query.is_some_and(|query| known_errors::is_other_error(now.call, &found.record, query))
-    });
+    matches.retain(|found| !is_about_other_error(now, found));
     Ok(offer(Section::Matching, matches))
 }
 
@@ -100,6 +97,11 @@ pub(super) fn other_projects(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
     matches.sort_by(|one, other| other.score.total_cmp(&one.score));
     matches.truncate(MAX_ELSEWHERE);
     Ok(offer(Section::OtherProjects, matches))
+}
+
+/// Two errors of one family share most of their words, and need different fixes.
+fn is_about_other_error(now: &Situation<'_>, found: &Match) -> bool {
+    now.query.is_some_and(|query| known_errors::is_other_error(now.call, &found.record, query))
 }
 
 pub(super) fn offer(section: Section, matches: Vec<Match>) -> Offer {
