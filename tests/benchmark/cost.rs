@@ -5,9 +5,12 @@ use std::{fs, path::Path, process::Stdio, thread, time::Duration};
 
 use anyhow::{Result, ensure};
 use serde_json::json;
+use waymark_protocol::Timestamp;
 
 use crate::{
     Bench,
+    agent::Event,
+    commits::{self, Commit},
     data::{Document, Set, ids_in},
     floors::{self, Fts5},
     mcp::Server,
@@ -20,12 +23,15 @@ const SAMPLES: usize = 200;
 /// For what takes a tenth of a second or more.
 const SLOW_SAMPLES: usize = 15;
 const IMPORTED: usize = 20_000;
+const COMMITS: usize = 20_000;
+const FILES: usize = 500;
 const IDLE: Duration = Duration::from_secs(5);
 
 struct Workload<'a> {
     documents: Vec<Document>,
     /// Documents that the store does not hold.
     unsaved: Vec<Document>,
+    commits: Vec<Commit>,
     /// Queries of one line, and of several, as a pasted report is.
     titles: Vec<&'a str>,
     reports: Vec<&'a str>,
@@ -40,12 +46,14 @@ pub fn run(bench: &Bench, set: &Set, records: usize, costs: &mut Costs) -> Resul
     let work = Workload {
         documents: set.padded(0..records),
         unsaved: set.padded(records..records + SAMPLES + IMPORTED),
+        commits: history(set.padded(2 * records..2 * records + COMMITS)),
         titles,
         reports,
         prompts: prompts.iter().copied().take(SAMPLES).collect(),
     };
     costs.begin(records);
     let waymark = Waymark::new(bench, &work.documents)?;
+    commits::add(&waymark, &work.commits)?;
     starting(&waymark, &work, costs)?;
     let keyword_times = with_keywords(bench, &waymark, &work, costs)?;
     hooks(&waymark, &work, costs)?;
@@ -59,6 +67,19 @@ pub fn run(bench: &Bench, set: &Set, records: usize, costs: &mut Costs) -> Resul
         peers(bench, &work)?;
     }
     Ok(())
+}
+
+/// A commit for each text, an hour apart.
+fn history(messages: Vec<Document>) -> Vec<Commit> {
+    let first = Timestamp::now().millis() / 1000 - 3600 * messages.len() as i64;
+    let commit = |(number, message): (usize, Document)| {
+        Commit::touching(first + 3600 * number as i64, &message.text, &[file(number)])
+    };
+    messages.into_iter().enumerate().map(commit).collect()
+}
+
+fn file(number: usize) -> String {
+    format!("src/{}/part{}.py", number % 20, number % FILES)
 }
 
 /// The time to start a process, and its cell. Take it just before what it is the floor of, since the
@@ -114,7 +135,8 @@ fn with_keywords(
     work: &Workload<'_>,
     costs: &mut Costs,
 ) -> Result<[Times; 2]> {
-    waymark.start()?;
+    let reading = Times::new(vec![time(|| waymark.settle())?])?;
+    costs.time(&format!("reading {COMMITS} commits, in the background"), &reading, "", None);
     let (process, floor) = process_floor()?;
     let starts = time_each(0..SAMPLES, |_| waymark.shim())?;
     costs.time(
@@ -157,12 +179,26 @@ fn hooks(waymark: &Waymark, work: &Workload<'_>, costs: &mut Costs) -> Result<()
     costs.time("prompt hook, keywords", &prompts, &floor, Limit::by("8 × floor", 8.0 * process));
     let routine = time_each(0..SAMPLES, |_| waymark.prompt_hook("run the tests"))?;
     costs.time("prompt hook, a routine prompt", &routine, "", None);
+    let (process, floor) = process_floor()?;
+    let silent = |number: usize| {
+        let command = format!("cargo test case_{number}");
+        let read = Event::read(waymark.project().join(file(number)));
+        let event = if number.is_multiple_of(2) { read } else { Event::shell(&command) };
+        ensure!(
+            event.send(waymark.hook(), "at work")?.is_empty(),
+            "a tool hook had something to say"
+        );
+        Ok(())
+    };
+    let limit = Limit::by("5 × floor", 5.0 * process);
+    costs.time("tool hook with nothing to say", &time_each(0..SAMPLES, silent)?, &floor, limit);
     let start = |_| {
-        ensure!(!waymark.session_start_hook()?.is_empty(), "a session started with nothing");
+        let opening = Event::START.send_in_new_session(waymark.hook())?;
+        ensure!(!opening.is_empty(), "a session started with nothing");
         Ok(())
     };
     costs.time("session start hook", &time_each(0..SLOW_SAMPLES, start)?, "", None);
-    costs.memory("memory: daemon", waymark.daemon_pid()?, 80.0)
+    costs.memory("memory: daemon", waymark.daemon_pid()?, 100.0)
 }
 
 fn with_model(
@@ -173,10 +209,12 @@ fn with_model(
     costs: &mut Costs,
 ) -> Result<()> {
     let waymark = &Waymark::new(bench, &work.documents)?;
+    commits::add(waymark, &work.commits)?;
     waymark_engine::semantic::fill_with_synthetic_vectors(&waymark.paths)?;
     waymark.embed_all(model)?;
     let starts = cold_starts(waymark, work, SLOW_SAMPLES, || Ok(()))?;
     costs.time("daemon start to first answer, with the model", &starts, "", Limit::fixed(300.0));
+    waymark.settle()?;
 
     // In a store of one record, all that the model adds to a search is embedding the query.
     let [plain, tiny] = [(); 2].map(|()| Waymark::new(bench, &work.documents[..1]));
@@ -197,10 +235,10 @@ fn with_model(
         );
     }
     let hooks = time_each(&work.prompts, |prompt| waymark.prompt_hook(prompt))?;
-    costs.time("prompt hook, with the model", &hooks, "", Limit::fixed(100.0));
+    costs.time("prompt hook, with the model", &hooks, "", Limit::fixed(50.0));
     waymark.embed_all(model)?;
     let daemon = waymark.daemon_pid()?;
-    costs.memory("memory: daemon with the model", daemon, 200.0)?;
+    costs.memory("memory: daemon with the model", daemon, 250.0)?;
 
     thread::sleep(Duration::from_secs(1));
     let before = report::cpu_time(daemon);

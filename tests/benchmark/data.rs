@@ -1,6 +1,10 @@
 //! The data sets, and stores of any size made from them.
 
-use std::{collections::HashSet, fs, path::Path};
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -37,13 +41,7 @@ pub struct Query {
 
 impl Set {
     pub fn read_all(folder: &Path) -> Result<Vec<Self>> {
-        let entries =
-            fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
-        let mut folders: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-        folders.retain(|folder| folder.join("corpus.jsonl").exists());
-        folders.sort();
-        ensure!(!folders.is_empty(), "no folder in {} holds a corpus.jsonl", folder.display());
-        folders.iter().map(|folder| Self::read(folder)).collect()
+        folders_with(folder, "corpus.jsonl")?.iter().map(|folder| Self::read(folder)).collect()
     }
 
     fn read(folder: &Path) -> Result<Self> {
@@ -99,6 +97,16 @@ impl Set {
     }
 }
 
+/// The data sets in `data` that have this file. There must be one.
+pub fn folders_with(data: &Path, file: &str) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(data).with_context(|| format!("cannot list {}", data.display()))?;
+    let mut folders: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    folders.retain(|folder| folder.join(file).exists());
+    folders.sort();
+    ensure!(!folders.is_empty(), "no folder in {} holds a {file}", data.display());
+    Ok(folders)
+}
+
 /// The documents that a reply names, in order.
 pub fn ids_in(reply: &str) -> Vec<String> {
     let mut ids = Vec::new();
@@ -122,7 +130,7 @@ fn scramble(number: usize) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(number)
 }
 
-fn read_lines<T: DeserializeOwned>(file: &Path) -> Result<Vec<T>> {
+pub fn read_lines<T: DeserializeOwned>(file: &Path) -> Result<Vec<T>> {
     let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
     let parse = |(number, line): (usize, &str)| {
         serde_json::from_str(line).with_context(|| format!("line {number} of {}", file.display()))

@@ -37,7 +37,7 @@ pub fn run(bench: &Bench, sets: &[Set]) -> Result<()> {
             let right = share(stored.queries.iter().take(most), |query| {
                 Ok(ids_in(&hook(&query.text)?).iter().any(|id| query.relevant.contains(id)))
             })?;
-            let injects = |prompt: &str| Ok(hook(prompt)?.contains("additionalContext"));
+            let injects = |prompt: &str| Ok(!hook(prompt)?.is_empty());
             // As many as the smallest set has, or the store would fill with captured foreign prompts.
             let foreign_count =
                 sets.iter().map(|set| set.queries.len()).min().unwrap_or(0).min(most);

@@ -71,32 +71,3 @@ impl Drop for Server {
         let _ = self.child.wait();
     }
 }
-
-pub fn prompt_hook(command: Command, prompt: &str) -> Result<String> {
-    hook(command, json!({"hook_event_name": "UserPromptSubmit", "prompt": prompt}))
-}
-
-pub fn session_start_hook(command: Command) -> Result<String> {
-    hook(command, json!({"hook_event_name": "SessionStart", "source": "startup"}))
-}
-
-pub fn tool_hook(command: Command, shell_command: &str) -> Result<String> {
-    let call = json!({
-        "hook_event_name": "PostToolUse",
-        "tool_name": "Bash",
-        "tool_input": {"command": shell_command},
-        "tool_response": {"stdout": ""},
-    });
-    hook(command, call)
-}
-
-/// Runs a hook as Claude Code does, each time in a new session, and gives what it printed.
-fn hook(mut command: Command, mut event: Value) -> Result<String> {
-    event["session_id"] = json!(waymark_protocol::ids::random_hex(8)?);
-    event["cwd"] = json!(command.get_current_dir());
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    child.stdin.take().context("no pipe")?.write_all(event.to_string().as_bytes())?;
-    let output = child.wait_with_output()?;
-    ensure!(output.status.success(), "the hook failed");
-    Ok(String::from_utf8(output.stdout)?)
-}

@@ -9,12 +9,7 @@ use std::{
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use crate::{
-    Bench,
-    data::Document,
-    mcp::{self, Server},
-    waymark::succeed,
-};
+use crate::{Bench, agent::Event, data::Document, mcp::Server, waymark::succeed};
 
 const PROJECT: &str = "bench";
 
@@ -112,7 +107,7 @@ impl Seeded<'_> {
     pub fn prompt_hook(&self, prompt: &str) -> Result<String> {
         let mut command = self.command();
         command.arg("recall");
-        mcp::prompt_hook(command, prompt)
+        Event::UserPromptSubmit { prompt }.send_in_new_session(command)
     }
 
     fn command(&self) -> Command {

@@ -1,21 +1,29 @@
 //! Measures how well and how fast Waymark recalls, through the real programs, beside floors and
 //! peers. `docs/performance.md` gives the method.
 
+mod agent;
+mod commits;
 mod cost;
 mod data;
+mod decisions;
+mod delivery;
 mod floors;
 mod injection;
 mod mcp;
 mod peers;
 mod quality;
+mod replay;
 mod report;
 mod targets;
 mod upkeep;
 mod waymark;
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 
 use self::{data::Set, peers::Peer, waymark::Waymark};
@@ -23,14 +31,18 @@ use self::{data::Set, peers::Peer, waymark::Waymark};
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --bench benchmark --")]
 struct Options {
-    /// A folder of data sets, each a folder with corpus.jsonl and queries.jsonl; upkeep needs none
+    /// A folder of data sets, each a folder as docs/performance.md describes; upkeep needs none
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// A folder with the three programs [default: those of this build]
     #[arg(long, value_name = "DIR")]
     programs: Option<PathBuf>,
     /// The parts to run
-    #[arg(long, value_delimiter = ',', default_value = "quality,injection,cost,upkeep")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "quality,injection,cost,upkeep,replay,delivery"
+    )]
     parts: Vec<Part>,
     /// The store sizes at which cost is measured; later ones are judged by their growth from the first
     #[arg(long, value_delimiter = ',', default_value = "100000", value_name = "COUNT")]
@@ -61,6 +73,10 @@ enum Part {
     Quality,
     /// What the prompt hook injects, and when it stays silent
     Injection,
+    /// Whether earlier decisions arrive unasked. The run fails if a target is missed
+    Delivery,
+    /// How much is injected in a team's real sessions
+    Replay,
     /// Time and memory
     Cost,
     /// Searches and hooks during a compaction
@@ -80,6 +96,19 @@ impl Bench {
     fn folder(&self) -> Result<tempfile::TempDir> {
         Ok(tempfile::tempdir_in(&self.work)?)
     }
+
+    /// Waymark without the model and with it, by name.
+    fn systems(&self) -> impl Iterator<Item = (&'static str, Option<&Path>)> {
+        let with_model = self.model.as_deref().map(|model| ("with the model", Some(model)));
+        [("keywords", None)].into_iter().chain(with_model)
+    }
+
+    /// A file that outlasts the run, for a person to read.
+    fn report_file(&self, name: &str) -> Result<File> {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("injected");
+        fs::create_dir_all(&folder)?;
+        Ok(File::create(folder.join(name))?)
+    }
 }
 
 fn main() -> Result<()> {
@@ -91,19 +120,21 @@ fn main() -> Result<()> {
     let work = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     let mut bench = Bench { work, programs, model: None, peers: Vec::new() };
     report::machine();
-    if options.parts.iter().any(|part| *part != Part::Upkeep) {
-        run_on_data(&mut bench, &options)?;
-    }
     if options.parts.contains(&Part::Upkeep) {
         upkeep::run(&bench, options.log_size)?;
+    }
+    if options.parts.iter().any(|part| *part != Part::Upkeep) {
+        run_on_data(&mut bench, &options)?;
     }
     Ok(())
 }
 
 fn run_on_data(bench: &mut Bench, options: &Options) -> Result<()> {
     let data = options.data.as_ref().context("name the folder of data sets with --data")?;
-    let sets = Set::read_all(data)?;
-    if !options.no_peers {
+    let wants = |part| options.parts.contains(&part);
+    let searches = [Part::Quality, Part::Injection, Part::Cost].into_iter().any(wants);
+    let sets = if searches { Set::read_all(data)? } else { Vec::new() };
+    if searches && !options.no_peers {
         bench.peers = peers::install(bench.work.path())?;
     }
     let model_home = Waymark::new(bench, &[])?;
@@ -111,7 +142,6 @@ fn run_on_data(bench: &mut Bench, options: &Options) -> Result<()> {
         bench.model = Some(model_home.fetch_model(options.model.as_deref())?);
     }
 
-    let wants = |part| options.parts.contains(&part);
     if wants(Part::Quality) {
         quality::run(bench, &sets)?;
     }
@@ -126,6 +156,16 @@ fn run_on_data(bench: &mut Bench, options: &Options) -> Result<()> {
         let mut costs = targets::Costs::default();
         for records in &options.records {
             cost::run(bench, set, *records, &mut costs)?;
+        }
+    }
+    if wants(Part::Replay) {
+        for folder in data::folders_with(data, "events.jsonl")? {
+            replay::run(bench, &folder)?;
+        }
+    }
+    if wants(Part::Delivery) {
+        for folder in data::folders_with(data, "tasks.jsonl")? {
+            ensure!(delivery::run(bench, &folder)?, "a target of delivery was missed");
         }
     }
     Ok(())

@@ -14,8 +14,9 @@ use waymark_protocol::{Timestamp, ids};
 
 use crate::{
     Bench,
+    agent::Event,
     data::Document,
-    mcp::{self, Server},
+    mcp::Server,
     report::{self, Times, figure, time},
     waymark::{self, Waymark},
 };
@@ -131,7 +132,7 @@ fn work_until(waymark: &Waymark, is_done: &AtomicBool) -> Result<Agent> {
         agent.rules_given += usize::from(context.contains(RULE));
         for _ in 0..TOOL_CALLS {
             thread::sleep(PAUSE);
-            mcp::tool_hook(waymark.hook(), "cargo test")?;
+            Event::shell("cargo test").send_in_new_session(waymark.hook())?;
             agent.tool_calls += 1;
         }
         thread::sleep(PAUSE);

@@ -11,13 +11,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use waymark_protocol::{StorePaths, control::DaemonStatus, model, tags};
+use waymark_protocol::{StorePaths, Timestamp, control::DaemonStatus, model, tags};
 
-use crate::{
-    Bench,
-    data::Document,
-    mcp::{self, Server},
-};
+use crate::{Bench, agent::Event, data::Document, mcp::Server};
 
 const PROJECT: &str = "bench";
 
@@ -25,6 +21,7 @@ pub struct Waymark {
     home: tempfile::TempDir,
     programs: PathBuf,
     pub paths: StorePaths,
+    has_deadline: bool,
 }
 
 impl Waymark {
@@ -37,7 +34,24 @@ impl Waymark {
         let paths = StorePaths::at(&home.path().join(".waymark"))?;
         paths.create()?;
         write_records(&paths.log(), documents)?;
-        Ok(Self { home, programs: bench.programs.clone(), paths })
+        Ok(Self { home, programs: bench.programs.clone(), paths, has_deadline: true })
+    }
+
+    /// For measuring what is said, which must not depend on how busy the machine is.
+    pub fn without_deadline(mut self) -> Self {
+        self.has_deadline = false;
+        self
+    }
+
+    pub fn project(&self) -> PathBuf {
+        self.home.path().join(PROJECT)
+    }
+
+    /// Stops the daemon's clock at this time. It needs [`Self::without_deadline`].
+    pub fn set_clock(&self, time: Timestamp) -> Result<()> {
+        let new = self.home.path().join("clock.new");
+        fs::write(&new, time.to_string())?;
+        Ok(fs::rename(new, self.home.path().join("clock"))?)
     }
 
     pub fn shim(&self) -> Result<Server> {
@@ -45,11 +59,7 @@ impl Waymark {
     }
 
     pub fn prompt_hook(&self, prompt: &str) -> Result<String> {
-        mcp::prompt_hook(self.hook(), prompt)
-    }
-
-    pub fn session_start_hook(&self) -> Result<String> {
-        mcp::session_start_hook(self.hook())
+        Event::UserPromptSubmit { prompt }.send_in_new_session(self.hook())
     }
 
     pub fn cli(&self) -> Command {
@@ -88,10 +98,23 @@ impl Waymark {
     /// Installs the model and waits until every record has its vector.
     pub fn embed_all(&self, model: &Path) -> Result<()> {
         self.fetch_model(Some(model))?;
-        while self.start()?.pending_embeddings != Some(0) {
-            thread::sleep(Duration::from_millis(500));
+        self.settle()
+    }
+
+    /// Opens the project, and waits until the daemon has nothing left to do.
+    pub fn settle(&self) -> Result<()> {
+        Event::START.send_in_new_session(self.hook())?;
+        let is_busy = |status: DaemonStatus| {
+            [status.pending_embeddings, status.pending_history].iter().any(|count| *count > Some(0))
+        };
+        while is_busy(self.start()?) {
+            thread::sleep(Duration::from_millis(100));
         }
         Ok(())
+    }
+
+    pub fn git(&self) -> Command {
+        self.isolated("git".into())
     }
 
     pub fn hook(&self) -> Command {
@@ -101,9 +124,19 @@ impl Waymark {
     }
 
     fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(self.programs.join(program));
+        let mut command = self.isolated(self.programs.join(program));
+        if !self.has_deadline {
+            command.env("WAYMARK_TEST_HOOK_MILLIS", "60000");
+            command.env("WAYMARK_TEST_CLOCK", self.home.path().join("clock"));
+        }
+        command
+    }
+
+    fn isolated(&self, program: PathBuf) -> Command {
+        let mut command = Command::new(program);
         command.env_clear().env("HOME", self.home.path()).env("USERPROFILE", self.home.path());
-        command.current_dir(self.home.path().join(PROJECT));
+        command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command.current_dir(self.project());
         command
     }
 }

@@ -80,7 +80,7 @@ fn notes_on(call: &Call, filter: Filter, text: &str) -> Result<Vec<Record>> {
     errors.truncate(LINES_LOOKED_UP);
     let filter = Filter { standings: vec![Standing::Approved, Standing::Unreviewed], ..filter };
     let (unlogged, errors) = (project_files::entries(call, &filter)?, errors.join(" "));
-    let corpus = Corpus { filter: &filter, unlogged: &unlogged };
+    let corpus = Corpus { filter: &filter, unlogged: &unlogged, commits: None };
     let query = Query { text: &errors, corpus, home: call.project.as_ref(), limit: NOTES_READ };
     let found = call.read(|snapshot| recall::search_keywords(snapshot, &query))?;
     let signatures = call.daemon.state::<Signatures>();
