@@ -2,7 +2,9 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod support;
+mod unasked;
 
+mod carrying_on;
 mod clients;
 mod compatibility;
 mod conclusions;

@@ -32,6 +32,13 @@ static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
     )
     .expect("the pattern is constant")
 });
+/// As against a polite request, which may end in a question mark too.
+static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?i)(?:^|[.?!] )(?:what|why|how|where|which|when|who|does|did|do we|is|are|was|were)\b",
+    )
+    .expect("the pattern is constant")
+});
 /// A sentence that begins so says how things are. One that begins with a verb asks for something.
 static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)^\W*(?:(?:the|we|our|it|this|that|all|every|no|never|always|in|on|for|fyi)\b|(?:\S+ ){1,3}(?:is|are|was|has|have|must)\b)")
@@ -142,7 +149,9 @@ impl Episode {
             true => !self.end().text.contains('\n'),
             false => requests[0] && !self.records[0].text.contains('?'),
         };
-        said.keys().filter(is_news).count() >= if is_bare { least.max(3) } else { least }
+        // That something was done answers a question, but not a request to do it again.
+        let may_be_chore = is_bare && !QUESTION.is_match(text::first_chars(prompt, 300));
+        said.keys().filter(is_news).count() >= if may_be_chore { least.max(3) } else { least }
     }
 
     /// Whether the prompt was copied out of one of its answers, so that the person knows it.

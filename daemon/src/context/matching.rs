@@ -11,12 +11,10 @@ use waymark_protocol::{
         notes::{self as note_ops, Note},
     },
     record::{FacetData, Remedy},
-    text,
 };
 
 use super::{
     block::Block,
-    excerpt,
     offer::{Candidate, Offer},
     rules,
     section::Section,
@@ -67,7 +65,7 @@ pub(super) fn notes(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
         rules::MAX_MATCHING.saturating_sub(block.count(Section::MatchingRules)).max(MIN_NOTES);
     let mut matches = ranked.notes.matches(places)?;
     matches.retain(|found| !is_about_other_error(now, found));
-    Ok(offer(Section::Matching, matches))
+    Ok(Offer::of_matches(Section::Matching, matches))
 }
 
 /// Their resolved issues, decisions and learnings, if the setting lets them in. A preference holds only
@@ -96,28 +94,10 @@ pub(super) fn other_projects(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
     matches.retain(|found| !is_about_other_error(now, found));
     matches.sort_by(|one, other| other.score.total_cmp(&one.score));
     matches.truncate(MAX_ELSEWHERE);
-    Ok(offer(Section::OtherProjects, matches))
+    Ok(Offer::of_matches(Section::OtherProjects, matches))
 }
 
 /// Two errors of one family share most of their words, and need different fixes.
 fn is_about_other_error(now: &Situation<'_>, found: &Match) -> bool {
     now.query.is_some_and(|query| known_errors::is_other_error(now.call, &found.record, query))
-}
-
-pub(super) fn offer(section: Section, matches: Vec<Match>) -> Offer {
-    Offer::of(matches.into_iter().map(|found| {
-        let (quoted, reason) = (excerpt::of(&found.record, &found.matched_terms), reason(&found));
-        Candidate::quoting(section, quoted, found.record, &reason)
-    }))
-}
-
-fn reason(found: &Match) -> String {
-    let what = match found.matched_terms.as_slice() {
-        [] => "in meaning".into(),
-        terms => text::preview(&terms.join(", "), 120),
-    };
-    let gate = found.explanation.as_ref().map(|explanation| &explanation.gate);
-    let evidence =
-        gate.map(|gate| format!(" (evidence {:.2}, {:.2} needed)", gate.evidence, gate.needed));
-    format!("matches {what}{}", evidence.unwrap_or_default())
 }

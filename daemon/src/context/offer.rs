@@ -1,6 +1,7 @@
 //! What a source gives back.
 
-use waymark_protocol::Record;
+use waymark_engine::recall::Match;
+use waymark_protocol::{Record, text};
 
 use super::{excerpt, section::Section};
 
@@ -51,7 +52,27 @@ impl Offer {
         Self { candidates: candidates.into_iter().collect(), ..Self::default() }
     }
 
+    /// Records that were found by their words, each shown around the best of those.
+    pub(super) fn of_matches(section: Section, matches: Vec<Match>) -> Self {
+        Self::of(matches.into_iter().map(|found| {
+            let (quoted, reason) =
+                (excerpt::of(&found.record, &found.matched_terms), reason(&found));
+            Candidate::quoting(section, quoted, found.record, &reason)
+        }))
+    }
+
     pub(super) fn remark(remark: String) -> Self {
         Self { remarks: vec![remark], ..Self::default() }
     }
+}
+
+fn reason(found: &Match) -> String {
+    let what = match found.matched_terms.as_slice() {
+        [] => "in meaning".into(),
+        terms => text::preview(&terms.join(", "), 120),
+    };
+    let gate = found.explanation.as_ref().map(|explanation| &explanation.gate);
+    let evidence =
+        gate.map(|gate| format!(" (evidence {:.2}, {:.2} needed)", gate.evidence, gate.needed));
+    format!("matches {what}{}", evidence.unwrap_or_default())
 }

@@ -358,14 +358,19 @@ impl<'a, 'store> Search<'a, 'store> {
         others.retain(|other| other.score >= elsewhere.background + SAME_SUBJECT);
         others.sort_by_key(|other| history.doc(other.docs[0]).created < claim.at.millis());
         let mut episodes = vec![main];
-        for other in reversal.iter().chain(&others) {
+        let mut needed = 1;
+        for (is_reversal, other) in
+            reversal.iter().map(|own| (true, own)).chain(others.iter().map(|own| (false, own)))
+        {
             let is_taken = |number: DocNumber| {
                 self.knows(number, &history.doc(number))
                     || episodes.iter().any(|taken| taken.docs.contains(&number))
             };
             if episodes.len() <= MAX_OTHERS && !other.docs.iter().all(|doc| is_taken(*doc)) {
                 let episode = Episode::around(now, other, Some(&topic), &is_taken)?;
-                episodes.extend(episode.filter(|episode| episode.tells(&claim.text, 1)));
+                needed += usize::from(is_reversal && episode.is_some());
+                episodes
+                    .extend(episode.filter(|episode| is_reversal || episode.tells(&claim.text, 1)));
             }
         }
         let mut turns_left = now.most_turns();
@@ -375,6 +380,10 @@ impl<'a, 'store> Search<'a, 'store> {
             turns_left = turns_left.saturating_sub(episode.records.len());
             fits
         });
+        if episodes.len() < needed {
+            // The user's limit leaves no room for what took it back.
+            return Ok(Offer::default());
+        }
         let notes = later::notes_after(now, claim.at, claim.symbols.iter().map(String::as_str))?;
         let mut candidates =
             self.quote(episodes, &subject, room.saturating_sub(800 * notes.len().min(1)), &reason);

@@ -17,7 +17,6 @@ use waymark_protocol::{
 
 use super::{
     block::Block,
-    matching,
     offer::{Candidate, Offer},
     section::Section,
     situation::{Situation, in_reach},
@@ -50,7 +49,7 @@ pub(super) fn matching(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
     let Some(ranked) = &now.ranked else { return Ok(Offer::default()) };
     let mut matches = ranked.rules.matches(MAX_MATCHING)?;
     matches.sort_by_key(|found| found.record.project_name().is_none());
-    Ok(matching::offer(Section::MatchingRules, matches))
+    Ok(Offer::of_matches(Section::MatchingRules, matches))
 }
 
 /// A chore brings nothing else to mind, but chores are what many rules are about. So those that found
@@ -70,7 +69,7 @@ pub(super) fn left_out(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> 
         let (shared, own) = (found.matched_terms.len(), terms::counted(&found.record.text).len());
         shared * 2 >= asked.len() && (shared >= 2 || own <= CHORE_TERMS)
     });
-    Ok(matching::offer(Section::MatchingRules, matches))
+    Ok(Offer::of_matches(Section::MatchingRules, matches))
 }
 
 /// All of them at a start, and later those that bear on a prompt.

@@ -229,3 +229,17 @@ pub(crate) fn record_decision(
         ..proposed
     });
 }
+
+/// A note that rests on the person's correction is also put forward as a rule. Their words hold from
+/// then on, and approving the proposal replaces the note.
+pub(crate) fn propose_if_corrected(changes: &mut Changes<'_, '_>, note: &Record) -> Result<()> {
+    let mut rule = note.clone();
+    rule.meta.facet = None;
+    if note.standing() == Standing::Unreviewed
+        && corrections::basis(changes.call(), changes, &rule, None)?.is_some()
+    {
+        changes.renew(&mut rule);
+        put_forward(changes, rule, Some(note), true)?;
+    }
+    Ok(())
+}

@@ -174,13 +174,6 @@ pub enum SnapshotSection {
 pub struct RememberPreference {
     pub text: String,
     /// Global unless this or `project` says otherwise.
-    pub scope: Option<PreferenceScope>,
+    pub scope: Option<super::memory::PreferenceScope>,
     pub project: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum PreferenceScope {
-    Global,
-    Project,
 }

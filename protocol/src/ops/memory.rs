@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Scope, conclusions::PreferenceScope};
+use super::Scope;
 use crate::{Kind, RecordId, RecordView, Standing, Timestamp, view::Checks};
 
 crate::operation::operations! {
@@ -232,4 +232,11 @@ impl Proposed {
             Self::Approved { record } => record,
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum PreferenceScope {
+    Global,
+    Project,
 }

@@ -49,7 +49,7 @@ pub struct SearchMemory {
     pub offset: Option<usize>,
     #[serde(flatten)]
     pub within: Within,
-    /// Show how each score came about.
+    /// Explain each score.
     #[serde(default)]
     pub explain: bool,
 }
@@ -253,8 +253,8 @@ pub struct Gate {
 pub enum Objection {
     /// The prompt is small talk or a chore.
     Routine,
-    /// It is a captured turn, and lacks too many of the prompt's words.
-    Partial,
+    /// It is a turn or a commit. Those are judged as passages, which `preview_recall` shows.
+    Passage,
     /// The evidence is less than is needed.
     Weak,
 }
@@ -275,7 +275,7 @@ impl fmt::Display for Explanation {
         let Gate { evidence, needed, objection, .. } = self.gate;
         let verdict = match objection {
             None => "enough to inject",
-            Some(Objection::Partial) => "but a captured turn must hold more of the words",
+            Some(Objection::Passage) => "but history is injected only as a passage",
             Some(Objection::Routine) => "but the prompt is routine",
             Some(Objection::Weak) => "too weak to inject",
         };

@@ -61,7 +61,7 @@ fn check_result(request: &Value, result: &Value) {
     match method {
         "server/discover" => assert_eq!(result["supportedVersions"].as_array().unwrap().len(), 5),
         "initialize" => assert_eq!(result["protocolVersion"], request["params"]["protocolVersion"]),
-        "tools/list" => assert!(each(&result["tools"], "name").contains(&"recall_memory".into())),
+        "tools/list" => assert!(each(&result["tools"], "name").contains(&"search_memory".into())),
         _ => assert!(
             result["isError"] != true && result.get("structuredContent").is_none(),
             "{result}"
@@ -170,7 +170,7 @@ fn tool_sets_come_from_the_flag_then_the_environment_then_the_store() {
 #[test]
 fn what_has_one_meaning_is_accepted() {
     let home = Home::new();
-    let mut shim = home.shim(&[]);
+    let mut shim = home.shim(&["--tools", "core"]);
     let loose = json!({"text": 404, "tags": "[\"a\", \"b\"]", "namespace": null, "expires_at": "2999-01-01", "wait_for_previous": true});
     let saved = shim.call("remember", loose);
     assert_eq!(

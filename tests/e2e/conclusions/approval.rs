@@ -12,7 +12,7 @@ fn approved_texts(home: &Home) -> Vec<String> {
 #[test]
 fn a_proposal_is_recalled_only_once_it_is_approved() {
     let home = home_with(&[]);
-    let mut agent = home.shim(&[]);
+    let mut agent = home.shim(&["--tools", "core"]);
     let claim = json!({"text": "Releases are signed with minisign."});
     let proposed = agent.call("create_conclusion", claim.clone());
     assert_eq!(
@@ -168,7 +168,7 @@ fn pages_of_proposals_hold_whole_texts_and_lead_to_all_of_them() {
     let page = home.call("list_pending_conclusions", json!({"limit": 3, "offset": 6}));
     assert_eq!(page["pagination"], json!({"offset": 6, "limit": 3, "hasMore": false}));
 
-    let (mut agent, mut seen) = (home.shim(&[]), Vec::new());
+    let (mut agent, mut seen) = (home.shim(&["--tools", "core"]), Vec::new());
     loop {
         let page = agent.call("list_pending_conclusions", json!({"offset": seen.len()}));
         assert!(each(&page["records"], "text").iter().all(|text| *text == long));
@@ -195,17 +195,17 @@ fn the_snapshot_has_this_projects_and_the_global_conclusions_in_three_parts() {
     let lines: Vec<_> = text(&snapshot["context"])
         .lines()
         .skip(1)
-        .map(|line| line.split(" [").next().unwrap())
+        .map(|line| line.rsplit("] ").next().unwrap())
         .collect();
     assert_eq!(
         lines,
         [
             "[USER]",
-            "- Answer briefly.",
+            "Answer briefly.",
             "[PROJECT]",
-            "- Wrap &lt;b&gt; in spans.",
+            "Wrap &lt;b&gt; in spans.",
             "[AGENT]",
-            "- Ask before deleting."
+            "Ask before deleting."
         ]
     );
     assert_eq!(
@@ -260,5 +260,6 @@ fn a_preference_waits_for_approval_and_is_global_unless_a_project_is_meant() {
 
     home.call("approve_conclusion", json!({"id": global["proposal"]["id"]}));
     let elsewhere = home.at("other").call("get_memory_snapshot", json!({}));
-    assert!(text(&elsewhere["context"]).contains("[USER]\n- No emoji."));
+    assert_eq!(each(&elsewhere["records"], "text"), ["No emoji."]);
+    assert_eq!(elsewhere["records"][0]["section"], "USER");
 }

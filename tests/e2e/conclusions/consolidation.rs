@@ -63,7 +63,8 @@ fn an_agents_cursor_leads_to_every_turn_however_few_fit_in_a_result() {
         })
         .collect();
     let home = home_with(&turns);
-    let (mut agent, mut cursor, mut seen) = (home.shim(&[]), Value::Null, Vec::new());
+    let (mut agent, mut cursor, mut seen) =
+        (home.shim(&["--tools", "core"]), Value::Null, Vec::new());
     while seen.is_empty() || !cursor.is_null() {
         let batch = agent.call("consolidate_memory", json!({ "cursor": cursor }));
         seen.splice(0..0, each(&batch["evidence"], "id"));

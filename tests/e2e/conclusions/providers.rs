@@ -69,7 +69,8 @@ fn a_command_gets_the_quoted_notes_and_words_the_answer() {
         .with("PATHMARK_EXPORT_KEY", KEY);
     propose(&home, "Releases are signed by hand.", &[]);
     let question = "how are releases signed? $(touch ~/ran)";
-    let answer = home.shim(&[]).call("ask_memory", json!({ "question": question }));
+    let answer =
+        home.shim(&["--tools", "core"]).call("ask_memory", json!({ "question": question }));
     assert_eq!(
         json!([answer["answer"], answer["synthesis"]]),
         json!(["hooks off, key ''", "command"])

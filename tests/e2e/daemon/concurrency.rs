@@ -28,7 +28,7 @@ fn sixteen_shims_on_an_empty_store_save_everything_through_one_daemon() {
         for agent in 0..16 {
             let (home, together) = (&home, &together);
             scope.spawn(move || {
-                let mut shim = home.shim(&[]);
+                let mut shim = home.shim(&["--tools", "core"]);
                 together.wait();
                 for note in 0..100 {
                     let saved = shim
@@ -53,7 +53,7 @@ fn every_acknowledged_write_survives_twenty_kills_exactly_once() {
     let (acknowledged, is_over) = (AtomicUsize::new(0), AtomicBool::new(false));
     // Each writer supersedes its own last note: a batch of two lines, which saving twice would fail.
     let write = |agent: usize| {
-        let mut shim = home.shim(&[]);
+        let mut shim = home.shim(&["--tools", "core"]);
         let mut texts = vec![format!("agent {agent} note 0")];
         let mut id = shim.call("remember", json!({"text": texts[0]}))["id"].clone();
         while !is_over.load(Ordering::SeqCst) {

@@ -17,7 +17,7 @@ fn says(error: &Value, words: &str) -> bool {
 #[test]
 fn text_and_tags_are_taken_up_to_their_limits() {
     let home = Home::new();
-    let mut shim = home.shim(&[]);
+    let mut shim = home.shim(&["--tools", "core"]);
     let tags = |count: usize| (0..count).map(|n| format!("t{n}")).collect::<Vec<_>>();
     let id =
         shim.call("remember", json!({"text": "é".repeat(MIB / 2), "tags": tags(64)}))["id"].clone();
@@ -34,7 +34,7 @@ fn text_and_tags_are_taken_up_to_their_limits() {
 #[test]
 fn the_shim_answers_a_bad_line_and_carries_on() {
     let home = Home::new();
-    let mut shim = home.shim(&[]);
+    let mut shim = home.shim(&["--tools", "core"]);
     let call = |arguments: &str| {
         format!(
             r#"{{"jsonrpc":"2.0","method":"tools/call","params":{{"name":"remember","arguments":{arguments}}},"id":"bad"}}"#
@@ -107,7 +107,7 @@ fn a_tool_result_shortens_texts_before_it_drops_results_and_says_so() {
     }
     let unlimited = home
         .with("WAYMARK_RESULT_CHARS", "0")
-        .shim(&[])
+        .shim(&["--tools", "core"])
         .call("search_memory", json!({"query": "cache", "limit": 40}));
     assert_eq!(
         (unlimited["results"].as_array().unwrap().len(), unlimited.get("leftOut")),

@@ -37,7 +37,7 @@ fn measure(home: &Home, pid: u32) -> Size {
 
 /// Saves, edits, searches and prompts until `end`, with a new shim and session now and then.
 fn work(home: &Home, agent: usize, end: Instant) -> usize {
-    let (mut shim, mut ids, mut round) = (home.shim(&[]), Vec::new(), 0);
+    let (mut shim, mut ids, mut round) = (home.shim(&["--tools", "core"]), Vec::new(), 0);
     while Instant::now() < end {
         let text = format!(
             "module m{} of agent a{agent} retries upload u{round} with backoff",
@@ -54,7 +54,7 @@ fn work(home: &Home, agent: usize, end: Instant) -> usize {
             home.pipe(SHIM, &["hook", "claude-code"], event.to_string()).ok();
         }
         if round % 300 == 299 {
-            shim = home.shim(&[]);
+            shim = home.shim(&["--tools", "core"]);
         }
         round += 1;
         thread::sleep(Duration::from_millis(100));

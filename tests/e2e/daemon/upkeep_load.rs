@@ -213,7 +213,18 @@ fn a_session_start_counts_uncited_turns_without_reading_the_rules() {
     };
     // The rules come first, as they may from another machine.
     home.write(home.log(), (0..3000).map(rule).chain((0..50).map(turn)).collect::<String>());
-    let start = |id: &str| hook(&home, id, "SessionStart", json!({ "source": "startup" }));
+    let start = |id: &str| {
+        // The count is otherwise given once a week.
+        let mut notes = crate::support::files_in(&home.store());
+        notes.retain(|file| file.extension().is_some_and(|ending| ending == "nudge"));
+        notes.iter().for_each(|file| fs::remove_file(file).unwrap());
+        hook(
+            &home.with("WAYMARK_TOOLS", "core"),
+            id,
+            "SessionStart",
+            json!({ "source": "startup" }),
+        )
+    };
     assert!(start("first").contains("yet: 30 captured turns"));
 
     home.run(&["daemon", "restart"]).ok();

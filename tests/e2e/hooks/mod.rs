@@ -61,6 +61,34 @@ impl Session {
     }
 
     #[track_caller]
+    pub fn shell(&self, command: &str) -> String {
+        self.tool("Bash", json!({ "command": command }), json!({ "stdout": "" }))
+    }
+
+    #[track_caller]
+    pub fn fail(&self, command: &str, error: &str) -> String {
+        self.calls.set(self.calls.get() + 1);
+        let call = json!({
+            "tool_name": "Bash", "tool_input": { "command": command },
+            "error": format!("Exit code 1\n{error}"), "tool_use_id": format!("call-{}", self.calls.get()),
+        });
+        context(&self.send("PostToolUseFailure", call))
+    }
+
+    /// A call of a tool such as `Read` or `Edit`.
+    #[track_caller]
+    pub fn on_file(&self, tool: &str, file: &str) -> String {
+        self.tool(tool, json!({ "file_path": self.home.folder().join(file) }), json!({}))
+    }
+
+    #[track_caller]
+    pub fn turn(&self, prompt: &str, answer: &str) -> &Self {
+        self.prompt(prompt);
+        self.stop(answer);
+        self
+    }
+
+    #[track_caller]
     pub fn stop(&self, answer: &str) -> Value {
         self.send("Stop", json!({ "last_assistant_message": answer, "stop_hook_active": false }))
     }
@@ -72,7 +100,7 @@ fn hook(home: &Home, harness: &str, input: impl AsRef<[u8]>) -> Value {
     if output.is_empty() { Value::Null } else { serde_json::from_str(&output).unwrap() }
 }
 
-fn context(output: &Value) -> String {
+pub fn context(output: &Value) -> String {
     output["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
 }
 
@@ -94,7 +122,7 @@ fn activities(home: &Home, kind: &str) -> Vec<Value> {
 
 /// Saves an approved conclusion and gives its id.
 #[track_caller]
-fn conclude(home: &Home, text: &str, tags: &[&str]) -> String {
+pub fn conclude(home: &Home, text: &str, tags: &[&str]) -> String {
     let proposed = home.call("create_conclusion", json!({ "text": text, "tags": tags }));
     let id = proposed["proposal"]["id"].as_str().unwrap().to_owned();
     home.call("approve_conclusion", json!({ "id": id }));

@@ -148,7 +148,8 @@ fn a_suspended_daemon_saves_each_event_once_in_order_and_takes_nothing_for_injec
     assert!(Session::new(&home, "codex", "s").prompt(prompt).contains("media-jobs"));
     let log = crate::support::each(&home.log_lines().into(), "text");
     assert_eq!(log[1..], [prompt, "A slow answer.", "Injected 1 memory"]);
-    assert_eq!(Session::new(&home, "codex", "next").start("startup"), "", "one hiccup is no news");
+    let next = Session::new(&home.at("other"), "codex", "next");
+    assert_eq!(next.start("startup"), "", "one hiccup is no news");
 }
 
 #[test]
@@ -167,7 +168,8 @@ fn a_session_that_started_without_the_daemon_gets_its_opening_at_the_next_prompt
 fn an_outage_is_mentioned_once_and_the_next_one_again() {
     let home = Home::new();
     let start = |id: &str| {
-        Session::new(&home, "codex", id).send("SessionStart", json!({ "source": "startup" }))
+        Session::new(&home.at("other"), "codex", id)
+            .send("SessionStart", json!({ "source": "startup" }))
     };
     let session = Session::new(&home, "codex", "s");
     session.prompt("a first remark");

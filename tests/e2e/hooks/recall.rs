@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Session, activities, conclude};
-use crate::support::{Home, each};
+use crate::support::{Home, each, records};
 
 const FACT: &str = "The webhook signature uses HMAC over the raw body, before any JSON parsing.";
 const ASK: &str = "why is the webhook signature rejected after JSON parsing of the raw body";
@@ -19,6 +19,7 @@ fn what_one_agent_was_told_reaches_another_in_that_project_alone() {
     let codex = Session::new(&home, "codex", "morning");
     assert_eq!(codex.prompt(FACT), "", "a prompt never recalls itself");
     assert_eq!(codex.prompt(&format!("{ASK} now")), "", "nor what is in its context");
+    codex.stop("The middleware had parsed it first.");
     home.set_clock("2026-03-04T09:00:00Z");
 
     let context = ask(&home, "afternoon");
@@ -64,7 +65,7 @@ fn approved_comes_first_then_unreviewed_and_captured_only_when_neither_matches()
 }
 
 #[test]
-fn captured_turns_are_few_and_recent_and_saved_notes_keep() {
+fn history_has_no_age_limit_unless_the_user_sets_one_and_saved_notes_keep() {
     let home = Home::new();
     home.set_clock("2026-01-01T00:00:00Z");
     let other = home.at("other");
@@ -77,15 +78,15 @@ fn captured_turns_are_few_and_recent_and_saved_notes_keep() {
         Session::new(&home, "codex", session).stop(&format!("{FACT} Also {detail}."));
     }
     let quiet = home.with("WAYMARK_CAPTURE", "off");
-    assert_eq!(ask(&quiet, "soon").matches("[captured").count(), 2);
-    assert_eq!(
-        ask(&quiet.with("PATHMARK_CODEX_RAW_RECALL_LIMIT", "1"), "one")
-            .matches("[captured")
-            .count(),
-        1
-    );
+    let strict = quiet.with("WAYMARK_STRICT_RECALL", "on");
+    let turns = |home: &Home, session: &str| ask(home, session).matches("[captured").count();
+    assert_eq!((turns(&quiet, "soon"), turns(&strict, "strict")), (3, 2));
+    assert_eq!(turns(&quiet.with("PATHMARK_CODEX_RAW_RECALL_LIMIT", "1"), "one"), 1);
+    assert_eq!(turns(&quiet.with("WAYMARK_RAW_RECALL_LIMIT", "0"), "none"), 0);
+    assert_eq!(Session::new(&strict, "codex", "start").start("startup"), "");
     home.set_clock("2026-02-01T00:00:00Z");
-    assert_eq!(ask(&quiet, "late"), "");
+    assert_eq!((turns(&quiet, "late"), turns(&strict, "late and strict")), (3, 0));
+    assert_eq!(turns(&quiet.with("WAYMARK_RAW_RECALL_DAYS", "20"), "limited"), 0);
     home.set_clock("2029-02-01T00:00:00Z");
     assert!(ask(&other, "years on").contains("[unreviewed, 3 years ago"));
 }
@@ -173,29 +174,18 @@ fn text_is_quoted_bounded_and_never_quarantined() {
 
 #[test]
 fn wrappers_and_commentary_in_an_older_store_are_withheld() {
-    let home = Home::new();
-    home.set_clock("2026-03-02T00:00:00Z");
-    let line = |id: &str, text: String| {
-        let (time, tags) = ("2026-03-01T00:00:00.000Z", ["role-assistant", "project:project"]);
-        format!(
-            "{}\n",
-            json!({ "id": id, "kind": "memory", "text": text, "tags": tags, "createdAt": time, "updatedAt": time })
-        )
-    };
-    let wrapped =
-        line("wrapped", format!("<codex_delegation><input>{FACT}</input></codex_delegation>"));
-    home.write(
-        home.log(),
-        wrapped + &line("commentary", format!("I’ll check {ASK} in staging next")),
-    );
-
-    let preview = home.call("preview_recall", json!({ "prompt": ASK }));
-    let mut withheld = each(&preview["withheld"], "id");
-    withheld.sort();
-    assert_eq!(
-        (withheld, &preview["context"]),
-        (vec!["commentary".into(), "wrapped".into()], &json!(""))
-    );
+    for text in [
+        format!("<codex_delegation><input>{FACT}</input></codex_delegation>"),
+        format!("I’ll check {ASK} in staging next"),
+    ] {
+        let tags = json!({ "tags": ["role-assistant", "project:project"] });
+        let home = records::home_with(&[records::record("old", &text, tags)]);
+        let preview = home.call("preview_recall", json!({ "prompt": ASK }));
+        assert_eq!(
+            (each(&preview["withheld"], "id"), &preview["context"]),
+            (vec!["old".into()], &json!(""))
+        );
+    }
 }
 
 #[test]
@@ -203,7 +193,9 @@ fn recall_can_be_made_visible_or_turned_off() {
     let home = Home::new();
     let id = home.remember(FACT);
     assert!(!ask(&home, "plain").contains("recall_memory"));
-    let visible = ask(&home.with("PATHMARK_CODEX_VISIBLE_RECALL", "on"), "visible");
+    let home = home.with("PATHMARK_CODEX_VISIBLE_RECALL", "on");
+    assert!(ask(&home, "without the tool").contains("tell the user"));
+    let visible = ask(&home.with("WAYMARK_TOOLS", "pathmark"), "visible");
     assert!(visible.contains(&format!("`recall_memory` with ids [\"{id}\"]")), "{visible}");
     assert_eq!(ask(&home.with("PROJECT_MEMORY_RECALL", "off"), "off"), "");
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Session, activities, conclude};
-use crate::support::Home;
+use crate::support::{Home, agents::set_day};
 
 #[test]
 fn a_session_starts_with_approved_conclusions_and_a_count_of_pending_ones() {
@@ -16,9 +16,11 @@ fn a_session_starts_with_approved_conclusions_and_a_count_of_pending_ones() {
     home.remember("An unreviewed note.");
     home.call("create_conclusion", json!({ "text": "A pending guess." }));
 
-    let context = session.start("startup");
+    let output = session.send("SessionStart", json!({ "source": "startup" }));
+    let context = super::context(&output);
+    assert!(output["systemMessage"].as_str().unwrap().contains("approval: 1 conclusion"));
     assert!(context.contains(&format!("in project, id {own}] Releases are signed")), "{context}");
-    assert!(context.contains("British") && context.contains("approval: 1 conclusion"), "{context}");
+    assert!(context.contains("British") && !context.contains("approval"), "{context}");
     assert!(
         ["Another", "unreviewed", "guess"].iter().all(|absent| !context.contains(absent)),
         "{context}"
@@ -61,8 +63,9 @@ fn the_snapshot_keeps_to_its_size_and_says_what_it_left_out() {
 }
 
 #[test]
-fn eight_uncited_turns_bring_a_nudge_to_consolidate() {
-    let home = Home::new();
+fn eight_uncited_turns_bring_a_nudge_once_a_week_until_they_are_consolidated() {
+    let home = Home::new().with("WAYMARK_TOOLS", "core");
+    set_day(&home, 0.0);
     let earlier = Session::new(&home, "codex", "earlier");
     let is_nudged = |home: &Home| {
         Session::new(home, "claude-code", "s").start("startup").contains("consolidate_memory")
@@ -70,8 +73,15 @@ fn eight_uncited_turns_bring_a_nudge_to_consolidate() {
     (0..7).for_each(|index| drop(earlier.prompt(&format!("remark {index}"))));
     assert!(!is_nudged(&home));
     earlier.prompt("the eighth remark");
-    assert!(is_nudged(&home) && !is_nudged(&home.at("other")));
     assert!(!is_nudged(&home.with("PATHMARK_CODEX_PROACTIVE_CONSOLIDATION", "off")));
+    assert!(is_nudged(&home) && !is_nudged(&home.at("other")));
+    set_day(&home, 6.0);
+    assert!(!is_nudged(&home));
+    set_day(&home, 8.0);
+    assert!(is_nudged(&home));
+    home.call("consolidate_memory", json!({}));
+    set_day(&home, 16.0);
+    assert!(!is_nudged(&home));
 }
 
 #[test]

@@ -53,8 +53,12 @@ fn a_header_chooses_the_tools_and_none_makes_a_client_a_person() {
     );
     assert_eq!(call(&site, &only, "search_memory", json!({}))["error"]["code"], "forbidden");
 
-    let id = &call(&site, &[], "create_conclusion", json!({ "text": "Tabs, not spaces" }))["proposal"]
-        ["id"];
+    let id = &call(
+        &site,
+        &["Waymark-Setting: tools=core"],
+        "create_conclusion",
+        json!({ "text": "Tabs, not spaces" }),
+    )["proposal"]["id"];
     let origin = format!("Origin: http://{}", site.authority);
     let like_the_page = [&origin, "Sec-Fetch-Site: same-origin", "Waymark-Channel: inspector"];
     assert_eq!(

@@ -49,7 +49,7 @@ fn a_take_over_brings_records_settings_and_tools_and_disconnects_pathmark() {
     let home = home_with_pathmark("notes");
     let said = install(&home, &["--take-over"]).ok();
     assert!(
-        said.contains("1 record and 1 setting")
+        said.contains("1 record and 2 settings")
             && said.contains("no single plain value for namespace"),
         "{said}"
     );
@@ -58,7 +58,7 @@ fn a_take_over_brings_records_settings_and_tools_and_disconnects_pathmark() {
     assert_eq!(text(&home, "notes/memory.jsonl"), format!("{RECORD}\n"));
     assert_eq!(
         text(&home, ".waymark/config.toml"),
-        "retention_days = 90\ntools = \"core,pathmark\"\n"
+        "retention_days = 90\nstrict_recall = true\ntools = \"daily,pathmark\"\n"
     );
     assert!(home.shim(&[]).tool_names().contains(&"get_context".into()));
     assert!(!install(&home, &[]).ok().contains("Pathmark"));

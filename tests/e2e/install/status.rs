@@ -65,7 +65,8 @@ fn codex_awaits_a_review_until_every_hook_is_trusted() {
     home.run(&["codex", "install", "--no-model", "--replace-legacy-hooks"]).ok();
     home.remember("One record.");
 
-    for event in ["session_start", "user_prompt_submit", "post_tool_use", "stop"] {
+    for event in ["session_start", "subagent_start", "user_prompt_submit", "post_tool_use", "stop"]
+    {
         assert_only_problem(&home, "reviewed", "start `codex`");
         let key = json!(format!("{}:{event}:0:0", hooks.display()));
         let review = format!("[hooks.state.{key}]\ntrusted_hash = \"sha256:1\"\n");

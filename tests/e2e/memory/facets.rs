@@ -76,6 +76,7 @@ table! {
     interface: "interface" in STORE, AS_A_ROW, PointsTo("upsert_project_interface");
     issue: "issue" in STORE, AS_A_NOTE, Rewords("list_open_issues");
     issue_in_a_file: "issue" in Some("issues.jsonl"), AS_A_NOTE, Rewords("list_open_issues");
+    mute: "mute" in STORE, HIDDEN, PointsTo("restore_memory");
     note: "note" in STORE, AS_A_NOTE, Rewords("get_project");
     note_in_a_file: "note" in Some("AGENTS.md"), AS_A_NOTE, Rewords("get_project");
     opt_in: "project-files" in STORE, HIDDEN, PointsTo("init_project");
@@ -83,6 +84,7 @@ table! {
     profile: "profile" in STORE, &[Full], PointsTo("get_project_memory_context");
     progress: "progress" in STORE, AS_A_ROW, PointsTo("update_project_progress");
     project_rule: "project-rule" in STORE, HIDDEN, PointsTo("link_project");
+    remedy: "remedy" in STORE, &[Search], PointsTo("remember");
     resource: "resource" in STORE, &[Full], PointsTo("refresh_project_resources");
     work_day: "work-day" in STORE, HIDDEN, PointsTo("check_out");
 }
@@ -128,6 +130,10 @@ fn save(facet: &str, home: &Home) {
         "initiative" => call("start_initiative", json!({"codename": "Limits", "plan": TEXT})),
         "interface" => call("upsert_project_interface", json!({"name": "console", "notes": TEXT})),
         "issue" => call("log_issue", json!({"symptom": TEXT})),
+        "mute" => {
+            home.git(&["commit", "--allow-empty", "--message", "Open the shop"]);
+            call("delete_memory", json!({"id": home.git(&["rev-parse", "HEAD"]).trim()}));
+        }
         "note" => call("append_decision", json!({"text": TEXT})),
         "pin" => call(
             "upsert_project_pin",
@@ -142,6 +148,11 @@ fn save(facet: &str, home: &Home) {
             home.at("shop-copy").remember("The copy is for trials.");
             home.remember("The shop opens at nine.");
             home.at("shop-copy").run(&["project", "link", "shop"]).ok();
+        }
+        "remedy" => {
+            let session = Session::new(&home.with("WAYMARK_CAPTURE", "on"), "claude-code", "past");
+            session.fail("pytest", "pytest: command not found");
+            session.shell("venv/bin/pytest");
         }
         "resource" => {
             home.write("../datasheets/shop-quokka.pdf", "");

@@ -19,8 +19,9 @@ fn one_agent_finds_what_another_saved_and_sees_who_said_it() {
         (&json!("memory"), &json!("mcp"), &json!("release"))
     );
 
-    let recalled =
-        home.shim(&[]).call("recall_memory", json!({"query": "how are releases signed?"}));
+    let recalled = home
+        .shim(&["--tools", "core"])
+        .call("recall_memory", json!({"query": "how are releases signed?"}));
     assert_eq!(recalled["mode"], "transparent_recall");
     assert_eq!(each(&recalled["usedMemories"], "id"), [saved["id"].as_str().unwrap()]);
     let context = recalled["context"].as_str().unwrap();
@@ -48,7 +49,7 @@ fn the_same_text_with_the_same_tags_is_saved_once_in_a_project() {
 fn an_update_appends_and_keeps_the_last_fifty_versions() {
     let home = Home::new();
     let id = home.remember("version 0");
-    let mut shim = home.shim(&[]);
+    let mut shim = home.shim(&["--tools", "core"]);
     for version in 1..=52 {
         shim.call("update_memory", json!({"id": id, "text": format!("version {version}")}));
     }

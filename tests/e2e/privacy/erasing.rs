@@ -211,7 +211,7 @@ fn a_forgotten_rules_evidence_is_not_given_whatever_its_words() {
     let rule = json!({ "text": "Releases use the blue pipeline.", "evidenceIds": evidence });
     let id = id_of(&home.call("create_conclusion", rule)["proposal"]);
     home.call("approve_conclusion", json!({ "id": id }));
-    let is_told = || told(&home, "ship ledger builds azure conveyor").contains("conveyor");
+    let is_told = || told(&home, "how do ledger builds ship to azure").contains("conveyor");
     home.run(&["forget", &id]).ok();
     assert!(!is_told());
     home.run(&["restore", &id]).ok();

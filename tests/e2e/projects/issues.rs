@@ -8,7 +8,7 @@ use crate::support::{Home, each, files_holding, files_in};
 #[test]
 fn an_issue_is_logged_resolved_and_found_without_touching_the_project() {
     let home = Home::new();
-    let mut shim = home.shim(&[]);
+    let mut shim = home.shim(&["--tools", "core"]);
     let file = home.folder().join("src/upload.rs");
     let logged = shim.call(
         "log_issue",

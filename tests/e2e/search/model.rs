@@ -158,7 +158,7 @@ fn the_gate_takes_meaning_into_account() {
     let note = "Webhook retries use exponential backoff, five attempts, and then go to the dead-letter table.";
     let home = holding(NOTES.into_iter().chain([note]));
     install(&home);
-    let mut shim = home.shim(&[]);
+    let mut shim = home.shim(&["--tools", "core"]);
     assert_eq!(injectable(&mut shim, "what happens when a webhook delivery keeps failing"), [note]);
     assert!(injectable(&mut shim, "the build is broken, please take a look").is_empty());
     let found = shim.call("recall_memory", json!({ "query": "pet kitten name" }));

@@ -44,7 +44,7 @@ fn words_are_found_by_stem_part_and_script_and_never_read_as_syntax() {
 fn a_rare_word_weighs_more_than_common_ones() {
     let home = Home::new();
     home.remember("minisign");
-    let mut shim = home.shim(&[]);
+    let mut shim = home.shim(&["--tools", "core"]);
     for note in 0..12 {
         shim.call("remember", json!({"text": format!("release build number n{note}")}));
     }

@@ -207,27 +207,26 @@ fn a_routine_prompt_does_not_even_recall_itself() {
     let prompt = "run the tests and commit it when they pass";
     let home = holding([prompt]);
     assert_eq!(home.search(prompt), [prompt]);
-    assert!(injectable(&mut home.shim(&[]), prompt).is_empty());
+    assert!(injectable(&mut home.shim(&["--tools", "core"]), prompt).is_empty());
 }
 
 #[test]
 fn a_rare_word_among_routine_ones_is_a_subject() {
     let note = "ECONNRESET comes from keep-alive";
     let home = holding([note, "Fix each error in its own commit"]);
-    assert_eq!(injectable(&mut home.shim(&[]), "please fix the ECONNRESET error again"), [note]);
+    assert_eq!(
+        injectable(&mut home.shim(&["--tools", "core"]), "please fix the ECONNRESET error again"),
+        [note]
+    );
 }
 
 #[test]
-fn a_captured_turn_must_hold_much_of_the_prompt() {
+fn an_explanation_does_not_promise_that_a_turn_is_injected() {
     let home = Home::new();
     let text = "Upgrade the jackson library for the CVE";
     seed(&home, [json!({ "text": text, "tags": ["session:a", "role-user"] })]);
-    let mut shim = home.shim(&[]);
-    assert_eq!(injectable(&mut shim, "did we upgrade jackson?"), [text]);
-    let other =
-        "Upgrade the kafka client library, since scanners flag a CVE in its broker protocol";
-    let found = shim.call("search_memory", json!({ "query": other, "explain": true }));
-    assert_eq!(found["explanations"]["r0"]["gate"]["objection"], "partial");
+    let found = home.call("search_memory", json!({ "query": text, "explain": true }));
+    assert_eq!(found["explanations"]["r0"]["gate"]["objection"], "passage");
 }
 
 #[test]

@@ -266,7 +266,7 @@ fn reads_and_writes_succeed_throughout_compactions() {
             .map(|n| record(&format!("r{n}"), &format!("Filler {n}."), json!({})))
             .collect::<Vec<_>>(),
     );
-    let (mut agent, mut written) = (home.shim(&[]), 0);
+    let (mut agent, mut written) = (home.shim(&["--tools", "core"]), 0);
     thread::scope(|scope| {
         let compactions =
             scope.spawn(|| (0..4).for_each(|_| drop(home.run(&["compact", "--apply"]).ok())));

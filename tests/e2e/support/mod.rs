@@ -9,6 +9,7 @@ mod home;
 #[cfg(unix)]
 pub mod http;
 pub mod records;
+pub mod repository;
 mod shim;
 
 use std::{

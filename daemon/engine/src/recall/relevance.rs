@@ -19,11 +19,6 @@ const ROUTINE_IDF: f32 = 0.3;
 const NEUTRAL_COSINE: f32 = 0.38;
 const COSINE_WEIGHT: f32 = 2.0;
 
-/// Nobody chose to keep a captured turn, and a project's prompts all resemble one another. So a turn
-/// needs this much more evidence, and must hold this share of the prompt's words, by weight.
-const CAPTURED_MARGIN: f32 = 0.2;
-const CAPTURED_COVERAGE: f32 = 0.49;
-
 /// What a record needs when it is asked for. One telling word in common gives more.
 const ASKED_FOR_EVIDENCE: f32 = 0.08;
 const ASKED_FOR_COSINE: f32 = 0.33;
@@ -35,12 +30,11 @@ pub(super) fn judge(
     records: usize,
     standing: Standing,
 ) -> Gate {
-    let (mut asked, mut held, mut found) = (0.0, 0.0, 0.0);
+    let (mut asked, mut found) = (0.0, 0.0);
     for part in parts {
         let weight =
             part.term.weight * rarity(part.document_frequency, records, part.term.is_routine);
         asked += weight;
-        held += if part.saturated_frequency > 0.0 { weight } else { 0.0 };
         found += weight * part.saturated_frequency;
     }
     let subjects: Vec<_> = parts.iter().filter(|part| !part.term.is_routine).collect();
@@ -50,14 +44,13 @@ pub(super) fn judge(
     let from_words = if words_count { found / (asked + 1.0).sqrt() } else { 0.0 };
     let evidence = from_words + cosine.map_or(0.0, from_meaning);
 
-    let is_captured = standing == Standing::Captured;
-    let needed = needed(records) + if is_captured { CAPTURED_MARGIN } else { 0.0 };
+    let needed = needed(records);
     let objection = if is_routine(&subjects, parts.len()) {
         Some(Objection::Routine)
-    } else if evidence < needed {
-        Some(Objection::Weak)
+    } else if standing == Standing::Captured {
+        Some(Objection::Passage)
     } else {
-        (is_captured && held < CAPTURED_COVERAGE * asked).then_some(Objection::Partial)
+        (evidence < needed).then_some(Objection::Weak)
     };
     Gate {
         evidence: rounded(evidence),

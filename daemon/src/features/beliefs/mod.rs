@@ -25,7 +25,10 @@ use crate::{
     citations,
     gate::NewRecord,
     operations::Operations,
-    records::beliefs::{self, StoredBelief},
+    records::{
+        approval,
+        beliefs::{self, StoredBelief},
+    },
     view::Presenter,
 };
 
@@ -57,7 +60,8 @@ fn remember(call: &Call, remember: RememberBelief) -> Result<Envelope<Remembered
             return Ok((known, false));
         }
         cited.attach(&mut record);
-        Ok((StoredBelief { record, belief }.save(changes)?, true))
+        let stored = StoredBelief { record, belief }.save(changes)?;
+        approval::propose_if_corrected(changes, &stored.record).map(|()| (stored, true))
     })?;
 
     let mut presenter = Presenter::new(call);

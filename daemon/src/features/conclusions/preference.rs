@@ -4,7 +4,8 @@ use waymark_protocol::{
     Error, Result,
     ops::{
         Scope,
-        conclusions::{PreferenceScope, RememberPreference},
+        conclusions::RememberPreference,
+        memory::PreferenceScope,
         memory::Proposed,
         notes::{Note, Section},
     },

@@ -26,6 +26,7 @@ use crate::{
     find::{Find, Matching},
     gate::NewRecord,
     project_files,
+    records::approval,
 };
 
 const MATCHES: usize = 20;
@@ -91,7 +92,8 @@ pub(super) fn add_note(call: &Call, add: AddNote) -> Result<Answer<AddedNote>> {
             note.path = format!("{}-{count}.md", first.trim_end_matches(".md"));
         }
         record.set_facet(&note)?;
-        changes.put(record)
+        let saved = changes.put(record)?;
+        approval::propose_if_corrected(changes, &saved).map(|()| saved)
     })?;
     Ok(AddedNote { id: record.id, path: note.path, absolute_path: call.daemon.store.paths().log() }
         .into())

@@ -21,7 +21,7 @@ use crate::{
     features::beliefs,
     gate::{self, Changes, NewRecord},
     project_files,
-    records::{self, approval, corrections},
+    records::{self, approval},
     view,
 };
 
@@ -44,7 +44,7 @@ pub(crate) fn remember(call: &Call, remember: Remember) -> Result<Advised<Saved>
         else {
             cited.attach(&mut record);
             let note = changes.put(record)?;
-            return propose_if_corrected(changes, &note).map(|()| (note, true));
+            return approval::propose_if_corrected(changes, &note).map(|()| (note, true));
         };
         let mut again = known.clone();
         // Saying it again must not leave it to expire sooner than was just asked.
@@ -56,21 +56,9 @@ pub(crate) fn remember(call: &Call, remember: Remember) -> Result<Advised<Saved>
             cited.attach(&mut again);
         }
         let note = if again == known { known } else { changes.put(again)? };
-        propose_if_corrected(changes, &note).map(|()| (note, false))
+        approval::propose_if_corrected(changes, &note).map(|()| (note, false))
     })?;
     Ok(view::advised_save(call, record, created, cited))
-}
-
-/// A note that rests on the person's correction is also put forward as a rule. Their words hold from
-/// then on, and approving the proposal replaces the note.
-fn propose_if_corrected(changes: &mut Changes<'_, '_>, note: &Record) -> Result<()> {
-    let is_plain = note.standing() == Standing::Unreviewed && note.facet_name().is_none();
-    if is_plain && corrections::basis(changes.call(), changes, note, None)?.is_some() {
-        let mut rule = note.clone();
-        changes.renew(&mut rule);
-        approval::put_forward(changes, rule, Some(note), true)?;
-    }
-    Ok(())
 }
 
 pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Updated>> {
@@ -120,7 +108,7 @@ pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Update
         let is_changed = changes_claim || cites_anew || record.source != before.source;
         let saved = if is_changed { changes.put(record)? } else { before };
         if is_reworded {
-            propose_if_corrected(changes, &saved)?;
+            approval::propose_if_corrected(changes, &saved)?;
         }
         Ok((with_history(changes, saved)?, None))
     })?;
@@ -171,7 +159,7 @@ pub(super) fn supersede(call: &Call, supersede: SupersedeMemory) -> Result<Advis
             record.set_facet(&beliefs::corrected(call, &belief))?;
         }
         let replacement = saved.insert(replace(changes, old, record, &cited)?);
-        propose_if_corrected(changes, replacement)?;
+        approval::propose_if_corrected(changes, replacement)?;
         Ok(Superseded::Superseded { replacement: Box::new(replacement.clone().into()) })
     })?;
     let id = match &mut result {

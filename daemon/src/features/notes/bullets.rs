@@ -10,6 +10,7 @@ use crate::{
     call::Call,
     citations,
     project_files::{Target, note_record, screened_for_agents},
+    records::approval,
     view,
 };
 
@@ -34,7 +35,10 @@ fn append(call: &Call, section: Section, note: NewNote) -> Result<Appended> {
             cited.attach(&mut record);
             match changes.duplicates_of(&record, &changes.beside(&record)?)?.pop() {
                 Some(known) => Ok((known, false)),
-                None => Ok((changes.put(record)?, true)),
+                None => {
+                    let note = changes.put(record)?;
+                    approval::propose_if_corrected(changes, &note).map(|()| (note, true))
+                }
             }
         })?;
         return Ok(Appended { note: view::note(call, record), created, file: None, warning: None });

@@ -29,7 +29,7 @@ fn a_trace_shows_one_session_in_the_order_of_time() {
         record("other", "Another session.", json!({"tags": ["role-user", "session:xyz"]})),
     ]);
     home.call("rate_recall", json!({"recallId": "recall", "relevantIds": ["m"]}));
-    let trace = home.shim(&[]).call("session_trace", json!({"sessionId": "ABC"}));
+    let trace = home.shim(&["--tools", "core"]).call("session_trace", json!({"sessionId": "ABC"}));
     assert_eq!(each(&trace["entries"], "type"), ["user", "recall", "tool", "assistant"]);
     let entries = &trace["entries"];
     assert_eq!(
@@ -61,7 +61,7 @@ fn a_trace_that_is_too_long_for_a_result_keeps_its_end() {
         )
     };
     let home = home_with(&(0..90).map(turn).collect::<Vec<_>>());
-    let trace = home.shim(&[]).call("session_trace", json!({"sessionId": "abc"}));
+    let trace = home.shim(&["--tools", "core"]).call("session_trace", json!({"sessionId": "abc"}));
     assert_eq!(
         (each(&trace["entries"], "recordId").pop().unwrap().as_str(), &trace["truncated"]),
         ("t89", &json!(true))

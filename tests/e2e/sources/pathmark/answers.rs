@@ -29,7 +29,10 @@ fn conclusions_answer_first_and_memories_only_without_them() {
 
     home.call("approve_conclusion", json!({ "id": id }));
     let expected = json!([claim, "approved_conclusion_extract", "approved_conclusions", [claim]]);
-    assert_eq!(outline(&home.shim(&[]).call("ask_memory", question.clone())), expected);
+    assert_eq!(
+        outline(&home.shim(&["--tools", "core"]).call("ask_memory", question.clone())),
+        expected
+    );
     assert_eq!(outline(&home.call("chat", question)), expected);
     assert_eq!(outline(&home.run(&["chat", "signing", "releases", "--limit=3"]).json()), expected);
     assert_eq!(

@@ -29,8 +29,10 @@ fn recall_at_a_prompt_can_be_turned_off_or_kept_to_newer_turns() {
 #[test]
 fn the_nudge_to_consolidate_waits_for_enough_turns() {
     let home = with_two_turns();
-    for (least, is_nudged) in [("2", true), ("3", false)] {
-        let home = home.with("PATHMARK_CONSOLIDATION_MIN_EVIDENCE", least);
+    for (least, is_nudged) in [("3", false), ("2", true)] {
+        let home = home
+            .with("PATHMARK_CONSOLIDATION_MIN_EVIDENCE", least)
+            .with("WAYMARK_TOOLS", "pathmark");
         let injected = Session::new(&home, "claude-code", least).start("startup");
         assert_eq!(injected.contains("consolidate_memory"), is_nudged, "{injected}");
     }
