@@ -17,6 +17,7 @@ export interface Turn {
   opening: string;
   /** The last request, which also holds the result of each tool call. */
   closing: string;
+  requests: string[];
 }
 
 export class Home {
@@ -64,7 +65,7 @@ export class Home {
       const [session, opening, closing] = [agent.session.exec(printed)?.[1], model.requests[0], model.requests.at(-1)];
       assert.ok(session && opening && closing, `${agent.name} did not reach the model:\n${printed}`);
       assert.ok(opening.includes(prompt), `${agent.name} did not send the prompt`);
-      return { session, opening, closing };
+      return { session, opening, closing, requests: model.requests };
     } finally {
       model.close();
     }

@@ -267,8 +267,14 @@ impl<'a> Block<'a> {
                 .map(|later| format!("\n  {}", text::quote(later, DISPUTE_CHARS))),
         );
         let with = with.into_iter().map(|other| (other.id, other.updated_at)).collect();
+        // `resume_work` opens the last session, and takes no id.
+        let id_shown = if section == Section::LastSessionInBrief {
+            String::new()
+        } else {
+            format!(", id {id}")
+        };
         let mut item =
-            Item { section, record, with, line: format!("- [{label}, id {id}] {quoted}"), reason };
+            Item { section, record, with, line: format!("- [{label}{id_shown}] {quoted}"), reason };
         if item.record.standing == Standing::Approved && self.cost(&item) > self.max_bytes {
             // Half a rule may say the opposite of the whole.
             item.line = format!("- A rule that is too long to quote: `search_memory`, id {id}");

@@ -22,7 +22,7 @@ use crate::{
 };
 
 const MAX_CHECKPOINTS: usize = 3;
-const BRIEF_CHARS: usize = 100;
+const BRIEF_CHARS: usize = 90;
 /// So many of the last turns are given in full, in so many bytes.
 const TURNS: usize = 6;
 const BYTES: usize = 2_800;

@@ -113,6 +113,17 @@ impl Episode {
         self.anchor().has_tag(tags::ROLE_COMMIT)
     }
 
+    /// False for a commit that has only a subject.
+    pub(super) fn has_reasons(&self) -> bool {
+        !self.is_commit() || self.end().text.contains('\n')
+    }
+
+    /// Whether it has this word as a function's name, or in code quotes.
+    pub(super) fn has_as_code(&self, word: &str) -> bool {
+        let forms = [format!("{word}("), format!("{word}`")];
+        self.records.iter().any(|record| forms.iter().any(|form| record.text.contains(form)))
+    }
+
     /// The texts of the records that matched.
     pub(super) fn matched_text(&self) -> String {
         self.matched_records().map(|record| record.text.as_str()).collect::<Vec<_>>().join("\n")
@@ -146,7 +157,7 @@ impl Episode {
                 && term.contains(char::is_alphabetic)
         };
         let is_bare = match self.is_commit() {
-            true => !self.end().text.contains('\n'),
+            true => !self.has_reasons(),
             false => requests[0] && !self.records[0].text.contains('?'),
         };
         // That something was done answers a question, but not a request to do it again.

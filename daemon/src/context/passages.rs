@@ -23,7 +23,7 @@ use super::{
 use crate::{citations, sessions::Role};
 
 /// What the quoted text of all episodes may take, and what each one's label is allowed besides.
-const BYTES: usize = 4_400;
+const BYTES: usize = 4_700;
 const LABEL_BYTES: usize = 350;
 /// With less room than this, a passage is only pointed at.
 const LEAST_BYTES: usize = 1_200;
@@ -77,7 +77,7 @@ pub(super) fn matching(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> 
     let search = Search::new(now, block, prompt)?;
     let mut found = search.by_words(block)?;
     if found.as_ref().is_none_or(|found| found.verdict < Verdict::Sure) {
-        found = [found, search.by_names()?].into_iter().flatten().max_by_key(|found| found.verdict);
+        found = search.combined(found, search.by_names()?)?;
     }
     let (is_prompt, room) = (now.occasion.lead.is_none(), block.room.saturating_sub(LABEL_BYTES));
     let has_lead = is_prompt && (found.is_some() || !search.plain_words().is_empty());
@@ -197,6 +197,23 @@ impl<'a, 'store> Search<'a, 'store> {
         Ok(None)
     }
 
+    /// The better of two matches. Where the words and a name lead to one source, that is sure.
+    fn combined(&self, by_words: Option<Found>, by_name: Option<Found>) -> Result<Option<Found>> {
+        Ok(match (by_words, by_name) {
+            (Some(Found { mut passage, reason, .. }), Some(named))
+                if passage.source == named.passage.source =>
+            {
+                passage.docs.extend(named.passage.docs);
+                passage.docs.sort_unstable();
+                passage.docs.dedup();
+                let reason = format!("{reason}, and {}", named.reason);
+                let episode = self.episode(&passage, None)?;
+                episode.map(|episode| Found { passage, episode, verdict: Verdict::Sure, reason })
+            }
+            (one, other) => one.into_iter().chain(other).max_by_key(|found| found.verdict),
+        })
+    }
+
     /// A doubtful match is sure once the agent reads a file that defines a rare symbol which it names.
     fn after_reading(&self, passage: &Passage) -> Result<Verdict> {
         let topic = Topic { subject: &self.subject, background: 0.0 };
@@ -239,16 +256,13 @@ impl<'a, 'store> Search<'a, 'store> {
             };
             for doc in self.by_mentions(&holders) {
                 let passage = self.history.around(&self.subject, doc);
-                if let Some(episode) = self
-                    .episode(&passage, None)?
-                    .filter(|episode| episode.tells(self.prompt, SETTLING_TERMS))
+                let Some(episode) = self.episode(&passage, None)? else { continue };
+                // A plain word is common in prose, and a commit's subject alone settles nothing.
+                let is_as_code = self.now.occasion.lead.is_none() || episode.has_as_code(shown);
+                if is_as_code && episode.has_reasons() && episode.tells(self.prompt, SETTLING_TERMS)
                 {
-                    return Ok(Some(Found {
-                        passage,
-                        episode,
-                        verdict,
-                        reason: format!("is about {shown}, which the prompt names"),
-                    }));
+                    let reason = format!("is about {shown}, which the prompt names");
+                    return Ok(Some(Found { passage, episode, verdict, reason }));
                 }
             }
         }

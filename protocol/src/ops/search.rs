@@ -26,7 +26,7 @@ pub struct Within {
     #[serde(flatten)]
     pub scope: Scope,
     pub kind: Option<Kind>,
-    /// Whose past sessions to include: a project's name, or "all". By default this project's.
+    /// Another project's name, or "all", to include its past sessions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
     /// The first day, as YYYY-MM-DD, or a time.

@@ -94,3 +94,29 @@ fn find_by_file_gives_notes_turns_and_commits() {
     assert_eq!(each(&found["turns"], "text"), ["It caches the unit table now."]);
     assert_eq!(each(&found["commits"], "text"), ["Start"]);
 }
+
+#[test]
+fn a_plain_word_is_a_symbol_once_its_file_is_read_and_only_where_history_has_it_as_code() {
+    let home = repository();
+    home.write("orders.py", "def advance(order):\n    pass\n\ndef settle(order):\n    pass\n");
+    Session::new(&home, "codex", "code").turn(
+        "why are orders refunded twice?",
+        "advance() must refuse cancelled orders, since finance reconciles nightly.",
+    );
+    Session::new(&home, "codex", "prose").turn(
+        "which font is best?",
+        "Designers seldom settle this, though serif faces suit printed invoices.",
+    );
+    for (prompt, expected) in
+        [("advance is broken, fix it", true), ("settle is broken, fix it", false)]
+    {
+        let session = visitor(&home);
+        assert_eq!(session.prompt(prompt), "");
+        let told = session.on_file("Read", "orders.py");
+        assert_eq!(
+            (told.contains("finance reconciles"), told.is_empty()),
+            (expected, !expected),
+            "{told}"
+        );
+    }
+}

@@ -100,7 +100,7 @@ fn a_chore_a_request_that_came_to_nothing_and_another_tickets_work_are_not_given
 #[test]
 fn a_doubtful_match_is_one_line_that_a_search_opens() {
     let home = decided();
-    let told = visitor(&home).prompt("translate the zloty surcharge label");
+    let told = visitor(&home).prompt("which tests cover the invoice exporter");
     assert_says(&told, &["Perhaps related"], &["never per line"]);
     assert!(told.len() < 600, "{told}");
     let id = told.split_once(", id ").unwrap().1.split(']').next().unwrap();
