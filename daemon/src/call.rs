@@ -17,9 +17,10 @@ use waymark_protocol::{
     text,
 };
 
-use crate::{daemon::Daemon, screening};
+use crate::{daemon::Daemon, entered_worktrees, screening};
 
-const PATIENCE: Duration = Duration::from_millis(500);
+/// A hook has less: a share of the time that its harness gives it.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub(crate) struct Call {
@@ -32,7 +33,7 @@ pub(crate) struct Call {
     /// The project of `checkout`.
     pub(crate) project: Option<Project>,
     pub(crate) viewer: Viewer,
-    /// Until when it may wait for what is being read in the background.
+    /// Until when it may wait for what is worked out in the background, all told.
     pub(crate) patience: Instant,
     request: String,
     writes: Cell<u32>,
@@ -53,6 +54,7 @@ impl Call {
             ..Viewer::unbound(daemon.clock.now())
         };
         let checkout = caller.folder.as_deref().and_then(Checkout::find);
+        let checkout = checkout.map(|own| entered_worktrees::follow(daemon, &caller, own));
         let project = daemon.store.read(&viewer, |snapshot| {
             checkout
                 .as_ref()

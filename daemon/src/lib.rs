@@ -3,6 +3,7 @@
 //! A request comes in through `server`, becomes a `Call`, and is answered by a module of `features`.
 //! `docs/architecture.md` gives the layers in between; each uses only those below it.
 
+mod background;
 mod call;
 mod citations;
 mod clock;
@@ -10,6 +11,7 @@ mod config;
 mod context;
 mod daemon;
 mod doc_cache;
+mod entered_worktrees;
 mod exclusion;
 mod features;
 mod find;

@@ -21,9 +21,8 @@ use waymark_protocol::{
 };
 
 use crate::{
-    citations,
+    background,
     daemon::{Daemon, blocking},
-    history,
     operations::{self, Request},
 };
 
@@ -123,12 +122,11 @@ async fn status(State(daemon): State<Arc<Daemon>>) -> Result<Json<DaemonStatus>,
             endpoint: paths.endpoint().display().to_string(),
             store: paths.dir().display().to_string(),
             records: Some(daemon.store.read(&viewer, |snapshot| snapshot.select(&active))?.len()),
-            pending_history: Some(history::pending(&daemon)),
             pending_embeddings: {
                 let viewer = Viewer::unbound(daemon.clock.now());
                 daemon.store.read(&viewer, |snapshot| Ok(semantic::pending(snapshot))).ok()
             },
-            pending_citations: Some(citations::pending(&daemon)),
+            pending_work: Some(background::pending(&daemon)),
         })
     });
     Ok(Json(status.await?))

@@ -29,10 +29,8 @@ pub struct DaemonStatus {
     /// Records that are neither deleted nor expired.
     pub records: Option<usize>,
     pub pending_embeddings: Option<usize>,
-    /// How many readings of commits and branches are under way.
-    pub pending_history: Option<usize>,
-    /// Files being parsed and moves being looked up, for citations.
-    pub pending_citations: Option<usize>,
+    /// How many runs of git and parses of cited files are queued or under way.
+    pub pending_work: Option<usize>,
 }
 
 /// The one line that a starting daemon writes to the client that started it.

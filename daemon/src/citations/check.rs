@@ -9,7 +9,6 @@ use waymark_protocol::{
 };
 
 use super::{
-    background::Background,
     compare::{Comparison, File},
     moves::{self, Whereabouts},
     reader::Reader,
@@ -18,7 +17,7 @@ use super::{
     shapes,
     source::MAX_FILE_BYTES,
 };
-use crate::call::Call;
+use crate::{background::Background, call::Call};
 
 /// What is read for one record at most, so that no record can slow a prompt.
 const BYTES_A_RECORD: usize = 4 * MAX_FILE_BYTES as usize;
@@ -59,7 +58,7 @@ pub(crate) fn defines(call: &Call, path: &str, name: &str) -> bool {
 pub(crate) fn is_gone(call: &Call, path: &str) -> bool {
     Root::of_caller(call).is_some_and(|site| {
         matches!(site.locate(path), Located::Gone)
-            && matches!(moves::of_file(&Background::new(call), &site, path), Whereabouts::Nowhere)
+            && matches!(moves::of_file(Background::of(call), &site, path), Whereabouts::Nowhere)
     })
 }
 
@@ -122,7 +121,7 @@ impl<'a> Checker<'a> {
         let mut found = self.at(site, citation, seen, &citation.path);
         if found.state == CodeState::Missing && matches!(site.locate(&citation.path), Located::Gone)
         {
-            match moves::of_file(&self.reader.background, site, &citation.path) {
+            match moves::of_file(self.reader.background, site, &citation.path) {
                 Whereabouts::At(path) => found = self.at(site, citation, seen, &path),
                 Whereabouts::NotYetKnown => return Finding::new(CodeState::Unknown, citation),
                 Whereabouts::Nowhere => {}
@@ -132,7 +131,7 @@ impl<'a> Checker<'a> {
             return found;
         }
         let left = Citation { path: found.place.path.clone(), ..citation.clone() };
-        match moves::of_definition(&self.reader.background, site, &left) {
+        match moves::of_definition(self.reader.background, site, &left) {
             Whereabouts::At(path) => match self.at(site, citation, seen, &path) {
                 moved if moved.state < found.state => moved,
                 _ => found,

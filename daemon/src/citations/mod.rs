@@ -1,9 +1,8 @@
 //! Citations: taking them when a record is saved, and checking them each time it is recalled.
 //!
 //! Cited files are read anew for each request, so an answer is never older than they are. What is slow
-//! to work out, a parse or what git knows of moves, comes from the [`background`].
+//! to work out, a parse or what git knows of moves, comes from the [background](crate::background).
 
-mod background;
 mod check;
 mod compare;
 #[cfg(feature = "fuzz")]
@@ -20,7 +19,6 @@ mod syntax;
 mod take;
 
 pub(crate) use self::{
-    background::pending,
     check::{Checker, defines, is_gone},
     moves::former_paths,
     take::{Cited, retake, take},

@@ -1,23 +1,21 @@
 //! Where a file or a definition has gone. Git is asked, so nothing is followed without it.
 
-use std::{
-    path::Path,
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::{path::Path, sync::Arc, time::SystemTime};
 
 use waymark_engine::git::{Fate, Renames};
 use waymark_protocol::{record::Citation, view::CodeState};
 
 use super::{
-    background::{Answer, Background},
     compare::File,
     reference::Symbol,
     root::{Located, Root},
     source::Source,
     syntax::{Language, Syntax},
 };
-use crate::call::Call;
+use crate::{
+    background::{Answer, Background},
+    call::Call,
+};
 
 /// Of the files that hold a definition's name, so many are looked into.
 const MAX_CANDIDATES: usize = 64;
@@ -40,41 +38,31 @@ impl Answer for Renames {
 
 impl Answer for Whereabouts {
     const EXPIRES: bool = true;
-
-    fn bytes(&self) -> usize {
-        0
-    }
 }
 
 struct Head(Option<String>);
 
-impl Answer for Head {
-    const EXPIRES: bool = true;
-
-    fn bytes(&self) -> usize {
-        0
-    }
-}
+impl Answer for Head {}
 
 /// The earlier names of a file in the caller's checkout, the latest first. It never waits, so it has
 /// none until git has been read.
 pub(crate) fn former_paths(call: &Call, path: &str) -> Vec<String> {
-    let background = Background::waiting(call, Duration::ZERO);
-    let known = Root::of_caller(call).and_then(|site| renames(&background, &site, None));
+    let background = Background::of(call).without_waiting();
+    let known = Root::of_caller(call).and_then(|site| renames(background, &site, None));
     known.map(|renames| renames.former_paths(path)).unwrap_or_default()
 }
 
-pub(super) fn checked_out_commit(background: &Background<'_>, site: &Root) -> Option<String> {
+pub(super) fn checked_out_commit(background: Background<'_>, site: &Root) -> Option<String> {
     let repository = site.repository.clone()?;
-    let changed = repository.last_change();
-    background
-        .answer(&site.root, changed, move |_| Head(repository.checked_out_commit()))?
-        .0
-        .clone()
+    repository.head_commit().or_else(|| {
+        let key = (&site.root, repository.head_mark());
+        let ask = move |_| Head(repository.commit_names(1).ok().and_then(|mut names| names.pop()));
+        background.answer(key, None, ask)?.0.clone()
+    })
 }
 
 /// Where the file is that used to be at `path`.
-pub(super) fn of_file(background: &Background<'_>, site: &Root, path: &str) -> Whereabouts {
+pub(super) fn of_file(background: Background<'_>, site: &Root, path: &str) -> Whereabouts {
     let exists = |path: &str| matches!(site.locate(path), Located::At(_));
     let path = within_worktree(path).unwrap_or(path);
     if exists(path) {
@@ -97,7 +85,7 @@ pub(super) fn of_file(background: &Background<'_>, site: &Root, path: &str) -> W
 
 /// Another file that has gained the cited definition, or the cited lines of it, unchanged.
 pub(super) fn of_definition(
-    background: &Background<'_>,
+    background: Background<'_>,
     site: &Root,
     citation: &Citation,
 ) -> Whereabouts {
@@ -150,7 +138,7 @@ fn is_of_tests(name: &str) -> bool {
 }
 
 fn renames(
-    background: &Background<'_>,
+    background: Background<'_>,
     site: &Root,
     changed: Option<SystemTime>,
 ) -> Option<Arc<Renames>> {

@@ -8,11 +8,13 @@ use std::{
 use foldhash::HashMap;
 
 use super::{
-    background::{Answer, Background},
     source::{MAX_FILE_BYTES, Source},
     syntax::{Language, Syntax},
 };
-use crate::call::Call;
+use crate::{
+    background::{Answer, Background},
+    call::Call,
+};
 
 const BYTES_KEPT: usize = 16 * MAX_FILE_BYTES as usize;
 
@@ -25,8 +27,6 @@ pub(super) struct Reader<'a> {
 
 /// A file that was given up on is remembered too, so that it is not tried at every request.
 impl Answer for Option<Arc<Syntax>> {
-    const EXPIRES: bool = false;
-
     fn bytes(&self) -> usize {
         self.as_deref().map_or(0, Syntax::bytes)
     }
@@ -34,7 +34,7 @@ impl Answer for Option<Arc<Syntax>> {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(call: &'a Call) -> Self {
-        let (background, sources) = (Background::new(call), HashMap::default());
+        let (background, sources) = (Background::of(call), HashMap::default());
         Self { background, bytes_read: 0, sources, bytes_kept: 0 }
     }
 

@@ -164,7 +164,8 @@ fn block(lines: &[Line], start: usize) -> Range<usize> {
 /// The nearest line above that is indented less, such as `impl Limiter {`.
 fn parent(lines: &[Line], at: usize) -> Option<&Line> {
     let is_header = |line: &&Line| !["{", "where"].contains(&line.text.as_str());
-    lines[..at].iter().rev().filter(is_header).find(|line| line.indent < lines[at].indent)
+    let above = if lines[at].indent == 0 { &[] } else { &lines[..at] };
+    above.iter().rev().filter(is_header).find(|line| line.indent < lines[at].indent)
 }
 
 /// Each section with this heading, as it is written or as a link spells it.

@@ -209,7 +209,7 @@ fn look_at(reader: &mut Reader<'_>, site: &Root, citation: &mut Citation) -> Res
         let file = File { path: &path, source: &source, syntax: syntax.as_deref() };
         (seen.passages, seen.digest) = (file.passages(citation)?, Some(source.digest.clone()));
         if seen.passages.iter().any(|passage| passage.definition.is_some()) {
-            seen.commit = moves::checked_out_commit(&reader.background, site);
+            seen.commit = moves::checked_out_commit(reader.background, site);
         }
     } else if citation.lines.is_some() || citation.symbol.is_some() {
         return Err("it is not a readable file of at most 1 MiB".into());

@@ -4,7 +4,7 @@ use std::{
     io,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use foldhash::HashMap;
@@ -15,6 +15,7 @@ use waymark_engine::{
 };
 
 use crate::{
+    background::Background,
     call::Call,
     exclusion::Exclusion,
     screening::{self, Redaction},
@@ -25,6 +26,8 @@ const MAX_COMMITS: usize = 30_000;
 /// The newest are soon there, and the rest come with few runs of git.
 const FIRST_BATCH: usize = 200;
 const BATCH: usize = 2_000;
+/// Once the newest are there, requests wait for the rest of a long history no longer than this.
+const REST_AWAITED: Duration = Duration::from_millis(500);
 /// So many are added at a time, for which requests wait.
 const ADDED_AT_ONCE: usize = 100;
 /// Past so many commits in all, the repository that was used longest ago is dropped.
@@ -92,7 +95,7 @@ fn started(call: &Call) -> Option<(Arc<Indexed>, &Path)> {
         let (shared, repository, root) =
             (Arc::clone(&indexed), repository.clone(), checkout.root.clone());
         let is_read = worktree.awaited_until.is_some()
-            || super::in_background(&call.daemon, move || shared.catch_up(&repository, &root));
+            || Background::of(call).start(move || shared.catch_up(&repository, &root));
         worktree.awaited_until = is_read.then_some(call.patience);
     }
     drop(state);
@@ -163,6 +166,11 @@ impl Indexed {
             let mut state = self.state.lock();
             let worktree = state.worktrees.entry(root.to_path_buf()).or_default();
             (worktree.read, worktree.held) = (mark.to_owned(), held.into());
+            if worktree.wanted == mark {
+                let soon = Instant::now() + REST_AWAITED;
+                worktree.awaited_until = worktree.awaited_until.map(|until| until.min(soon));
+                self.changed.notify_all();
+            }
         }
         Ok(())
     }

@@ -11,7 +11,9 @@ pub(crate) fn allowed(call: &Call, record: &Record) -> Vec<Action> {
     let offers = if record.deleted_at.is_some() {
         vec![(Action::Restore, may_vouch && !record.meta.purged)]
     } else if record.standing() == Standing::Pending {
-        let may_approve = call.may_decide() && record.is_active(call.now());
+        let may_approve = call.may_decide()
+            && record.is_active(call.now())
+            && call.read(|snapshot| approval::replaced_by(snapshot, record)).is_ok();
         vec![
             (Action::Approve, may_approve && approval::check_not_quarantined(record).is_ok()),
             (Action::ApproveEdited, may_approve),

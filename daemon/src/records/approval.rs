@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use waymark_engine::store::{Filter, Place};
+use waymark_engine::store::{Filter, Place, Snapshot};
 use waymark_protocol::{
     Channel, Error, Kind, Record, RecordId, Result, Standing,
     ops::{conclusions::Decision, memory::Proposed},
@@ -176,21 +176,25 @@ pub(crate) fn enact(
     decision: Decision,
 ) -> Result<Record> {
     check_not_quarantined(&record)?;
-    let replaced = record.supersedes.as_deref().map(|id| changes.get(id)).transpose()?.flatten();
-    if let Some(successor) =
-        replaced.as_ref().and_then(|old| old.superseded_by.as_ref()).filter(|id| **id != record.id)
-    {
-        return Err(Error::conflict(format!(
-            "what this proposal replaces has been replaced by {successor} since"
-        ))
-        .hint("reject it, and propose the change to that record if it is still needed"));
-    }
+    let replaced = replaced_by(changes, &record)?;
     record_decision(changes.call(), &mut record, ApprovalStatus::Approved, decision);
     let approved = changes.put(record)?;
     if let Some(old) = replaced.filter(|old| old.deleted_at.is_none()) {
         records::retire(changes, old, &approved.id)?;
     }
     Ok(approved)
+}
+
+/// The record that approving the proposal would retire, unless something else has taken its place.
+pub(crate) fn replaced_by(snapshot: &Snapshot<'_>, proposal: &Record) -> Result<Option<Record>> {
+    let replaced = proposal.supersedes.as_deref().map(|id| snapshot.get(id)).transpose()?.flatten();
+    match replaced.as_ref().and_then(|old| old.superseded_by.as_ref()) {
+        Some(successor) if *successor != proposal.id => Err(Error::conflict(format!(
+            "what this proposal replaces has been replaced by {successor} since"
+        ))
+        .hint("reject it, and propose the change to that record if it is still needed")),
+        _ => Ok(replaced),
+    }
 }
 
 pub(crate) fn check_may_decide(call: &Call) -> Result<()> {

@@ -3,7 +3,7 @@
 //! Words cannot decide whether two notes disagree, and whoever saves one can. So this finds what is about
 //! the same thing, and names a relation only where the words leave little doubt.
 
-use std::time::Duration;
+use std::time::Instant;
 
 use foldhash::HashMap;
 use waymark_engine::{
@@ -39,9 +39,6 @@ const COMMON_NAME: usize = 6;
 const CLOSE_COSINE: f32 = 0.55;
 /// What a shared name, and a closeness in meaning, count for beside the share of terms in common.
 const BONUS: f64 = 0.25;
-/// The reply goes without the model after this. That of a debug build would never answer so soon.
-const MODEL_TIMEOUT: Duration =
-    if cfg!(debug_assertions) { Duration::from_secs(10) } else { Duration::from_millis(100) };
 
 /// An earlier record, and what links the new one to it.
 struct Candidate {
@@ -146,7 +143,7 @@ fn candidates(
     statement: &Statement,
 ) -> Result<Vec<Candidate>> {
     let filter = in_force_around(snapshot, record)?;
-    let meant = by_meaning(snapshot, record, &filter)?;
+    let meant = by_meaning(call, snapshot, record, &filter)?;
     let meant_ids: Vec<_> = meant.iter().map(|own| own.id.clone()).collect();
     let found = [by_words(call, record, &filter)?, meant, by_symbol(snapshot, record, &filter)?];
     let (names, mut candidates) = (Names::of(&record.text), Vec::<Candidate>::new());
@@ -203,8 +200,14 @@ fn by_words(call: &Call, record: &Record, filter: &Filter) -> Result<Vec<Record>
     Ok(found.into_iter().map(|found| found.record).collect())
 }
 
-fn by_meaning(snapshot: &Snapshot<'_>, record: &Record, filter: &Filter) -> Result<Vec<Record>> {
-    let Some(embedding) = semantic::embed(snapshot, &record.text, MODEL_TIMEOUT) else {
+fn by_meaning(
+    call: &Call,
+    snapshot: &Snapshot<'_>,
+    record: &Record,
+    filter: &Filter,
+) -> Result<Vec<Record>> {
+    let timeout = call.patience.saturating_duration_since(Instant::now());
+    let Some(embedding) = semantic::embed(snapshot, &record.text, timeout) else {
         return Ok(Vec::new());
     };
     // The record itself may be among the nearest.

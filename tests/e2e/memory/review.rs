@@ -53,6 +53,20 @@ fn untidy() -> Home {
 }
 
 #[test]
+fn a_proposal_to_replace_what_is_gone_can_only_be_rejected() {
+    let home = Home::new();
+    let old = id_of(&home.json(&["remember", "Releases are cut with flit."]));
+    let [first, _] = ["Hatch makes the wheels.", "Poetry publishes."].map(|text| {
+        id_of(&home.call("supersede_memory", json!({ "id": old, "text": text }))["proposal"])
+    });
+    let oldest = || home.call("review_queue", json!({}))["items"][0].clone();
+    assert_eq!(oldest()["actions"], json!(["approve", "approve_edited", "reject"]));
+    home.call("approve_conclusion", json!({ "id": first }));
+    assert_eq!(oldest()["actions"], json!(["reject"]));
+    assert!(oldest()["explanation"].as_str().unwrap().contains("replaced since"));
+}
+
+#[test]
 fn the_queue_is_ordered_by_urgency_from_any_folder() {
     let home = untidy();
     let expected = [

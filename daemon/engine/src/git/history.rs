@@ -75,13 +75,26 @@ impl Repository {
     }
 
     pub fn read_commits(&self, names: &[&str]) -> io::Result<Vec<Logged>> {
-        let (input, common) = (names.join("\n") + "\n", ["--stdin", "--encoding=UTF-8", FORMAT]);
-        let with_files =
-            ["diff-tree", "--root", "--always", "-r", "-z", "--no-renames", "--name-status"];
+        let format = ["--encoding=UTF-8", FORMAT];
+        let with_files = [&["--root", "--always", "--no-renames"][..], &format].concat();
         // A partial clone may lack the trees, and still has the messages.
-        let printed = (self.run(&[&with_files[..], &common].concat(), &input))
-            .or_else(|_| self.run(&[&["rev-list", "--no-walk"][..], &common].concat(), &input))?;
+        let printed = self.changed_files(names, &with_files).or_else(|_| {
+            let list = [&["rev-list", "--no-walk", "--stdin"][..], &format].concat();
+            self.run(&list, &(names.join("\n") + "\n"))
+        })?;
         Ok(parse(&printed))
+    }
+
+    /// A file as a commit has it. `commit` is a whole object name.
+    pub fn file_at(&self, commit: &str, path: &str) -> Option<String> {
+        object_name(commit)?;
+        self.run(&["cat-file", "blob", &format!("{commit}:{path}")], "").ok()
+    }
+
+    /// Each commit, and then the letter and the paths of each change in it. Fields end in a NUL.
+    pub(super) fn changed_files(&self, names: &[&str], options: &[&str]) -> io::Result<String> {
+        let diff = ["diff-tree", "--stdin", "-r", "-z", "--name-status"];
+        self.run(&[&diff, options].concat(), &(names.join("\n") + "\n"))
     }
 
     pub(super) fn loose_reference(&self, reference: &str) -> Option<String> {

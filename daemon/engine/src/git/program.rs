@@ -6,6 +6,7 @@
 use std::{
     env,
     io::{self, Write},
+    path::Path,
     process::{Command, Stdio},
     thread,
 };
@@ -45,5 +46,16 @@ impl Repository {
             ));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    /// The same, for a command that looks at the working tree at `root`.
+    pub(super) fn run_in(
+        &self,
+        root: &Path,
+        arguments: &[&str],
+        input: &str,
+    ) -> io::Result<String> {
+        let root = root.to_str().ok_or(io::ErrorKind::InvalidFilename)?;
+        self.run(&[&["-C", root, "--work-tree", root], arguments].concat(), input)
     }
 }

@@ -4,10 +4,10 @@ use std::{io, path::Path, sync::Arc, time::SystemTime};
 
 use foldhash::HashMap;
 
-use super::{Repository, objects::object_name};
+use super::Repository;
 
 /// How far back moves are followed.
-const MAX_COMMITS: &str = "--max-count=5000";
+const MAX_COMMITS: usize = 5_000;
 const COMMITS_A_RUN: usize = 500;
 /// So many new files are compared with the deleted ones by their content.
 const MAX_HASHED: usize = 200;
@@ -17,6 +17,7 @@ const MAX_HASHED_BYTES: u64 = 1 << 20;
 #[derive(Default)]
 pub struct Renames {
     uncommitted: Vec<Change>,
+    /// The [mark](Repository::head_mark) that `commits` are of.
     head: String,
     /// The newest first.
     commits: Arc<[(String, Vec<Change>)]>,
@@ -93,31 +94,21 @@ impl Repository {
     /// tell is left out.
     pub fn renames(&self, root: &Path, known: Option<&Renames>) -> Renames {
         let uncommitted = self.uncommitted(root).unwrap_or_default();
-        let head = self.checked_out_commit().unwrap_or_default();
+        let head = self.head_mark();
         if let Some(known) = known.filter(|known| known.head == head) {
             let (commits, committed) = (known.commits.clone(), known.committed.clone());
             return Renames { uncommitted, head, commits, committed };
         }
-        let list = ["rev-list", "--topo-order", "--no-merges", MAX_COMMITS, &head, "--"];
-        let names = self.run(&list, "").unwrap_or_default();
+        let names = self.commit_names(MAX_COMMITS).unwrap_or_default();
+        let names = || names.iter().map(String::as_str);
         let mut read: HashMap<_, _> =
             known.iter().flat_map(|known| known.commits.iter().cloned()).collect();
-        let unread: Vec<_> = names.lines().filter(|name| !read.contains_key(*name)).collect();
+        let unread: Vec<_> = names().filter(|name| !read.contains_key(*name)).collect();
         unread.chunks(COMMITS_A_RUN).for_each(|names| read.extend(self.changes_in(names)));
         let with_changes = |name: &str| (name.to_owned(), read.remove(name).unwrap_or_default());
-        let commits: Arc<[_]> = names.lines().map(with_changes).collect();
+        let commits: Arc<[_]> = names().map(with_changes).collect();
         let committed = commits.iter().flat_map(|(_, changes)| changes).cloned().collect();
         Renames { uncommitted, head, commits, committed }
-    }
-
-    pub fn checked_out_commit(&self) -> Option<String> {
-        self.run(&["rev-parse", "--verify", "HEAD"], "").ok().map(|name| name.trim().to_owned())
-    }
-
-    /// A file as a commit has it. `commit` is a whole object name.
-    pub fn file_at(&self, commit: &str, path: &str) -> Option<String> {
-        object_name(commit)?;
-        self.run(&["cat-file", "blob", &format!("{commit}:{path}")], "").ok()
     }
 
     /// The files with this extension that hold all of the words, unless git ignores them.
@@ -133,18 +124,7 @@ impl Repository {
     }
 
     fn changes_in(&self, commits: &[&str]) -> HashMap<String, Vec<Change>> {
-        let diff = |similarity| {
-            let arguments = [
-                "diff-tree",
-                "--stdin",
-                "-r",
-                "-z",
-                "--name-status",
-                "--diff-filter=RD",
-                similarity,
-            ];
-            self.run(&arguments, &(commits.join("\n") + "\n"))
-        };
+        let diff = |similarity| self.changed_files(commits, &["--diff-filter=RD", similarity]);
         // A partial clone lacks the content of old files, and can still tell which are the very same.
         let output = diff("-M").or_else(|_| diff("-M100%")).unwrap_or_default();
         let (mut fields, mut commit) = (output.split('\0'), "");
@@ -198,11 +178,6 @@ impl Repository {
             Change { from: from.into(), to: to.map(str::to_owned) }
         };
         Ok(staged.lines().zip(gone).map(moved).collect())
-    }
-
-    fn run_in(&self, root: &Path, arguments: &[&str], input: &str) -> io::Result<String> {
-        let root = root.to_str().ok_or(io::ErrorKind::InvalidFilename)?;
-        self.run(&[&["-C", root, "--work-tree", root], arguments].concat(), input)
     }
 }
 

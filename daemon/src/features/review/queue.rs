@@ -17,7 +17,7 @@ use super::{contradictions, rivals};
 use crate::{
     call::Call,
     citations::Checker,
-    records::{actions, belief_flags, verdict},
+    records::{actions, approval, belief_flags, verdict},
     view::{self, Presenter},
 };
 
@@ -40,9 +40,8 @@ pub(super) fn queue(call: &Call, request: ReviewQueue) -> Result<Queue> {
     let mut candidates = call.read(|snapshot| {
         let mut filter = call.filter(&request.scope)?;
         if let Some(name) = request.project.as_deref().filter(|name| !name.trim().is_empty()) {
-            filter.place = call
-                .project_named(snapshot, Some(name))?
-                .map_or(Place::Global, Place::ProjectOrGlobal);
+            filter.place =
+                Place::of(call.project_named(snapshot, Some(name))?.as_ref()).or_global();
         }
         gather(call, snapshot, filter)
     })?;
@@ -170,10 +169,15 @@ impl Candidate {
         let lost_evidence = self.record.evidence_ids.len() - evidence.len();
         let verified_at =
             self.record.facet().map(|belief: Belief| belief.verified_at.age(call.now()));
+        let is_overtaken = is_pending
+            && call.read(|snapshot| approval::replaced_by(snapshot, &self.record)).is_err();
         let actions = actions::allowed(call, &self.record);
         let mut view = |record| presenter.view(record);
         let record = view(self.record);
         let explain = |reason: &Reason| match reason {
+            Reason::Pending if is_overtaken => {
+                "What it would replace has been replaced since, so it cannot be approved.".into()
+            }
             Reason::Pending => match &record.project {
                 Some(name) => {
                     format!("It waits for approval, and would apply to the project {name}.")

@@ -79,7 +79,8 @@ pub(super) fn replace(call: &Call, pair: ReplaceMemory) -> Result<Reviewed> {
         checked_target(changes, &ConfirmMemory { id: id.into(), ..ConfirmMemory::default() })
     };
     approval::check_may_decide(call)?;
-    // The entry of a project's file is simply taken out of it.
+    // The entry of a project's file is simply taken out of it, once its successor is known to hold.
+    call.write(|changes| in_force(changes, &pair.successor_id))?;
     let is_entry = project_files::edit_entry(call, &pair.id, None)?.is_some();
     let successor = call.write(|changes| {
         let mut new = in_force(changes, &pair.successor_id)?;
