@@ -130,7 +130,12 @@ fn offer_to_replace(context: &Context, mut saved: Advised<Saved>) -> Result<()> 
         if ["y", "yes"].contains(&answer.to_lowercase().as_str()) {
             let successor_id = saved.result.record.id.to_string();
             context.call(&ReplaceMemory { id: id.to_string(), successor_id })?;
-            output::text(&output::plain(&format!("Replaced. To undo it: waymark restore {id}")))?;
+            // An entry of a project's file leaves no record behind.
+            let done = match context.call(&ShowMemory { id: id.to_string() }) {
+                Ok(_) => format!("Replaced. To undo it: waymark restore {id}"),
+                Err(_) => "Replaced, and taken out of the project's file.".into(),
+            };
+            output::text(&output::plain(&done))?;
         }
     }
     Ok(())

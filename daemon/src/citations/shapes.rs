@@ -1,7 +1,7 @@
 //! Finds where a name is defined in a file that has no grammar here, by the shapes that most languages
 //! share. Release 0.1.0 cited every symbol so, and those citations hold only while this finds the same.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
 use super::{
     reference::Symbol,
@@ -41,6 +41,9 @@ const USES: [&str; 19] = [
     "raise", "return", "switch", "throw", "use", "while", "with", "yield",
 ];
 
+/// Of a name that a generated file defines over and over, the first so many are looked at.
+const MAX_FOUND: usize = 64;
+
 /// How plainly a line defines a name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Shape {
@@ -58,10 +61,11 @@ pub(super) fn definitions(source: &Source, path: &str, symbol: &str) -> Vec<Rang
         return sections(lines, symbol);
     }
     let Symbol { owner, name } = Symbol::parse(symbol);
+    let parents = LazyCell::new(|| parents(lines));
     let is_in_owner = |at: usize| {
         let names_owner = |line: &Line| owner.is_none_or(|owner| holds(line, owner));
         // Go and C++ name the owner on the line itself.
-        names_owner(&lines[at]) || parent(lines, at).is_some_and(names_owner)
+        names_owner(&lines[at]) || parents[at].is_some_and(names_owner)
     };
     let found: Vec<(usize, Shape)> = (0..lines.len())
         .filter_map(|at| Some((at, shape(lines, at, name)?)))
@@ -73,6 +77,7 @@ pub(super) fn definitions(source: &Source, path: &str, symbol: &str) -> Vec<Rang
     found
         .iter()
         .filter(|found| Some(rank(found)) == best)
+        .take(MAX_FOUND)
         .map(|(at, _)| block(lines, *at))
         .collect()
 }
@@ -161,11 +166,18 @@ fn block(lines: &[Line], start: usize) -> Range<usize> {
     start..lines.len()
 }
 
-/// The nearest line above that is indented less, such as `impl Limiter {`.
-fn parent(lines: &[Line], at: usize) -> Option<&Line> {
-    let is_header = |line: &&Line| !["{", "where"].contains(&line.text.as_str());
-    let above = if lines[at].indent == 0 { &[] } else { &lines[..at] };
-    above.iter().rev().filter(is_header).find(|line| line.indent < lines[at].indent)
+/// For each line, the nearest one above that is indented less, such as `impl Limiter {`.
+fn parents(lines: &[Line]) -> Vec<Option<&Line>> {
+    let (mut parents, mut open) = (Vec::new(), Vec::<&Line>::new());
+    for line in lines {
+        let outer = open.partition_point(|header| header.indent < line.indent);
+        parents.push(open[..outer].last().copied());
+        if !["{", "where"].contains(&line.text.as_str()) {
+            open.truncate(outer);
+            open.push(line);
+        }
+    }
+    parents
 }
 
 /// Each section with this heading, as it is written or as a link spells it.
@@ -187,7 +199,7 @@ fn sections(lines: &[Line], heading: &str) -> Vec<Range<usize>> {
         let next = headings.iter().find(|(at, other, _)| at > start && other <= level);
         *start..next.map_or(lines.len(), |(at, ..)| *at)
     };
-    headings.iter().filter(|(.., title)| *title == wanted).map(section).collect()
+    headings.iter().filter(|(.., title)| *title == wanted).take(MAX_FOUND).map(section).collect()
 }
 
 #[cfg(test)]

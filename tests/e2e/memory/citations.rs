@@ -307,3 +307,25 @@ fn citations_of_the_first_release_raise_no_alarm_for_the_upgrade() {
     home.write("core/rate.rs", RATE.replace("4096", "8192"));
     assert_eq!(states(), "changed changed changed");
 }
+
+#[test]
+fn a_minified_or_generated_file_gets_the_right_answer() {
+    let home = Home::new();
+    let minified = format!("function go(){{return 11}};{}", "x=f([1,2],y);".repeat(10_000));
+    for (path, content, symbol) in [
+        ("min.js", minified, "go"),
+        ("deep.js", format!("go=()=>11;x={}{}", "[".repeat(20_000), "]".repeat(20_000)), "go"),
+        ("flat.yml", format!("a:\n go: 11\n{}", " go: 2\n".repeat(50_000)), "a.go"),
+        ("unclosed.rb", format!("def go {{ 11\n{}", "def go {\n".repeat(10_000)), "go"),
+    ] {
+        home.write(path, &content);
+        let id = cite(&home, &format!("{path}#{symbol}"));
+        home.write(path, format!("\n{content}"));
+        assert_eq!(code(&home, &id), "current", "{path}");
+        home.write(path, content.replacen("11", "12", 1));
+        assert_eq!(code(&home, &id), "changed", "{path}");
+    }
+    home.write("huge.js", "go=()=>1;".repeat(200_000));
+    let saved = home.call("remember", json!({ "text": "Huge.", "files": ["huge.js#go"] }));
+    assert!(saved["warnings"][0].as_str().unwrap().contains("at most 1 MiB"), "{saved}");
+}

@@ -91,3 +91,15 @@ fn one_note_can_replace_several() {
     }
     assert_eq!(home.search("pool"), [text]);
 }
+
+#[test]
+fn an_exact_identifier_is_enough_to_recall_a_note() {
+    let home = Home::new();
+    let id = home.remember("Modbus is on UART1: TX GPIO17, RX GPIO16, 9600 8N1");
+    let recalls = |prompt: &str| {
+        let preview = home.call("preview_recall", json!({ "prompt": prompt }));
+        preview["context"].as_str().unwrap().contains(&id)
+    };
+    assert!(recalls("Add a temperature sensor on GPIO17"));
+    assert!(!recalls("Add a temperature sensor on GPIO18"));
+}

@@ -66,9 +66,13 @@ fn is_symbol(word: &str, is_marked: bool) -> bool {
             || (three[0].is_ascii_lowercase() && three[1].is_ascii_uppercase())
             || (three[0].is_ascii_lowercase() && three[1] == b'2' && three[2].is_ascii_lowercase())
     };
+    // As in `GPIO17`. Shorter ones, such as `UTF8`, are everyday words.
+    let is_numbered = bytes.len() >= 5
+        && bytes.iter().any(u8::is_ascii_digit)
+        && !bytes.iter().any(u8::is_ascii_lowercase);
     bytes.len() >= 3
         && bytes[0].is_ascii_alphabetic()
-        && (is_marked || bytes.windows(3).any(is_joint))
+        && (is_marked || is_numbered || bytes.windows(3).any(is_joint))
 }
 
 #[cfg(test)]

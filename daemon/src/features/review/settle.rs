@@ -20,6 +20,7 @@ use crate::{
     gate::{self, Changes},
     project_files,
     records::{self, actions, approval, beliefs::StoredBelief, dismissal},
+    sessions::echoes,
     view::{self, Presenter},
 };
 
@@ -81,10 +82,11 @@ pub(super) fn replace(call: &Call, pair: ReplaceMemory) -> Result<Reviewed> {
     approval::check_may_decide(call)?;
     // The entry of a project's file is simply taken out of it, once its successor is known to hold.
     call.write(|changes| in_force(changes, &pair.successor_id))?;
-    let is_entry = project_files::edit_entry(call, &pair.id, None)?.is_some();
+    let entry = project_files::edit_entry(call, &pair.id, None)?;
     let successor = call.write(|changes| {
         let mut new = in_force(changes, &pair.successor_id)?;
-        if is_entry {
+        if let Some(entry) = &entry {
+            echoes::mark(changes, entry)?;
             return Ok(new);
         }
         let old = in_force(changes, &pair.id)?;

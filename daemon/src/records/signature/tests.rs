@@ -89,6 +89,10 @@ fn a_different_error_in_the_same_words_is_not() {
         ("OperationalError: no such table: orders", "OperationalError: no such table: users"),
         ("Login fails with a timeout in staging", "the upload fails with a timeout in production"),
         ("Docker build failed with exit code 1 on arm", "error: Command failed with exit code 1."),
+        (
+            "ValueError: could not convert string to float: ''",
+            "ValueError: could not convert string to float: '1,5'",
+        ),
         ("build failed", "the build failed"),
     ] {
         assert!(!is_same(logged, seen), "{logged}");

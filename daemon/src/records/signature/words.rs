@@ -125,7 +125,11 @@ impl Row {
         if !is_quoted {
             self.gap = self.gap.max(gap_of(before));
         }
-        if is_path(bare) {
+        if matches!(token.trim_end_matches(['.', ',']), "''" | "\"\"") {
+            // An empty value is a value too.
+            self.push("''", Role::Subject, true);
+            return;
+        } else if is_path(bare) {
             self.path(bare, is_quoted, before.contains('('));
         } else if is_id(bare) {
             self.push("", Role::Varies, false);
