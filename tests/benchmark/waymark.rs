@@ -105,7 +105,7 @@ impl Waymark {
     pub fn settle(&self) -> Result<()> {
         Event::START.send_in_new_session(self.hook())?;
         let is_busy = |status: DaemonStatus| {
-            [status.pending_embeddings, status.pending_history].iter().any(|count| *count > Some(0))
+            [status.pending_embeddings, status.pending_work].iter().any(|count| *count > Some(0))
         };
         while is_busy(self.start()?) {
             thread::sleep(Duration::from_millis(100));

@@ -6,15 +6,14 @@ use waymark_protocol::{
     ops::{
         conclusions::DeclareConclusion,
         memory::{
-            Advice, Advised, DeleteMemory, Neighbour, Relation, Remember, RestoreMemory, Saved,
-            ShowMemory,
+            Advised, DeleteMemory, Neighbour, Relation, Remember, RestoreMemory, Saved, ShowMemory,
         },
         review::{ConfirmMemory, ReplaceMemory},
     },
     tags, text,
 };
 
-use super::{ScopeFlags, review::terminal};
+use super::{ScopeFlags, advice::describe_advice, review::terminal};
 use crate::{context::Context, output};
 
 #[derive(Debug, clap::Subcommand)]
@@ -169,20 +168,6 @@ fn describe_saved(
     }
     lines.extend(describe_advice(advice));
     lines.join("\n")
-}
-
-pub(crate) fn describe_advice(advice: &Advice) -> Vec<String> {
-    let mut lines = advice.warnings.clone();
-    for neighbour in &advice.neighbours {
-        let (preview, id) = (text::shorten(&neighbour.preview, 100), &neighbour.id);
-        let relation = match neighbour.relation {
-            Relation::Similar => "It is close to",
-            Relation::Variant => "It may correct",
-            Relation::Contradiction => "It contradicts",
-        };
-        lines.push(format!("{relation} \"{preview}\". To replace that, run: waymark forget {id}"));
-    }
-    lines.iter().map(|line| output::plain(line)).collect()
 }
 
 fn describe(record: &RecordView) -> String {

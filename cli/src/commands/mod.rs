@@ -1,5 +1,6 @@
 //! The commands, a module for each group.
 
+mod advice;
 mod answers;
 mod call;
 mod daemon;

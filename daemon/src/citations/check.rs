@@ -17,10 +17,18 @@ use super::{
     shapes,
     source::MAX_FILE_BYTES,
 };
-use crate::{background::Background, call::Call};
+use crate::{
+    background::{Answer, Background},
+    call::Call,
+};
 
 /// What is read for one record at most, so that no record can slow a prompt.
 const BYTES_A_RECORD: usize = 4 * MAX_FILE_BYTES as usize;
+
+/// A larger file is compared in the background.
+const BYTES_COMPARED_AT_ONCE: usize = 128 << 10;
+
+impl Answer for Comparison {}
 
 /// Checks records for one request.
 pub(crate) struct Checker<'a> {
@@ -50,6 +58,7 @@ pub(crate) fn defines(call: &Call, path: &str, name: &str) -> bool {
     let source = reader.source(&file).filter(|source| source.text.contains(symbol.name));
     source.is_some_and(|source| match reader.syntax(path, &source) {
         Some(syntax) => syntax.answering_to(symbol).any(|definition| !definition.is_local()),
+        None if source.text.len() > BYTES_COMPARED_AT_ONCE => false,
         None => !shapes::definitions(&source, path, name).is_empty(),
     })
 }
@@ -162,7 +171,18 @@ impl<'a> Checker<'a> {
         }
         let is_parsed = seen.passages.iter().any(|passage| passage.parsed);
         let syntax = if is_parsed { self.reader.syntax(path, &source) } else { None };
-        File { path, source: &source, syntax: syntax.as_deref() }.compare(citation, &seen.passages)
+        if source.text.len() <= BYTES_COMPARED_AT_ONCE || (is_parsed && syntax.is_none()) {
+            let file = File { path, source: &source, syntax: syntax.as_deref() };
+            return file.compare(citation, &seen.passages);
+        }
+        let key = (source.digest.clone(), path, format!("{citation:?}"));
+        let (path, citation, passages) = (path.to_owned(), citation.clone(), seen.passages.clone());
+        let compare = move |_| {
+            File { path: &path, source: &source, syntax: syntax.as_deref() }
+                .compare(&citation, &passages)
+        };
+        let compared = self.reader.background.answer(key, None, compare);
+        compared.map_or((CodeState::Unknown, None), |compared| *compared)
     }
 
     /// Whether the file still has the definition that was cited, or that cited lines lay in.

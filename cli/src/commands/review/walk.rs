@@ -16,7 +16,7 @@ use waymark_protocol::{
 };
 
 use super::{card, terminal};
-use crate::{commands::memory::describe_advice, context::Context, output};
+use crate::{commands::advice::describe_advice, context::Context, output};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Choice {
