@@ -6,15 +6,14 @@ use waymark_protocol::{
     ops::{
         conclusions::DeclareConclusion,
         memory::{
-            Advice, Advised, DeleteMemory, Neighbour, Relation, Remember, RestoreMemory, Saved,
-            ShowMemory,
+            Advised, DeleteMemory, Neighbour, Relation, Remember, RestoreMemory, Saved, ShowMemory,
         },
         review::{ConfirmMemory, ReplaceMemory},
     },
     tags, text,
 };
 
-use super::{ScopeFlags, review::terminal};
+use super::{ScopeFlags, advice::describe_advice, review::terminal};
 use crate::{context::Context, output};
 
 #[derive(Debug, clap::Subcommand)]
@@ -130,7 +129,12 @@ fn offer_to_replace(context: &Context, mut saved: Advised<Saved>) -> Result<()> 
         if ["y", "yes"].contains(&answer.to_lowercase().as_str()) {
             let successor_id = saved.result.record.id.to_string();
             context.call(&ReplaceMemory { id: id.to_string(), successor_id })?;
-            output::text(&output::plain(&format!("Replaced. To undo it: waymark restore {id}")))?;
+            // An entry of a project's file leaves no record behind.
+            let done = match context.call(&ShowMemory { id: id.to_string() }) {
+                Ok(_) => format!("Replaced. To undo it: waymark restore {id}"),
+                Err(_) => "Replaced, and taken out of the project's file.".into(),
+            };
+            output::text(&output::plain(&done))?;
         }
     }
     Ok(())
@@ -164,20 +168,6 @@ fn describe_saved(
     }
     lines.extend(describe_advice(advice));
     lines.join("\n")
-}
-
-pub(crate) fn describe_advice(advice: &Advice) -> Vec<String> {
-    let mut lines = advice.warnings.clone();
-    for neighbour in &advice.neighbours {
-        let (preview, id) = (text::shorten(&neighbour.preview, 100), &neighbour.id);
-        let relation = match neighbour.relation {
-            Relation::Similar => "It is close to",
-            Relation::Variant => "It may correct",
-            Relation::Contradiction => "It contradicts",
-        };
-        lines.push(format!("{relation} \"{preview}\". To replace that, run: waymark forget {id}"));
-    }
-    lines.iter().map(|line| output::plain(line)).collect()
 }
 
 fn describe(record: &RecordView) -> String {

@@ -9,7 +9,6 @@ use waymark_protocol::{
 };
 
 use super::{
-    background::Background,
     compare::{Comparison, File},
     moves::{self, Whereabouts},
     reader::Reader,
@@ -18,10 +17,18 @@ use super::{
     shapes,
     source::MAX_FILE_BYTES,
 };
-use crate::call::Call;
+use crate::{
+    background::{Answer, Background},
+    call::Call,
+};
 
 /// What is read for one record at most, so that no record can slow a prompt.
 const BYTES_A_RECORD: usize = 4 * MAX_FILE_BYTES as usize;
+
+/// A larger file is compared in the background.
+const BYTES_COMPARED_AT_ONCE: usize = 128 << 10;
+
+impl Answer for Comparison {}
 
 /// Checks records for one request.
 pub(crate) struct Checker<'a> {
@@ -51,6 +58,7 @@ pub(crate) fn defines(call: &Call, path: &str, name: &str) -> bool {
     let source = reader.source(&file).filter(|source| source.text.contains(symbol.name));
     source.is_some_and(|source| match reader.syntax(path, &source) {
         Some(syntax) => syntax.answering_to(symbol).any(|definition| !definition.is_local()),
+        None if source.text.len() > BYTES_COMPARED_AT_ONCE => false,
         None => !shapes::definitions(&source, path, name).is_empty(),
     })
 }
@@ -59,7 +67,7 @@ pub(crate) fn defines(call: &Call, path: &str, name: &str) -> bool {
 pub(crate) fn is_gone(call: &Call, path: &str) -> bool {
     Root::of_caller(call).is_some_and(|site| {
         matches!(site.locate(path), Located::Gone)
-            && matches!(moves::of_file(&Background::new(call), &site, path), Whereabouts::Nowhere)
+            && matches!(moves::of_file(Background::of(call), &site, path), Whereabouts::Nowhere)
     })
 }
 
@@ -122,7 +130,7 @@ impl<'a> Checker<'a> {
         let mut found = self.at(site, citation, seen, &citation.path);
         if found.state == CodeState::Missing && matches!(site.locate(&citation.path), Located::Gone)
         {
-            match moves::of_file(&self.reader.background, site, &citation.path) {
+            match moves::of_file(self.reader.background, site, &citation.path) {
                 Whereabouts::At(path) => found = self.at(site, citation, seen, &path),
                 Whereabouts::NotYetKnown => return Finding::new(CodeState::Unknown, citation),
                 Whereabouts::Nowhere => {}
@@ -132,7 +140,7 @@ impl<'a> Checker<'a> {
             return found;
         }
         let left = Citation { path: found.place.path.clone(), ..citation.clone() };
-        match moves::of_definition(&self.reader.background, site, &left) {
+        match moves::of_definition(self.reader.background, site, &left) {
             Whereabouts::At(path) => match self.at(site, citation, seen, &path) {
                 moved if moved.state < found.state => moved,
                 _ => found,
@@ -163,7 +171,18 @@ impl<'a> Checker<'a> {
         }
         let is_parsed = seen.passages.iter().any(|passage| passage.parsed);
         let syntax = if is_parsed { self.reader.syntax(path, &source) } else { None };
-        File { path, source: &source, syntax: syntax.as_deref() }.compare(citation, &seen.passages)
+        if source.text.len() <= BYTES_COMPARED_AT_ONCE || (is_parsed && syntax.is_none()) {
+            let file = File { path, source: &source, syntax: syntax.as_deref() };
+            return file.compare(citation, &seen.passages);
+        }
+        let key = (source.digest.clone(), path, format!("{citation:?}"));
+        let (path, citation, passages) = (path.to_owned(), citation.clone(), seen.passages.clone());
+        let compare = move |_| {
+            File { path: &path, source: &source, syntax: syntax.as_deref() }
+                .compare(&citation, &passages)
+        };
+        let compared = self.reader.background.answer(key, None, compare);
+        compared.map_or((CodeState::Unknown, None), |compared| *compared)
     }
 
     /// Whether the file still has the definition that was cited, or that cited lines lay in.

@@ -20,6 +20,7 @@ use crate::{
     gate::{self, Changes},
     project_files,
     records::{self, actions, approval, beliefs::StoredBelief, dismissal},
+    sessions::echoes,
     view::{self, Presenter},
 };
 
@@ -79,11 +80,13 @@ pub(super) fn replace(call: &Call, pair: ReplaceMemory) -> Result<Reviewed> {
         checked_target(changes, &ConfirmMemory { id: id.into(), ..ConfirmMemory::default() })
     };
     approval::check_may_decide(call)?;
-    // The entry of a project's file is simply taken out of it.
-    let is_entry = project_files::edit_entry(call, &pair.id, None)?.is_some();
+    // The entry of a project's file is simply taken out of it, once its successor is known to hold.
+    call.write(|changes| in_force(changes, &pair.successor_id))?;
+    let entry = project_files::edit_entry(call, &pair.id, None)?;
     let successor = call.write(|changes| {
         let mut new = in_force(changes, &pair.successor_id)?;
-        if is_entry {
+        if let Some(entry) = &entry {
+            echoes::mark(changes, entry)?;
             return Ok(new);
         }
         let old = in_force(changes, &pair.id)?;
