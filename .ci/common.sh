@@ -62,6 +62,13 @@ from_conda_forge() {
   PATH=$prefix/bin:$PATH
 }
 
+# Puts cargo-about, which gathers the licences for a package, on PATH.
+need_cargo_about() {
+  PATH=$PATH:$CI_CACHE/cargo-about/bin
+  command -v cargo-about >/dev/null ||
+    cargo install --locked --features cli --root "$CI_CACHE/cargo-about" cargo-about@0.9.3
+}
+
 # e2e [CARGO_FLAG...] -- [--TEST_FLAG...] NAME... runs the end-to-end tests whose names have one of the
 # NAMEs in them. Cargo passes when a name matches no test, and this fails.
 e2e() {

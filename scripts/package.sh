@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds a release archive, and a .deb where dpkg-deb is present, into target/dist.
-# PROGRAMS names a folder of programs that are built already.
+# Builds a release archive, and a .deb where dpkg-deb is present, into target/dist, each with its
+# checksum. It needs cargo-about. PROGRAMS names a folder of programs that are built already.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 umask 022
@@ -11,24 +11,36 @@ if [ -z "${PROGRAMS:-}" ]; then
   PROGRAMS=$target/release
 fi
 version=$("$PROGRAMS/waymark" --version | cut -d' ' -f2)
-name=waymark-$version-$(rustc --print host-tuple)
+host=$(rustc --print host-tuple)
+name=waymark-$version-$host
 dist=$target/dist
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$dist"
 
+publish() {
+  local sum=(sha256sum)
+  command -v sha256sum >/dev/null || sum=(shasum -a 256)
+  (cd "$dist" && "${sum[@]}" "$1" >"$1.sha256")
+  echo "$dist/$1"
+}
+
 # Laid out like /usr, so that it unpacks over /usr/local or ~/.local.
 tree=$work/$name
 share=$tree/share
 mkdir -p "$tree/bin" "$share"/{doc/waymark,man/man1,bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
-cp "$PROGRAMS"/{waymark,waymarkd,waymark-shim} "$tree/bin"
-cp -R README.md LICENSE client-shim/redact/src/vendors/LICENSE-gitleaks docs systemd launchd "$share/doc/waymark"
+ending=
+[[ $host != *windows* ]] || ending=.exe
+cp "$PROGRAMS"/{waymark,waymarkd,waymark-shim}"$ending" "$tree/bin"
+cp -R README.md CHANGELOG.md LICENSE docs systemd launchd "$share/doc/waymark"
+scripts/notices/write.sh "$host" >"$share/doc/waymark/THIRD-PARTY-NOTICES"
 "$tree/bin/waymark" completions bash >"$share/bash-completion/completions/waymark"
 "$tree/bin/waymark" completions zsh >"$share/zsh/site-functions/_waymark"
 "$tree/bin/waymark" completions fish >"$share/fish/vendor_completions.d/waymark.fish"
 "$tree/bin/waymark" man "$share/man/man1"
-tar -C "$work" -czf "$dist/$name.tar.gz" "$name"
-echo "$dist/$name.tar.gz"
+# The variable keeps macOS from adding files of its own.
+COPYFILE_DISABLE=1 tar -C "$work" -czf - "$name" >"$dist/$name.tar.gz"
+publish "$name.tar.gz"
 
 command -v dpkg-deb >/dev/null || exit 0
 root=$work/deb
@@ -59,4 +71,4 @@ Description: one local memory for all of your coding agents
  and hooks. Run "waymark install" as yourself to set your agents up.
 CONTROL
 dpkg-deb --root-owner-group --build "$root" "$dist/waymark_${version}_$architecture.deb" >/dev/null
-echo "$dist/waymark_${version}_$architecture.deb"
+publish "waymark_${version}_$architecture.deb"

@@ -5,4 +5,4 @@ cd "$(dirname "$0")/../.."
 . .ci/common.sh
 
 need systemd-analyze:systemd python3:python3
-tests/service.sh
+tests/service/units.sh

@@ -53,6 +53,7 @@ impl Call {
             ..Viewer::unbound(daemon.clock.now())
         };
         let checkout = caller.folder.as_deref().and_then(Checkout::find);
+        checkout.iter().for_each(|checkout| crate::denied::note(daemon, checkout));
         let project = daemon.store.read(&viewer, |snapshot| {
             checkout
                 .as_ref()

@@ -9,6 +9,7 @@ mod clock;
 mod config;
 mod context;
 mod daemon;
+mod denied;
 mod doc_cache;
 mod exclusion;
 mod features;

@@ -118,6 +118,7 @@ async fn status(State(daemon): State<Arc<Daemon>>) -> Result<Json<DaemonStatus>,
         let paths = daemon.store.paths();
         Ok(DaemonStatus {
             running: true,
+            starting: false,
             pid: Some(std::process::id()),
             version: Some(daemon.version.clone()),
             endpoint: paths.endpoint().display().to_string(),

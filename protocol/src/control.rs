@@ -22,6 +22,8 @@ pub const REQUEST_ID_HEADER: &str = "idempotency-key";
 #[serde(rename_all = "camelCase", default)]
 pub struct DaemonStatus {
     pub running: bool,
+    /// Whether a daemon is still reading the store, and will answer when it has.
+    pub starting: bool,
     pub pid: Option<u32>,
     pub version: Option<String>,
     pub endpoint: String,

@@ -20,6 +20,7 @@ mod operation;
 pub mod ops;
 pub mod paths;
 pub mod record;
+pub mod remote;
 pub mod settings;
 pub mod tags;
 pub mod text;

@@ -6,6 +6,8 @@ use crate::{StorePaths, ids::sha256_hex};
 
 /// The model's repository on Hugging Face.
 pub const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2";
+/// The commit that the checksums were taken from. A branch could move away from them.
+pub const REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
 
 pub const WEIGHTS: ModelFile = ModelFile {
     name: "model_quantized.onnx",

@@ -66,6 +66,11 @@ impl StorePaths {
         self.dir.join("daemon.pid")
     }
 
+    /// Is there while the daemon reads the store. It counts only as long as the daemon's lock is held.
+    pub fn daemon_starting(&self) -> PathBuf {
+        self.dir.join("daemon.starting")
+    }
+
     /// Held by the one client that is starting the daemon.
     pub fn start_lock(&self) -> PathBuf {
         self.dir.join("start.lock")
@@ -162,8 +167,12 @@ pub fn real_path(path: &Path) -> Result<PathBuf> {
 /// Another of the three programs, which are installed side by side.
 pub fn sibling_program(name: &str) -> Result<PathBuf> {
     let this = env::current_exe().cannot("locate", Path::new("this program"))?;
-    let this = dunce::canonicalize(&this).unwrap_or(this);
-    Ok(this.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX)))
+    let file = format!("{name}{}", env::consts::EXE_SUFFIX);
+    let beside = dunce::canonicalize(&this).unwrap_or(this).with_file_name(&file);
+    // A package manager's upgrade removes the folder of a running program, and keeps the link to it.
+    let linked = env::args_os().next().map(|link| Path::new(&link).with_file_name(&file));
+    let linked = linked.filter(|link| !beside.exists() && link.is_absolute() && link.exists());
+    Ok(linked.unwrap_or(beside))
 }
 
 /// Makes a folder and its parents, closed to other users.

@@ -20,6 +20,7 @@ const DAEMON: &[&str] = &[
     "config",
     "screening",
     "daemon",
+    "denied",
     "call",
     "doc_cache",
     "gate",

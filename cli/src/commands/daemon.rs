@@ -81,6 +81,9 @@ fn logs(context: &Context, count: usize) -> Logs {
 }
 
 fn describe(status: &DaemonStatus) -> String {
+    if status.starting {
+        return format!("The daemon is starting, and still reads {}.", status.store);
+    }
     let Some((pid, version)) = status.pid.zip(status.version.as_ref()) else {
         return format!(
             "The daemon for {} is not running. It starts when it is needed.",

@@ -11,7 +11,7 @@ use waymark_protocol::{
     ops::admin::{Diagnosis, DoctorMemory},
     text::counted,
 };
-use waymark_shim::{Manager, Service};
+use waymark_shim::Manager;
 
 use super::{
     harness,
@@ -31,6 +31,8 @@ struct Status {
     store: PathBuf,
     daemon: DaemonStatus,
     service: Option<Manager>,
+    /// False if a client started the daemon.
+    started_by_service: bool,
     model: Model,
     /// Captured events that wait for the daemon.
     spooled: usize,
@@ -63,15 +65,13 @@ pub(super) fn run(context: &Context) -> Result<()> {
     let store = context.paths();
     let mut problems = Vec::new();
     let (daemon, waiting) = examine_daemon(context, &mut problems);
-    let service = Service::installed(store);
-    if let Some(service) = &service
-        && service::is_outdated(context, service.clone())?
-    {
-        problems.push(Problem::new(
-            "The service is set up for another copy of Waymark.",
-            "run `waymark service install`",
-        ));
-    }
+    let service = service::examine(context, daemon.pid)?;
+    problems.extend(service.fault.map(|fault| {
+        Problem::new(
+            fault,
+            "run `waymark service install`, or `waymark service uninstall` to do without it",
+        )
+    }));
 
     let (launch, present) = (Launch::new(store, &stored_tools(context))?, harness::present()?);
     let captures = waymark_capture::health::read(store);
@@ -100,7 +100,8 @@ pub(super) fn run(context: &Context) -> Result<()> {
         healthy: problems.is_empty(),
         store: store.dir().into(),
         daemon,
-        service: service.map(|service| service.manager),
+        service: service.manager,
+        started_by_service: service.runs_daemon,
         model: if model::is_installed(store) { Model::Installed } else { Model::Missing },
         spooled: captures.spooled,
         waiting,
@@ -137,7 +138,11 @@ fn examine_daemon(context: &Context, problems: &mut Vec<Problem>) -> (DaemonStat
 }
 
 fn describe(status: &Status) -> String {
-    let starter = status.service.map_or("its clients", service::manager_name);
+    let starter = match status.service.map(service::manager_name) {
+        Some(manager) if status.started_by_service => manager.into(),
+        Some(manager) => format!("a client in place of {manager}"),
+        None => "its clients".into(),
+    };
     let daemon = match status.daemon.pid.zip(status.daemon.version.as_ref()) {
         Some((pid, version)) => {
             format!("running, version {version}, process {pid}, started by {starter}")

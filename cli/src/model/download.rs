@@ -3,9 +3,10 @@
 use std::{env, io::Read, time::Duration};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use ureq::http::Uri;
 use waymark_protocol::{
     Error, Result,
-    model::{ModelFile, REPOSITORY},
+    model::{ModelFile, REPOSITORY, REVISION},
 };
 
 /// Short, because `waymark install` waits for this when the machine is offline.
@@ -17,15 +18,20 @@ pub(super) fn download(file: &ModelFile) -> Result<Vec<u8>> {
     let endpoint = env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.trim().is_empty());
     let endpoint =
         endpoint.as_deref().unwrap_or("https://huggingface.co").trim().trim_end_matches('/');
-    let url = format!("{endpoint}/{REPOSITORY}/resolve/main/{}", file.path_in_repository);
+    let address = format!("{endpoint}/{REPOSITORY}/resolve/{REVISION}/{}", file.path_in_repository);
+    let address: Uri = address.parse().map_err(|_| {
+        Error::invalid("HF_ENDPOINT is not an address").hint("write it like https://huggingface.co")
+    })?;
+    let agent = agent(&address)?;
+    let route = crate::http::route(&agent, &address);
     let failed = |cause: &dyn std::fmt::Display| {
-        Error::external(format!("cannot download {} of the model: {cause}", file.name)).hint(
+        Error::external(format!("cannot download {} of the model{route}: {cause}", file.name)).hint(
             "run `waymark model install` again later, or give it the files with `--from DIR`; \
              until then searches go by keywords",
         )
     };
 
-    let response = agent().get(&url).call().map_err(|cause| failed(&cause))?;
+    let response = agent.get(&address).call().map_err(|cause| failed(&cause))?;
     // It draws nothing unless standard error is a terminal.
     let bar = ProgressBar::new(file.bytes)
         .with_message(file.name)
@@ -41,12 +47,12 @@ pub(super) fn download(file: &ModelFile) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn agent() -> ureq::Agent {
-    crate::http::config()
+fn agent(address: &Uri) -> Result<ureq::Agent> {
+    Ok(crate::http::config(address)?
         .timeout_resolve(Some(CONNECT_TIMEOUT))
         .timeout_connect(Some(CONNECT_TIMEOUT))
         .timeout_recv_response(Some(RESPONSE_TIMEOUT))
         .timeout_recv_body(Some(BODY_TIMEOUT))
         .build()
-        .into()
+        .into())
 }

@@ -11,7 +11,7 @@ use std::{
 use serde::Serialize;
 use waymark_protocol::{
     Error, IoContext, Result, StorePaths,
-    model::{self, FILES, ModelFile, REPOSITORY},
+    model::{self, FILES, ModelFile, REPOSITORY, REVISION},
     paths,
 };
 
@@ -90,7 +90,10 @@ fn remove(store: &StorePaths) -> Result<ModelState> {
 
 /// Reads a file from a folder that holds it directly, or that is a copy of the model's repository.
 fn copy(folder: &Path, file: &ModelFile) -> Result<Vec<u8>> {
-    let hint = format!("get {} from https://huggingface.co/{REPOSITORY}", file.path_in_repository);
+    let hint = format!(
+        "get {} from https://huggingface.co/{REPOSITORY}/tree/{REVISION}",
+        file.path_in_repository
+    );
     let places = [file.name, file.path_in_repository].map(|name| folder.join(name));
     let Some(path) = places.iter().find(|path| path.is_file()) else {
         return Err(Error::not_found(format!("there is no {} in {}", file.name, folder.display()))

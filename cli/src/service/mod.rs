@@ -1,14 +1,16 @@
 //! Putting the daemon under systemd or launchd, and taking it out again.
 
+mod manager;
 mod units;
 
-use std::path::PathBuf;
+use std::{fs::File, path::PathBuf};
 
 use serde::Serialize;
 use waymark_protocol::{Error, Result, paths};
 use waymark_shim::{Manager, Service};
 
-use self::units::Units;
+pub(crate) use self::manager::name as manager_name;
+use self::{manager::State, units::Units};
 use crate::{context::Context, files};
 
 #[derive(Debug, clap::Subcommand)]
@@ -34,10 +36,7 @@ impl Command {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         match self {
             Self::Install { dry_run } => {
-                let outcome = install(context, dry_run)?.ok_or_else(|| {
-                    Error::unavailable("neither systemd nor launchd runs for this user")
-                        .hint("nothing needs doing: clients start the daemon when they need it")
-                })?;
+                let outcome = install_as(context, manager::find(context)??, dry_run)?;
                 let verb = if dry_run { "Would install" } else { "Installed" };
                 context.print(&outcome, |outcome| {
                     outcome.describe(if outcome.changed { verb } else { "Already has" })
@@ -65,35 +64,19 @@ impl Outcome {
     }
 }
 
-pub(crate) fn manager_name(manager: Manager) -> &'static str {
-    if manager == Manager::Systemd { "systemd" } else { "launchd" }
-}
-
-/// `None` where there is no manager. If the daemon does not answer under it, nothing is left behind.
+/// The step of `waymark install`. `None` where there is to be no service.
 pub(crate) fn install(context: &Context, dry_run: bool) -> Result<Option<Outcome>> {
-    let Some(units) = Units::for_running_manager(context)? else { return Ok(None) };
-    let changed = !units.are_installed(context.paths())?;
-    if changed && !dry_run {
-        let answered =
-            hand_over(context, &units).and_then(|()| context.wait(context.client.start()));
-        if let Err(error) = answered {
-            remove(context, &units.service)?;
-            return Err(
-                error.hint("the service was removed again; clients start the daemon themselves")
-            );
-        }
-    }
-    Ok(Some(Outcome::of(units.service, changed)))
+    // macOS keeps an agent out of Documents, Desktop and Downloads, so one is added only on request.
+    let is_wanted = |service: &Service| service.manager == Manager::Systemd || has_files(service);
+    let service = manager::find(context)?.ok().filter(is_wanted);
+    service.map(|service| install_as(context, service, dry_run)).transpose()
 }
 
 /// `None` if no service is installed for this store.
 pub(crate) fn uninstall(context: &Context, dry_run: bool) -> Result<Option<Outcome>> {
     let installed = match Service::installed(context.paths()) {
         Some(service) => Some(service),
-        // The record goes when a store is deleted, but the units stay.
-        None => Units::for_running_manager(context)?
-            .map(|units| units.service)
-            .filter(|service| service.files.iter().any(|file| file.exists())),
+        None => left_behind(context)?,
     };
     let Some(service) = installed else { return Ok(None) };
     if !dry_run {
@@ -102,54 +85,139 @@ pub(crate) fn uninstall(context: &Context, dry_run: bool) -> Result<Option<Outco
     Ok(Some(Outcome::of(service, true)))
 }
 
-/// Whether the installed service runs another program, or in another way, than this release's would.
-pub(crate) fn is_outdated(context: &Context, service: Service) -> Result<bool> {
-    Ok(!Units::new(context, service)?.are_installed(context.paths())?)
+/// What `waymark status` says of the service.
+#[derive(Debug, Default)]
+pub(crate) struct Health {
+    pub(crate) manager: Option<Manager>,
+    pub(crate) runs_daemon: bool,
+    /// A sentence. `waymark service install` mends it.
+    pub(crate) fault: Option<&'static str>,
 }
 
-fn hand_over(context: &Context, Units { service, texts }: &Units) -> Result<()> {
-    let store = context.paths();
-    store.create()?;
-    // With this lock held, no client starts a daemon between the end of the old one and the manager's.
-    let _lock = loop {
-        match paths::try_lock(&store.start_lock())? {
+pub(crate) fn examine(context: &Context, daemon_pid: Option<u32>) -> Result<Health> {
+    let Some(service) = Service::installed(context.paths()) else {
+        let fault =
+            left_behind(context)?.map(|_| "The service is left from a store that was deleted.");
+        return Ok(Health { fault, ..Health::default() });
+    };
+    let (manager, state) = (Some(service.manager), manager::state(context, &service));
+    let runs_daemon = daemon_pid.is_some() && state == State::On { pid: daemon_pid };
+    let fault = match state {
+        // That is usual under cron, in a container and over SSH, and it costs nothing.
+        State::Away => None,
+        _ if !Units::new(context, service)?.are_installed(context.paths())? => {
+            Some("The service is set up for another copy of Waymark.")
+        }
+        State::Off => Some("The service is turned off."),
+        State::On { .. } if daemon_pid.is_some() && !runs_daemon => {
+            Some("The service did not start the daemon, so a client did.")
+        }
+        State::On { .. } => None,
+    };
+    Ok(Health { manager, runs_daemon, fault })
+}
+
+/// The record goes when a store is deleted, but the units stay.
+fn left_behind(context: &Context) -> Result<Option<Service>> {
+    Ok(manager::find(context)?.ok().filter(has_files))
+}
+
+fn has_files(service: &Service) -> bool {
+    service.files.iter().any(|file| file.exists())
+}
+
+/// If the manager does not get the daemon to run, nothing is left behind.
+fn install_as(context: &Context, service: Service, dry_run: bool) -> Result<Outcome> {
+    let units = Units::new(context, service)?;
+    let running = context.wait(context.client.status()).ok().and_then(|daemon| daemon.pid);
+    let is_in_charge = matches!(
+        manager::state(context, &units.service),
+        State::On { pid } if running.is_none() || pid == running
+    );
+    let changed = !is_in_charge || !units.are_installed(context.paths())?;
+    if changed && !dry_run {
+        let lock = stop_daemon(context)?;
+        let handed_over = hand_over(context, &units);
+        drop(lock);
+        let fault = match handed_over {
+            Ok(()) => {
+                // A daemon that a client cannot start either is no fault of the service.
+                let pid = context.wait(context.client.start())?.pid;
+                (manager::state(context, &units.service) != State::On { pid })
+                    .then(|| does_not_start(&units.service))
+            }
+            Err(error) => Some(error),
+        };
+        if let Some(error) = fault {
+            remove(context, &units.service)?;
+            return Err(
+                error.hint("the service was removed again; clients start the daemon themselves")
+            );
+        }
+    }
+    Ok(Outcome::of(units.service, changed))
+}
+
+fn does_not_start(service: &Service) -> Error {
+    Error::unavailable(match service.manager {
+        Manager::Systemd => format!(
+            "systemd does not start the daemon; `journalctl --user -u {}` says why",
+            service.name
+        ),
+        Manager::Launchd => "launchd does not start the daemon".into(),
+    })
+}
+
+/// While the lock that it gives is held, no client starts another.
+fn stop_daemon(context: &Context) -> Result<File> {
+    context.paths().create()?;
+    let lock = loop {
+        match paths::try_lock(&context.paths().start_lock())? {
             Some(lock) => break lock,
             None => std::thread::sleep(std::time::Duration::from_millis(20)),
         }
     };
     context.wait(context.client.stop())?;
+    Ok(lock)
+}
+
+fn hand_over(context: &Context, Units { service, texts }: &Units) -> Result<()> {
     for (file, text) in service.files.iter().zip(texts) {
         files::replace(file, text.as_bytes())?;
     }
     files::replace(
-        &Service::record(store),
+        &Service::record(context.paths()),
         &serde_json::to_vec_pretty(service).map_err(Error::internal)?,
     )?;
     context.wait(async {
-        if service.manager == Manager::Systemd {
-            service.control(&["daemon-reload"]).await?;
-            service.control(&["enable", &service.unit("socket")]).await?;
+        if service.manager == Manager::Launchd {
+            service.control(&["enable", &service.name]).await?;
             return service.start().await;
         }
-        // This fails unless an earlier agent is loaded, in which case the next step would.
-        let _ = service.control(&["bootout", &service.name]).await;
-        let domain = service.name.rsplit_once('/').map_or("", |(domain, _)| domain);
-        service.control(&["bootstrap", domain, &service.files[0].to_string_lossy()]).await
+        service.control(&["daemon-reload"]).await?;
+        service.control(&["enable", &service.unit("socket")]).await?;
+        service.start().await?;
+        // This waits for as long as the unit needs, where a client would soon start its own daemon.
+        service.control(&["start", &service.unit("service")]).await.map(drop)
     })
 }
 
 /// The manager's failures are passed over: one that has stopped working is the usual reason to be here.
 fn remove(context: &Context, service: &Service) -> Result<()> {
     let control = |args: &[&str]| drop(context.wait(service.control(args)));
-    let is_systemd = service.manager == Manager::Systemd;
+    let (is_systemd, socket) = (service.manager == Manager::Systemd, service.unit("socket"));
+    let mut files = service.files.clone();
     if is_systemd {
-        control(&["stop", &service.unit("socket"), &service.unit("service")]);
-        control(&["disable", &service.unit("socket")]);
+        control(&["stop", &socket, &service.unit("service")]);
+        control(&["disable", &socket]);
+        // That is the link which `disable` removes if the manager is there.
+        let folder = service.files.first().map(|file| file.with_file_name("sockets.target.wants"));
+        files.extend(folder.map(|folder| folder.join(&socket)));
     } else {
         control(&["bootout", &service.name]);
     }
     paths::remove_if_present(&Service::record(context.paths()))?;
-    service.files.iter().try_for_each(|file| paths::remove_if_present(file))?;
+    files.iter().try_for_each(|file| paths::remove_if_present(file))?;
     if is_systemd {
         control(&["daemon-reload"]);
     }

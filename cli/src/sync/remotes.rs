@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use waymark_protocol::{
     Error, IoContext, Result, StorePaths, ids, json,
     ops::sync::{Carried, Destination, SyncList},
-    paths, text,
+    paths, remote, text,
 };
 
 use crate::files;
@@ -56,7 +56,8 @@ impl Remote {
 
     /// Whether the two are likely to be one repository, spelled in two ways.
     pub(super) fn resembles(&self, other: &Self) -> bool {
-        self.place() == other.place()
+        let place = |of: &Self| remote::name(&of.url, Path::new(""), |_| None);
+        place(self) == place(other)
     }
 
     pub(super) fn listing_request(&self) -> SyncList {
@@ -66,19 +67,6 @@ impl Remote {
             carried: self.carried.clone(),
             destination: (!self.all_projects).then_some(destination),
         }
-    }
-
-    /// The host and the path, less the scheme, the user, a port and `.git`.
-    fn place(&self) -> String {
-        let url = self.url.to_lowercase();
-        let address = url.rsplit("://").next().and_then(|rest| rest.rsplit('@').next());
-        let parts = address.unwrap_or_default().split([':', '/', '\\']);
-        let mut parts: Vec<&str> =
-            parts.filter(|part| !part.is_empty() && *part != ".git").collect();
-        if url.contains("://") && parts.get(1).is_some_and(|port| port.parse::<u16>().is_ok()) {
-            parts.remove(1);
-        }
-        parts.join("/").trim_end_matches(".git").to_owned()
     }
 }
 

@@ -36,13 +36,27 @@ pub(crate) fn complete(context: &Context, settings: &Settings, prompt: &str) -> 
             process::interruptible(context, move || openai::complete(&settings, &prompt, limit))
         }
     };
-    match reply {
+    match reply.map(|reply| without_reasoning(&reply).to_owned()) {
         Ok(reply) if reply.trim().is_empty() => {
             Err(Error::external("the provider's answer was empty")
                 .hint("run it by hand to see why"))
         }
         Ok(reply) => Ok(reply.trim().to_owned()),
         Err(error) => Err(without_secrets(error, settings)),
+    }
+}
+
+/// Some models think aloud before they answer. Where the server's template opens that part, only its
+/// end is in the reply.
+fn without_reasoning(reply: &str) -> &str {
+    let is_open = reply.trim_start().starts_with("<think>");
+    match reply.split_once("</think>") {
+        Some((_, answer)) if is_open => answer,
+        Some((thought, answer)) if thought.ends_with('\n') && !thought.contains("<think>") => {
+            answer
+        }
+        None if is_open => "",
+        _ => reply,
     }
 }
 

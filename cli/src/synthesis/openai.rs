@@ -54,12 +54,14 @@ pub(super) fn complete(settings: &Settings, prompt: &str, limit: Limit) -> Resul
         settings.openai_base_url.as_deref().or(settings.openai_api_key.as_ref().map(|_| OPENAI));
     let address = address(base.ok_or_else(|| missing("openai_base_url"))?)?;
     let server = format!("the server at {}", address.host().unwrap_or_default());
+    let agent = agent(&address, limit)?;
+    let route = crate::http::route(&agent, &address);
     let unreachable = |cause: ureq::Error| match cause {
         ureq::Error::Timeout(_) => limit.exceeded_by(&server),
-        cause => Error::external(format!("cannot reach {server}: {cause}"))
+        cause => Error::external(format!("cannot reach {server}{route}: {cause}"))
             .hint("check the `openai_base_url` setting and the network"),
     };
-    let mut request = agent(&address, limit).post(&address).content_type("application/json");
+    let mut request = agent.post(&address).content_type("application/json");
     if let Some(key) = &settings.openai_api_key {
         request = request.header("Authorization", format!("Bearer {key}"));
     }
@@ -99,14 +101,12 @@ fn address(base: &str) -> Result<Uri> {
     )
 }
 
-fn agent(address: &Uri, limit: Limit) -> ureq::Agent {
-    let is_local = matches!(address.host(), Some("localhost" | "127.0.0.1" | "[::1]"));
-    crate::http::config()
-        .proxy(if is_local { None } else { ureq::Proxy::try_from_env() })
+fn agent(address: &Uri, limit: Limit) -> Result<ureq::Agent> {
+    Ok(crate::http::config(address)?
         .timeout_global(Some(limit.time))
         .http_status_as_error(false)
         // Memory goes to the address that the person gave, and to no other.
         .max_redirects(0)
         .build()
-        .into()
+        .into())
 }

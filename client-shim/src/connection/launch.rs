@@ -1,9 +1,6 @@
 //! Starts the daemon, and learns why if that fails.
 
-use std::{
-    process::Stdio,
-    time::{Duration, Instant},
-};
+use std::{process::Stdio, time::Duration};
 
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
@@ -11,24 +8,42 @@ use tokio::{
 };
 use waymark_protocol::{Error, IoContext, Result, StorePaths, control::StartReport, json, paths};
 
-use super::{PAUSE, service::Service, transport::Transport};
+use super::{MANAGER_TIMEOUT, PAUSE, service::Service, transport::Transport};
 
 /// How long to leave a daemon that holds the store but is not listening yet, or no longer.
 const BUSY_PAUSE: Duration = Duration::from_millis(50);
 
-/// Returns when it is worth connecting again.
-pub(super) async fn launch(store: &StorePaths, transport: &Transport) -> Result<()> {
+/// Who is to start the daemon. A manager gets one chance for each request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Starter {
+    Manager,
+    Client,
+}
+
+/// Returns when it is worth connecting again, with who is to try next if that fails.
+pub(super) async fn launch(
+    store: &StorePaths,
+    transport: &Transport,
+    starter: Starter,
+) -> Result<Starter> {
     store.create()?;
     // The store's lock decides which daemon runs. This lock only stops many clients from each starting one.
     let Some(_lock) = paths::try_lock(&store.start_lock())? else {
         tokio::time::sleep(PAUSE).await;
-        return Ok(());
+        return Ok(starter);
     };
-    if transport.is_listening().await {
-        return Ok(());
+    let is_held = paths::may_be_locked(&store.daemon_lock());
+    // The socket of a manager that has had its chance may listen with no daemon behind it.
+    if (is_held || starter == Starter::Manager) && transport.is_listening().await {
+        return Ok(starter);
     }
-    if let Some(service) = Service::installed(store) {
-        return ask_manager(&service, store, transport).await;
+    if starter == Starter::Manager
+        && !is_held
+        && let Some(service) = Service::installed(store)
+    {
+        // Why it failed is for `waymark status` to find out. This request needs a daemon.
+        let _ = tokio::time::timeout(MANAGER_TIMEOUT, ask(&service, store, transport)).await;
+        return Ok(Starter::Client);
     }
     match spawn(store).await? {
         StartReport::Ready => {}
@@ -38,20 +53,14 @@ pub(super) async fn launch(store: &StorePaths, transport: &Transport) -> Result<
             return Err(Error { hint: cause.hint, ..Error::unavailable(message) });
         }
     }
-    Ok(())
+    Ok(starter)
 }
 
-async fn ask_manager(service: &Service, store: &StorePaths, transport: &Transport) -> Result<()> {
-    /// How long a manager gets to bring up the socket or the daemon.
-    const MANAGER_TIMEOUT: Duration = Duration::from_secs(15);
+async fn ask(service: &Service, store: &StorePaths, transport: &Transport) -> Result<()> {
     service.start().await?;
-    let asked = Instant::now();
-    while !transport.is_listening().await {
-        // One that holds the store may still be reading a long log.
-        if asked.elapsed() > MANAGER_TIMEOUT && !paths::may_be_locked(&store.daemon_lock()) {
-            return Err(service.failure("the service does not start the daemon".into()));
-        }
-        tokio::time::sleep(BUSY_PAUSE).await;
+    // One that holds the store may still be reading a long log.
+    while !transport.is_listening().await && !paths::may_be_locked(&store.daemon_lock()) {
+        tokio::time::sleep(PAUSE).await;
     }
     Ok(())
 }

@@ -16,13 +16,20 @@ use waymark_protocol::{
     ids, json, limits, paths,
 };
 
-use self::transport::{Failure, Transport};
+use self::{
+    launch::Starter,
+    transport::{Failure, Transport},
+};
 
 /// How long a request keeps trying while there is no daemon to take it. A large store's first start
 /// reads the whole log.
 const REACH_TIMEOUT: Duration = Duration::from_secs(180);
 /// How often one request may lose its daemon. More often, and the request is probably the cause.
 const MAX_RESENDS: u32 = 12;
+/// How often a request may lose its daemon before the client starts one, and so learns why it fails.
+const MANAGER_LOSSES: u32 = 3;
+/// How long a service manager gets to bring up a daemon, before the client does.
+const MANAGER_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a daemon may take to say how it is, before it counts as unresponsive.
 const STATUS_TIMEOUT: Duration = Duration::from_secs(10);
 const STOP_TIMEOUT: Duration = Duration::from_secs(30);
@@ -89,6 +96,9 @@ impl Client {
         if !paths::may_be_locked(&self.paths.daemon_lock()) {
             return Ok(not_running);
         }
+        if self.is_starting() {
+            return Ok(DaemonStatus { starting: true, ..not_running });
+        }
         let headers = HeaderMap::new();
         let request =
             self.transport.send(Method::GET, control::STATUS_ROUTE, &headers, Bytes::new());
@@ -96,6 +106,7 @@ impl Client {
             Ok(Ok(reply)) => json::parse(reply.as_bytes()),
             Ok(Err(Failure::Absent | Failure::Lost)) => Ok(not_running),
             Ok(Err(Failure::Refused(error))) => Err(error),
+            Err(_) if self.is_starting() => Ok(DaemonStatus { starting: true, ..not_running }),
             Err(_) => Err(self.unresponsive()),
         }
     }
@@ -181,12 +192,16 @@ impl Client {
         headers: &HeaderMap,
         body: &Bytes,
     ) -> Result<String> {
-        let (started, mut resends) = (Instant::now(), 0);
+        let (started, mut resends, mut starter) = (Instant::now(), 0, Starter::Manager);
         loop {
             let sent = tokio::select! {
                 biased;
                 sent = self.transport.send(method.clone(), route, headers, body.clone()) => sent,
-                error = self.watchdog() => return Err(error),
+                unserved = self.watchdog(started) => {
+                    unserved?;
+                    starter = Starter::Client;
+                    Err(Failure::Absent)
+                }
             };
             match sent {
                 Ok(reply) => return Ok(reply),
@@ -199,39 +214,58 @@ impl Client {
                     tokio::time::sleep(PAUSE * 5).await;
                 }
                 Err(Failure::Refused(error)) => return Err(error),
-                Err(Failure::Lost) if resends < MAX_RESENDS => resends += 1,
+                Err(Failure::Lost) if resends < MAX_RESENDS => {
+                    resends += 1;
+                    if resends >= MANAGER_LOSSES {
+                        starter = self.launch(Starter::Client, started).await?;
+                    }
+                }
                 Err(Failure::Lost) => {
                     return Err(Error::unavailable(
                         "the daemon keeps ending before it answers this request",
                     )
                     .hint("see `waymark daemon logs`; search before you save it again"));
                 }
-                Err(Failure::Absent) => {
-                    let left = REACH_TIMEOUT.saturating_sub(started.elapsed());
-                    let launch = launch::launch(&self.paths, &self.transport);
-                    match tokio::time::timeout(left, launch).await {
-                        Ok(launched) if !left.is_zero() => launched?,
-                        _ => {
-                            let problem = "a daemon holds the store but does not take requests";
-                            return Err(Error::unavailable(problem)
-                                .hint("see `waymark daemon logs`, or end the waymarkd process"));
-                        }
-                    }
-                }
+                Err(Failure::Absent) => starter = self.launch(starter, started).await?,
             }
         }
     }
 
-    /// Returns once the daemon stops answering probes. A request has no deadline, as some take minutes.
-    async fn watchdog(&self) -> Error {
+    async fn launch(&self, starter: Starter, started: Instant) -> Result<Starter> {
+        let left = REACH_TIMEOUT.saturating_sub(started.elapsed());
+        let launch = launch::launch(&self.paths, &self.transport, starter);
+        match tokio::time::timeout(left, launch).await {
+            Ok(launched) if !left.is_zero() => launched,
+            _ if self.is_starting() => Err(still_starting()),
+            _ => Err(Error::unavailable("a daemon holds the store but does not take requests")
+                .hint("see `waymark daemon logs`, or end the waymarkd process")),
+        }
+    }
+
+    /// Returns if a manager's socket took the request and no daemon came for it, and fails once the
+    /// daemon stops answering probes. A request has no deadline, as some take minutes.
+    async fn watchdog(&self, started: Instant) -> Result<()> {
         loop {
-            tokio::time::sleep(STATUS_TIMEOUT).await;
+            tokio::time::sleep(MANAGER_TIMEOUT).await;
+            if !paths::may_be_locked(&self.paths.daemon_lock()) {
+                return Ok(());
+            }
+            if self.is_starting() {
+                if started.elapsed() > REACH_TIMEOUT {
+                    return Err(still_starting());
+                }
+                continue;
+            }
             let headers = HeaderMap::new();
             let probe = self.transport.send(Method::GET, "/", &headers, Bytes::new());
-            if tokio::time::timeout(STATUS_TIMEOUT, probe).await.is_err() {
-                return self.unresponsive();
+            if tokio::time::timeout(STATUS_TIMEOUT, probe).await.is_err() && !self.is_starting() {
+                return Err(self.unresponsive());
             }
         }
+    }
+
+    fn is_starting(&self) -> bool {
+        self.paths.daemon_starting().exists() && paths::may_be_locked(&self.paths.daemon_lock())
     }
 
     fn unresponsive(&self) -> Error {
@@ -241,6 +275,12 @@ impl Client {
         ))
         .hint("it may be suspended: continue or end the waymarkd process, and try again")
     }
+}
+
+fn still_starting() -> Error {
+    Error::unavailable("the daemon is still starting").hint(
+        "it reads the whole log once; try again when `waymark daemon status` says that it runs",
+    )
 }
 
 fn version_header() -> HeaderMap {

@@ -25,6 +25,9 @@ const KEPT_VARIABLES: [&str; 7] = [
     crate::clock::CLOCK_VARIABLE,
 ];
 
+/// Where the daemon looks for git. A caller's own `PATH` may lead into its project.
+const PATH: &str = "/opt/homebrew/bin:/usr/local/bin:/run/current-system/sw/bin:/usr/bin:/bin";
+
 pub(super) fn respawn(paths: &StorePaths) -> Result<()> {
     let program = env::current_exe().cannot("locate", Path::new("waymarkd"))?;
     let mut command = Command::new(&program);
@@ -38,6 +41,7 @@ pub(super) fn respawn(paths: &StorePaths) -> Result<()> {
     if cfg!(unix) {
         command
             .env_clear()
+            .env("PATH", PATH)
             .envs(KEPT_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
     }
     #[cfg(unix)]

@@ -8,7 +8,7 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 
 use clap::Parser;
 use waymark_engine::store::{self, Store};
-use waymark_protocol::{Error, Result, StorePaths, VERSION, control::StartReport};
+use waymark_protocol::{Error, Result, StorePaths, VERSION, control::StartReport, paths};
 
 use crate::{
     daemon::{Daemon, WRITING_THREADS},
@@ -74,6 +74,19 @@ pub fn main() -> ExitCode {
 /// Serves until told to stop. False if another daemon holds the store.
 fn run(options: &Options, paths: &StorePaths, on_ready: impl FnOnce()) -> Result<bool> {
     let inherited = listener::Inherited::take()?;
+    let outcome = run_on(&inherited, options, paths, on_ready);
+    if outcome != Ok(true) {
+        inherited.turn_clients_away();
+    }
+    outcome
+}
+
+fn run_on(
+    inherited: &listener::Inherited,
+    options: &Options,
+    paths: &StorePaths,
+    on_ready: impl FnOnce(),
+) -> Result<bool> {
     // A service manager's daemon waits its turn behind one that is draining; a client tries again itself.
     let Some(lock) = store::Lock::take(
         paths,
@@ -82,6 +95,7 @@ fn run(options: &Options, paths: &StorePaths, on_ready: impl FnOnce()) -> Result
     else {
         return Ok(false);
     };
+    let starting = Starting::announce(paths);
     logging::start(paths)?;
     #[cfg(unix)]
     allow_many_clients();
@@ -105,6 +119,7 @@ fn run(options: &Options, paths: &StorePaths, on_ready: impl FnOnce()) -> Result
         let listener = listener::bind(&daemon, inherited)?;
         let signalled = stop_signal()?;
         tracing::info!(version = daemon.version, pid = std::process::id(), "ready");
+        drop(starting);
         on_ready();
         features::start(&daemon);
         serve(&daemon, listener, signalled, options.detached).await;
@@ -114,6 +129,23 @@ fn run(options: &Options, paths: &StorePaths, on_ready: impl FnOnce()) -> Result
     daemon.store.close();
     tracing::info!("stopped");
     Ok(true)
+}
+
+/// Tells clients that the daemon is slow, not stuck: under a manager they connect before it serves.
+struct Starting(PathBuf);
+
+impl Starting {
+    fn announce(store: &StorePaths) -> Self {
+        // A full disk must not keep the daemon from serving what it has.
+        let _ = paths::write_private(&store.daemon_starting(), "");
+        Self(store.daemon_starting())
+    }
+}
+
+impl Drop for Starting {
+    fn drop(&mut self) {
+        let _ = paths::remove_if_present(&self.0);
+    }
 }
 
 async fn serve(

@@ -76,6 +76,8 @@ pub enum ProblemKind {
     NetworkDisk,
     /// The embedding model is installed but damaged.
     Model,
+    /// The system does not let the daemon read a folder that an agent works in.
+    Denied,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -207,6 +207,8 @@ fn an_openai_compatible_server_is_asked_over_http() {
     let home = asking("openai-compatible");
     for content in [
         json!(" Worded. "),
+        json!("<think>Let me see.</think>\n\nWorded."),
+        json!("The template opened this thought.\n</think>\n\nWorded."),
         json!([{"type": "text", "text": "Wor"}, {"type": "text", "text": "ded."}]),
     ] {
         let (home, server) = serve(

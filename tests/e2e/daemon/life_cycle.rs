@@ -87,6 +87,19 @@ fn a_client_is_told_why_the_daemon_cannot_start() {
 }
 
 #[test]
+fn a_daemon_that_still_reads_the_store_is_said_to_be_starting() {
+    let home = Home::new();
+    home.remember("x");
+    let marker = home.store().join("daemon.starting");
+    assert!(!marker.exists());
+    home.stop_daemon();
+    home.write(marker, "");
+    assert!(home.run(&["daemon", "status"]).ok().contains("not running"));
+    let _lock = waymark_protocol::paths::try_lock(&home.store().join("daemon.lock")).unwrap();
+    assert!(home.run(&["daemon", "status"]).ok().contains("is starting"));
+}
+
+#[test]
 fn a_shim_without_its_daemon_program_says_so() {
     let home = Home::new();
     let alone = home.folder().join(std::path::Path::new(SHIM).file_name().unwrap());
@@ -204,6 +217,42 @@ mod unix {
         assert!(!home.store().exists());
         shim.call("remember", json!({"text": "new note"}));
         assert_eq!(home.search("note"), ["new note"]);
+    }
+
+    #[test]
+    fn a_daemon_that_a_client_started_gives_way_to_a_managers_socket() {
+        let home = Home::new();
+        home.remember("x");
+        let (new, socket) = (home.store().join("new.sock"), home.store().join("daemon.sock"));
+        let _manager = std::os::unix::net::UnixListener::bind(&new).unwrap();
+        fs::rename(new, &socket).unwrap();
+        wait_until("it ends", || !may_be_locked(&home.store().join("daemon.lock")));
+        assert!(socket.exists());
+    }
+
+    #[test]
+    fn a_socket_with_no_daemon_behind_it_does_not_keep_a_client_waiting() {
+        let home = Home::new();
+        home.remember("kept");
+        home.stop_daemon();
+        let _manager =
+            std::os::unix::net::UnixListener::bind(home.store().join("daemon.sock")).unwrap();
+        assert_eq!(home.search("kept"), ["kept"]);
+    }
+
+    #[test]
+    fn an_open_shim_starts_the_daemon_after_an_upgrade_removed_its_folder() {
+        let home = Home::new();
+        let (old, bin) = (home.at("cellar/old"), home.at("bin"));
+        let (shim, link) = (old.folder().join("waymark-shim"), bin.folder().join("waymark-shim"));
+        fs::hard_link(SHIM, &shim).or_else(|_| fs::copy(SHIM, &shim).map(drop)).unwrap();
+        std::os::unix::fs::symlink(shim, &link).unwrap();
+        let mut shim = Shim::spawn(&mut home.command(link));
+        shim.initialize("test");
+        fs::remove_dir_all(old.folder()).unwrap();
+        std::os::unix::fs::symlink(DAEMON, bin.folder().join("waymarkd")).unwrap();
+        shim.call("remember", json!({"text": "after the upgrade"}));
+        assert_eq!(home.search("upgrade").len(), 1);
     }
 
     #[test]

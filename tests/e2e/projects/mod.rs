@@ -1,6 +1,7 @@
 //! The issue log and project notes, in the store and in a project's own files.
 
 mod files;
+mod git_layouts;
 mod identity;
 mod issues;
 mod plans;

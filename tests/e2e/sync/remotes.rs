@@ -233,3 +233,24 @@ fn a_state_that_was_sent_under_laxer_redaction_is_neither_sent_back_nor_doubled(
     assert!(!std::fs::read_to_string(laptop.log()).unwrap().contains("made-up-value"));
     assert_eq!(laptop.log_lines().len(), 2);
 }
+
+#[test]
+fn the_remote_decides_the_hash_function_whatever_git_prefers_here() {
+    for (theirs, ours) in [("sha256", "sha1"), ("sha1", "sha256")] {
+        let remote = Remote(Home::new().at("memory.git"));
+        remote.0.git(&["init", "--bare", &format!("--object-format={theirs}")]);
+        let machine = || {
+            let home = Home::new().with("GIT_DEFAULT_HASH", ours);
+            home.git(&["config", "--global", "init.defaultObjectFormat", ours]);
+            remote.join(home, &[])
+        };
+        let laptop = machine();
+        laptop.remember("Releases are signed with minisign.");
+        assert_eq!(sync(&laptop)["sent"], 1);
+        remote.0.git(&["branch", "main", "waymark"]);
+        assert_eq!(
+            remote.join(machine(), &["--all-projects"]).json(&["sync"])["remotes"][0]["received"],
+            1
+        );
+    }
+}

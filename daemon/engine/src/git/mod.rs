@@ -7,6 +7,7 @@ mod history;
 mod objects;
 mod program;
 mod reflog;
+mod reftable;
 pub mod remote;
 mod renames;
 mod ssh;
@@ -36,6 +37,7 @@ pub struct Repository {
     own: PathBuf,
     /// The git folder that all worktrees share.
     common: PathBuf,
+    main: PathBuf,
 }
 
 impl Repository {
@@ -54,7 +56,10 @@ impl Repository {
             let worktrees = own.parent().filter(|dir| dir.ends_with("worktrees") && !own.exists());
             worktrees?.parent().map(Path::to_path_buf)
         };
-        Some(Self { common: shared.or_else(around).unwrap_or_else(|| own.clone()), own })
+        Some(match shared.or_else(around) {
+            Some(common) => Self { own, main: main_folder_of(&common), common },
+            None => Self { common: own.clone(), own, main: folder.to_path_buf() },
+        })
     }
 
     /// The repository whose [main folder](Self::main_folder) this is.
@@ -62,7 +67,7 @@ impl Repository {
         Self::at(folder).or_else(|| {
             let candidates = [folder.join(".bare"), folder.to_path_buf()];
             let common = candidates.into_iter().find(|git| git.join("HEAD").is_file())?;
-            Some(Self { own: common.clone(), common })
+            Some(Self { own: common.clone(), main: main_folder_of(&common), common })
         })
     }
 
@@ -70,26 +75,20 @@ impl Repository {
         &self.common
     }
 
-    /// The folder that holds the common folder; for a bare repository, the common folder itself.
+    /// The top of the main working tree. Where none is known, it is the common folder itself.
     pub fn main_folder(&self) -> &Path {
-        match self.common.parent() {
-            Some(parent) if self.common.ends_with(".git") || self.common.ends_with(".bare") => {
-                parent
-            }
-            _ => &self.common,
-        }
+        &self.main
     }
 
-    /// The system may let the daemon see a folder and not what is in it.
-    pub fn is_readable(&self) -> bool {
-        fs::read_dir(&self.common).is_ok()
+    pub fn config_file(&self) -> PathBuf {
+        self.common.join("config")
     }
 
     pub fn branch(&self) -> Option<String> {
         let head = read_small(&self.own.join("HEAD"))?;
         let branch = head.trim().strip_prefix("ref: refs/heads/")?;
         // That is what `HEAD` says where the real one is kept in a reftable.
-        (branch != ".invalid").then(|| branch.to_owned())
+        if branch == ".invalid" { self.branch_in_reftable() } else { Some(branch.to_owned()) }
     }
 
     /// `origin` first, and the others in the order in which they were added.
@@ -113,6 +112,20 @@ impl Repository {
     fn worktree_entries(&self) -> impl Iterator<Item = PathBuf> {
         entries(&self.common.join("worktrees"))
     }
+}
+
+fn main_folder_of(common: &Path) -> PathBuf {
+    if let Some(parent) =
+        common.parent().filter(|_| common.ends_with(".git") || common.ends_with(".bare"))
+    {
+        return parent.to_path_buf();
+    }
+    // A submodule's git folder says where its files are.
+    let config = Config::of(Some(common));
+    let worktree = config.values("core", "worktree").last();
+    worktree
+        .and_then(|(_, folder)| paths::real_path(&common.join(folder)).ok())
+        .unwrap_or_else(|| common.to_path_buf())
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

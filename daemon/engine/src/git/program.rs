@@ -1,7 +1,7 @@
 //! Runs the `git` program, for what cannot be read without unpacking objects.
 //!
 //! Give it plumbing commands that only read. Those follow no alias, and use no pager, filter, diff
-//! driver or signing program unless they are asked to. Call it from a background thread.
+//! driver or signing program unless they are asked to. Leave whatever walks history to a background thread.
 
 use std::{
     env,

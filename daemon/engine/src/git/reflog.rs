@@ -44,9 +44,8 @@ impl Repository {
 
     /// The commits of all worktrees whose time `is_wanted`, oldest first. An amended one counts once.
     pub fn commits_made(&self, is_wanted: impl Fn(Timestamp) -> bool) -> Vec<Commit> {
-        let folders = self.worktree_entries().chain([self.common.clone()]);
         let mut commits: Vec<Commit> = Vec::new();
-        for log in folders.filter_map(|git| tail(&git.join("logs/HEAD"))) {
+        for log in self.head_logs() {
             for entry in log.lines().filter_map(Entry::parse).filter(|entry| is_wanted(entry.time))
             {
                 let (action, subject) = entry.message.split_once(": ").unwrap_or_default();
@@ -74,9 +73,14 @@ impl Repository {
                 Some((entry.time, tip.to_owned()))
             })
         };
+        self.head_logs().filter_map(tip_in).max().map(|(_, tip)| tip)
+    }
+
+    /// The end of each worktree's reflog.
+    fn head_logs(&self) -> impl Iterator<Item = String> {
         let folders = self.worktree_entries().chain([self.common.clone()]);
-        let tips = folders.filter_map(|git| tail(&git.join("logs/HEAD"))).filter_map(tip_in);
-        tips.max().map(|(_, tip)| tip)
+        folders
+            .filter_map(|git| tail(&git.join("logs/HEAD")).or_else(|| self.log_in_reftable(&git)))
     }
 }
 

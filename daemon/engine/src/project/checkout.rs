@@ -1,7 +1,7 @@
 //! The working copy around a folder, and what marks it out from others.
 
 use std::{
-    fs,
+    fs, io,
     path::{Path, PathBuf},
     time::UNIX_EPOCH,
 };
@@ -17,7 +17,7 @@ pub struct Checkout {
     pub root: PathBuf,
     /// The folder that was asked about, which may lie below `root`.
     pub folder: PathBuf,
-    /// The folder that holds git's common folder, which all worktrees share.
+    /// The top of the main working tree, which all worktrees share.
     pub main: PathBuf,
     /// The name of the first of `remotes`, which is the one that counts.
     pub remote: Option<String>,
@@ -51,7 +51,7 @@ impl Checkout {
     pub fn without_git(root: &Path, folder: &Path) -> Self {
         Self {
             folder: folder.to_path_buf(),
-            is_out_of_reach: fs::read_dir(root).is_err(),
+            is_out_of_reach: fs::read_dir(root).is_err() || is_denied(&root.join(".git")),
             folder_id: folder_id(root),
             ..Self::remembered(root, None)
         }
@@ -79,7 +79,8 @@ impl Checkout {
             remote: remotes.first().map(|remote| remote.name.clone()),
             branch: repository.branch(),
             remotes,
-            is_out_of_reach: !repository.is_readable(),
+            is_out_of_reach: fs::read_dir(repository.common_folder()).is_err()
+                || is_denied(&repository.config_file()),
             beginning: repository.beginning(),
             folder_id: folder_id(repository.common_folder()),
             main_id: folder_id(repository.main_folder()),
@@ -103,8 +104,24 @@ impl Checkout {
         self.repository.is_some()
     }
 
+    /// What the system keeps the daemon from reading, if that is why it is out of reach.
+    pub fn denied(&self) -> Option<PathBuf> {
+        if !self.is_out_of_reach {
+            return None;
+        }
+        let config = self.repository.as_ref().map(Repository::config_file);
+        [self.root.clone(), self.root.join(".git")]
+            .into_iter()
+            .chain(config)
+            .find(|path| is_denied(path))
+    }
+
     pub fn worktrees(&self) -> Vec<PathBuf> {
         self.repository.as_ref().map(Repository::worktrees).unwrap_or_default()
+    }
+
+    pub(super) fn git_folder(&self) -> Option<&Path> {
+        self.repository.as_ref().map(Repository::common_folder)
     }
 
     pub(super) fn marks(&self) -> CheckoutMarks {
@@ -145,6 +162,15 @@ impl Checkout {
         self.remotes.iter().any(|remote| remote.is(name))
             || source.is_some_and(|url| Remote::of_url(url, &self.main).is(name))
     }
+}
+
+/// macOS may let a program see a folder and not what is in it, so only opening it tells.
+fn is_denied(path: &Path) -> bool {
+    let opened = fs::metadata(path).and_then(|found| match found.is_file() {
+        true => fs::File::open(path).map(drop),
+        false => fs::read_dir(path).map(drop),
+    });
+    opened.is_err_and(|cause| cause.kind() == io::ErrorKind::PermissionDenied)
 }
 
 /// What a folder keeps when it is moved, and another folder in its place does not have. An inode

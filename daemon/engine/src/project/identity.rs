@@ -254,9 +254,14 @@ fn kinship(stamp: &ProjectStamp, checkout: &Checkout) -> Kinship {
         return Kinship::Unrelated;
     };
     let is_from = |checkout: &Checkout| checkout.bears(marks) || checkout.grew_from(marks);
-    if folder != checkout.main {
-        let is_moved = is_from(checkout) && !is_from(&main_checkout(folder));
-        return if is_moved { Kinship::Same } else { Kinship::Unrelated };
+    // Where the git folder lies apart from the files, a stamp may name either.
+    if folder != checkout.main && Some(folder) != checkout.git_folder() {
+        let is_another = |there: Checkout| {
+            is_from(&there)
+                && (!there.is_repository() || there.git_folder() != checkout.git_folder())
+        };
+        let is_same = is_from(checkout) && !is_another(main_checkout(folder));
+        return if is_same { Kinship::Same } else { Kinship::Unrelated };
     }
     let before = remote_of(stamp);
     let has_same_remote =

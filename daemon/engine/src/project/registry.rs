@@ -8,11 +8,10 @@ use std::{
 use waymark_protocol::{
     Error, ProjectId, Result, ids,
     record::{ProjectRule, ProjectStamp},
-    tags,
+    remote, tags,
 };
 
 use super::{Owner, Project};
-use crate::git::remote;
 
 #[derive(Debug, Default)]
 pub struct Projects {

@@ -20,16 +20,17 @@ use waymark_protocol::{
     text::counted,
 };
 
-use crate::call::Call;
+use crate::{call::Call, denied};
 
 /// How many line numbers or ids a message lists.
 const EXAMPLES: usize = 5;
 
 pub(super) fn diagnose(call: &Call, _: DoctorMemory) -> Result<Diagnosis> {
     let paths = call.daemon.store.paths();
+    let denied = denied::paths(&call.daemon);
     call.read(|snapshot| {
         snapshot.check_integrity()?;
-        let mut problems = Vec::new();
+        let mut problems: Vec<Problem> = denied.iter().map(|path| unreadable(path)).collect();
         problems.extend(malformed(snapshot, paths.log())?);
         problems.extend(shadowed(snapshot, paths.log())?);
         for file in set_aside::list(paths, Reason::Vanished) {
@@ -105,6 +106,24 @@ pub(crate) fn counts(call: &Call, snapshot: &Snapshot<'_>) -> Result<Counts> {
     counts.conclusions =
         counts.approved_conclusions + counts.pending_conclusions + counts.rejected_conclusions;
     Ok(counts)
+}
+
+fn unreadable(path: &Path) -> Problem {
+    let fix = if cfg!(target_os = "macos") {
+        "allow waymarkd in System Settings under Privacy & Security, or run `waymark service uninstall` \
+         and then `waymark daemon restart` in a terminal that may read it"
+    } else {
+        "check its permissions; if a sandbox started the daemon, run `waymark daemon restart` outside it"
+    };
+    Problem {
+        kind: ProblemKind::Denied,
+        message: format!(
+            "the daemon is not allowed to read {}, so it may mistake that project for another, and cannot check its code",
+            path.display()
+        ),
+        fix: fix.into(),
+        file: Some(path.into()),
+    }
 }
 
 fn malformed(snapshot: &Snapshot<'_>, log: PathBuf) -> Result<Option<Problem>> {

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    os::unix::fs::MetadataExt,
+    os::unix::fs::{FileTypeExt, MetadataExt},
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -50,6 +50,12 @@ impl SocketFile {
     /// Whether the path still leads to the socket.
     pub(super) fn is_in_place(&self) -> bool {
         self.identity.is_some() && identity(&self.path) == self.identity
+    }
+
+    /// Whether the path leads to another socket. While we hold the store, only a manager makes one.
+    pub(super) fn is_taken_over(&self) -> bool {
+        !self.is_in_place()
+            && fs::metadata(&self.path).is_ok_and(|file| file.file_type().is_socket())
     }
 
     pub(super) async fn lost(&self) {

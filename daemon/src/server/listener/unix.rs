@@ -31,6 +31,14 @@ impl Inherited {
     pub(in crate::server) fn timeout(&self) -> Duration {
         Duration::from_secs(if self.0.is_some() { 30 } else { 1 })
     }
+
+    /// For a daemon that will not serve. While a connection waits, systemd starts one after another.
+    pub(in crate::server) fn turn_clients_away(&self) {
+        if let Some(socket) = self.0.as_ref().filter(|socket| socket.set_nonblocking(true).is_ok())
+        {
+            while socket.accept().is_ok() {}
+        }
+    }
 }
 
 pub(in crate::server) struct Listener {
@@ -47,7 +55,7 @@ struct Socket {
 
 pub(in crate::server) fn bind(
     daemon: &Arc<Daemon>,
-    Inherited(inherited): Inherited,
+    Inherited(inherited): &Inherited,
 ) -> Result<Listener> {
     let store = daemon.store.paths();
     let socket = match inherited {
@@ -55,7 +63,9 @@ pub(in crate::server) fn bind(
             let usual = store.endpoint();
             let address = socket.local_addr().cannot("listen on", &usual)?;
             let file = SocketFile::watch(address.as_pathname().unwrap_or(&usual));
-            let socket = socket.set_nonblocking(true).and_then(|()| UnixListener::from_std(socket));
+            let socket = socket
+                .set_nonblocking(true)
+                .and_then(|()| UnixListener::from_std(socket.try_clone()?));
             Socket { listener: socket.cannot("listen on", &usual)?, file, is_own: false }
         }
         None => bind_own(store)?,
@@ -99,6 +109,8 @@ impl Listener {
         tokio::time::sleep(QUIET).await;
         if self.daemon.store.is_deleted() {
             self.daemon.stop("the store was deleted");
+        } else if self.socket.file.is_taken_over() {
+            self.daemon.stop("a service manager listens now");
         } else {
             match bind_own(self.daemon.store.paths()) {
                 Ok(socket) => {

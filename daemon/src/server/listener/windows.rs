@@ -26,11 +26,13 @@ impl Inherited {
     pub(in crate::server) fn timeout(&self) -> Duration {
         Duration::from_secs(1)
     }
+
+    pub(in crate::server) fn turn_clients_away(&self) {}
 }
 
 pub(in crate::server) struct Listener(PipeListener<Bytes, Bytes>);
 
-pub(in crate::server) fn bind(daemon: &Arc<Daemon>, _: Inherited) -> Result<Listener> {
+pub(in crate::server) fn bind(daemon: &Arc<Daemon>, _: &Inherited) -> Result<Listener> {
     let name = daemon.store.paths().endpoint();
     // All access for the pipe's owner, and nothing for anyone else.
     let owner_only = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"));

@@ -3,6 +3,8 @@
 //! With no working tree, the person's hooks, signing and line-ending settings have nothing to act on,
 //! and an interrupted run leaves nothing to tidy but a lock file.
 
+mod hash;
+
 use std::{
     cell::Cell,
     collections::BTreeMap,
@@ -15,6 +17,7 @@ use std::{
 use waymark_protocol::{Error, Result, Timestamp, paths, text};
 use waymark_redact::redact;
 
+use self::hash::Hash;
 use super::remotes::Remote;
 
 const BRANCH: &str = "refs/heads/waymark";
@@ -89,6 +92,9 @@ impl<'a> Repository<'a> {
     }
 
     pub(super) fn fetch(&self) -> Result<Tip> {
+        if self.run(&["for-each-ref", FETCHED])?.is_empty() {
+            self.use_hash(self.hash_of_remote()?)?;
+        }
         // As a pattern, so that a remote without the branch is no error.
         let refspec = format!("+{BRANCH}*:{FETCHED}*");
         self.reach("fetch from", &["fetch", "--quiet", "--prune", "--no-tags"], &refspec)?;
@@ -109,7 +115,7 @@ impl<'a> Repository<'a> {
 
     /// Whether the other branches hold more than a host puts into a new repository.
     pub(super) fn holds_code(&self) -> Result<bool> {
-        let heads = self.reach("fetch from", &["ls-remote", "--heads"], "refs/heads/*")?;
+        let heads = self.remote_heads()?;
         let branches = heads.lines().filter_map(|line| Some(line.split_once('\t')?.1));
         let branch = match branches.filter(|branch| *branch != BRANCH).collect::<Vec<_>>()[..] {
             [] => return Ok(false),
@@ -117,6 +123,7 @@ impl<'a> Repository<'a> {
             _ => return Ok(true),
         };
         let probe = Self::open(self.dir.join("probe"), self.remote)?;
+        probe.use_hash(Hash::of_listing(&heads))?;
         let names = probe
             .reach("fetch from", &["fetch", "--quiet", "--no-tags", "--depth=1"], branch)
             .and_then(|_| probe.run(&["ls-tree", "--name-only", "-z", "FETCH_HEAD"]));
@@ -182,6 +189,11 @@ impl<'a> Repository<'a> {
         crate::files::remove_folder(&self.dir)
     }
 
+    /// A line for each branch: its commit, a tab and its name.
+    fn remote_heads(&self) -> Result<String> {
+        self.reach("fetch from", &["ls-remote", "--heads"], "refs/heads/*")
+    }
+
     fn reach(&self, action: &str, options: &[&str], refspec: &str) -> Result<String> {
         let output = self.output(&[options, &["--", &self.remote.url, refspec]].concat())?;
         if output.status.success() {
@@ -189,8 +201,12 @@ impl<'a> Repository<'a> {
         }
         let name = self.remote.name();
         let said = complaint(&output.stderr).replace(&self.remote.url, &name);
-        Err(Error::external(format!("git cannot {action} {name}: {said}"))
-            .hint("nothing is lost; check that the repository exists and that git may push to it, then try again"))
+        let hint = if said.contains("algorithm") {
+            "the remote has another hash function than its copy here; delete the folder sync/cache in the store, and use git 2.41 or later"
+        } else {
+            "nothing is lost; check that the repository exists and that git may push to it, then try again"
+        };
+        Err(Error::external(format!("git cannot {action} {name}: {said}")).hint(hint))
     }
 
     fn run(&self, arguments: &[&str]) -> Result<String> {
@@ -277,6 +293,8 @@ fn git(dir: &Path) -> Command {
     for name in REPOSITORY_VARIABLES {
         command.env_remove(name);
     }
+    // Git would refuse to open a copy whose remote has the other hash function.
+    command.env_remove("GIT_DEFAULT_HASH");
     if !io::stdin().is_terminal() {
         command.env("GIT_TERMINAL_PROMPT", "0");
     }

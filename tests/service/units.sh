@@ -3,7 +3,7 @@
 # through socket activation, and parses the launchd agent. Needs Linux, systemd's programs (no
 # running manager) and Python.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 
 # These are the programs as `cargo test` builds them, so nothing is compiled twice.
 cargo build --locked --workspace --test e2e
@@ -32,6 +32,12 @@ manager=systemd
 cat >"$work/systemd/systemctl" <<STAND_IN
 #!/bin/bash
 case \$2 in
+show-environment) echo "HOME=\$HOME" ;;
+show)
+  case \${*: -1} in
+  UnitFileState) echo enabled ;;
+  MainPID) cat '$work/pid' ;;
+  esac ;;
 restart)
   : >'$work/log'
   systemd-socket-activate --listen "\$HOME/.waymark/daemon.sock" \\
@@ -61,7 +67,14 @@ manager=launchd
 printf '#!/bin/sh\nexit 1\n' >"$work/launchd/systemctl"
 cat >"$work/launchd/launchctl" <<STAND_IN
 #!/bin/bash
-[ "\$1" != bootstrap ] || '$programs/waymarkd' --detach
+case \$1 in
+kickstart) '$programs/waymarkd' --detach | read -r ;;
+print) echo "pid = \$(cat "\$HOME/.waymark/daemon.pid")" ;;
+esac
+STAND_IN
+cat >"$work/launchd/id" <<'STAND_IN'
+#!/bin/sh
+echo "dev:*:501:20::0:0:Dev:$HOME:/bin/zsh"
 STAND_IN
 chmod +x "$work"/launchd/*
 
