@@ -22,42 +22,32 @@ pub(super) enum State {
     },
 }
 
-/// Why there is no manager to install a service under.
-pub(super) enum Absence {
-    NotRunning,
-    /// A service's name is the manager's, so one from another `HOME` would take the real one's place.
-    OtherHome(Manager, PathBuf),
-}
-
-impl From<Absence> for Error {
-    fn from(absence: Absence) -> Self {
-        let message = match absence {
-            Absence::NotRunning => "neither systemd nor launchd runs for this user".into(),
-            Absence::OtherHome(manager, home) => {
-                format!("{} runs for another home folder, {}", name(manager), home.display())
-            }
-        };
-        Self::unavailable(message)
-            .hint("nothing needs doing: clients start the daemon when they need it")
-    }
-}
-
 pub(crate) fn name(manager: Manager) -> &'static str {
     if manager == Manager::Systemd { "systemd" } else { "launchd" }
 }
 
-/// The service that this store would have. Having `systemctl` is not enough: containers and some
-/// remote logins have no user manager.
-pub(super) fn find(context: &Context) -> Result<Result<Service, Absence>> {
+/// The service that this store would have, or why it can have none. Having `systemctl` is not enough:
+/// containers and some remote logins have no user manager.
+pub(super) fn find(context: &Context) -> Result<Service> {
+    let none = |why: String| {
+        Error::unavailable(why)
+            .hint("nothing needs doing: clients start the daemon when they need it")
+    };
     let found = match systemd(context)? {
         Some(found) => Some(found),
         None => launchd(context)?,
     };
-    let Some((service, home)) = found else { return Ok(Err(Absence::NotRunning)) };
+    let (service, home) =
+        found.ok_or_else(|| none("neither systemd nor launchd runs for this user".into()))?;
+    // A service's name is the manager's, so one from another `HOME` would take the real one's place.
     if paths::real_path(&home)? != paths::real_path(&paths::home()?)? {
-        return Ok(Err(Absence::OtherHome(service.manager, home)));
+        return Err(none(format!(
+            "{} runs for another home folder, {}",
+            name(service.manager),
+            home.display()
+        )));
     }
-    Ok(Ok(service))
+    Ok(service)
 }
 
 pub(super) fn state(context: &Context, service: &Service) -> State {

@@ -36,7 +36,7 @@ impl Command {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         match self {
             Self::Install { dry_run } => {
-                let outcome = install_as(context, manager::find(context)??, dry_run)?;
+                let outcome = install_as(context, manager::find(context)?, dry_run)?;
                 let verb = if dry_run { "Would install" } else { "Installed" };
                 context.print(&outcome, |outcome| {
                     outcome.describe(if outcome.changed { verb } else { "Already has" })
@@ -68,16 +68,13 @@ impl Outcome {
 pub(crate) fn install(context: &Context, dry_run: bool) -> Result<Option<Outcome>> {
     // macOS keeps an agent out of Documents, Desktop and Downloads, so one is added only on request.
     let is_wanted = |service: &Service| service.manager == Manager::Systemd || has_files(service);
-    let service = manager::find(context)?.ok().filter(is_wanted);
+    let service = manager::find(context).ok().filter(is_wanted);
     service.map(|service| install_as(context, service, dry_run)).transpose()
 }
 
 /// `None` if no service is installed for this store.
 pub(crate) fn uninstall(context: &Context, dry_run: bool) -> Result<Option<Outcome>> {
-    let installed = match Service::installed(context.paths()) {
-        Some(service) => Some(service),
-        None => left_behind(context)?,
-    };
+    let installed = Service::installed(context.paths()).or_else(|| left_behind(context));
     let Some(service) = installed else { return Ok(None) };
     if !dry_run {
         remove(context, &service)?;
@@ -97,7 +94,7 @@ pub(crate) struct Health {
 pub(crate) fn examine(context: &Context, daemon_pid: Option<u32>) -> Result<Health> {
     let Some(service) = Service::installed(context.paths()) else {
         let fault =
-            left_behind(context)?.map(|_| "The service is left from a store that was deleted.");
+            left_behind(context).map(|_| "The service is left from a store that was deleted.");
         return Ok(Health { fault, ..Health::default() });
     };
     let (manager, state) = (Some(service.manager), manager::state(context, &service));
@@ -118,8 +115,8 @@ pub(crate) fn examine(context: &Context, daemon_pid: Option<u32>) -> Result<Heal
 }
 
 /// The record goes when a store is deleted, but the units stay.
-fn left_behind(context: &Context) -> Result<Option<Service>> {
-    Ok(manager::find(context)?.ok().filter(has_files))
+fn left_behind(context: &Context) -> Option<Service> {
+    manager::find(context).ok().filter(has_files)
 }
 
 fn has_files(service: &Service) -> bool {

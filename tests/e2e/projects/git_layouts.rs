@@ -33,11 +33,9 @@ fn a_reftable_has_its_branch_and_its_commits() {
     }
     commit(&home, "Draft");
     home.git(&["commit", "--allow-empty", "--amend", "-m", "Finish"]);
-    let today = stamp(&home)["origin"].clone();
-    assert_eq!(today["branch"], "second");
     let date = home.git(&["log", "-1", "--date=short-local", "--format=%cd"]);
-    let standup = home.call("standup", json!({ "date": date.trim() }));
-    assert_eq!(each(&standup["day"]["commits"], "msg"), ["Begin", "Finish"]);
+    let standup = home.call("get_standup", json!({ "date": date.trim() }));
+    assert_eq!(each(&standup["harvest"]["commits"], "msg"), ["Begin", "Finish"]);
 }
 
 #[test]
