@@ -16,8 +16,8 @@ fn commit(home: &Home, message: &str) {
 
 /// What a note that is saved here is stamped with.
 fn stamp(home: &Home) -> Value {
-    let id = home.remember(&format!("note {}", fs::read(home.log()).unwrap_or_default().len()));
-    home.call("show_memory", json!({ "id": id }))["record"]["waymark"].clone()
+    home.remember(&format!("note {}", fs::read(home.log()).unwrap_or_default().len()));
+    home.log_lines().last().unwrap()["waymark"].clone()
 }
 
 #[test]

@@ -86,8 +86,10 @@ impl<'a> Repository<'a> {
         for name in ["HEAD", "config", "packed-refs", FETCHED, OUTGOING] {
             paths::remove_if_present(&repository.dir.join(format!("{name}.lock")))?;
         }
-        // Harmless where it exists, and it completes one whose making was interrupted.
-        repository.run(&["init", "--quiet", "--bare", "--template="])?;
+        // This completes a copy whose making was interrupted. It would break a whole one that uses SHA-256.
+        if repository.run(&["rev-parse", "--git-dir"]).is_err() {
+            repository.run(&["init", "--quiet", "--bare", "--template="])?;
+        }
         Ok(repository)
     }
 
@@ -293,7 +295,7 @@ fn git(dir: &Path) -> Command {
     for name in REPOSITORY_VARIABLES {
         command.env_remove(name);
     }
-    // Git would refuse to open a copy whose remote has the other hash function.
+    // The remote decides the hash function.
     command.env_remove("GIT_DEFAULT_HASH");
     if !io::stdin().is_terminal() {
         command.env("GIT_TERMINAL_PROMPT", "0");
