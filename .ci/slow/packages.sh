@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 . .ci/common.sh
 need dpkg-shlibdeps:dpkg-dev
+need_cargo_about
 
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 work=$(mktemp -d)
@@ -22,14 +23,14 @@ saves_and_recalls() (
 cargo install --locked --git "file://$PWD" --root "$work/cargo" waymark-mcp
 saves_and_recalls "$work/cargo/bin"
 
-mapfile -t packages < <(PROGRAMS=$work/cargo/bin scripts/package.sh)
-mkdir "$work/archive"
-tar -C "$work/archive" --strip-components 1 -xzf "${packages[0]}"
-saves_and_recalls "$work/archive/bin"
+PROGRAMS=$work/cargo/bin scripts/package.sh >"$work/packages"
+mapfile -t packages <"$work/packages"
+tests/packages/archive.sh "${packages[0]}"
+tests/packages/first_day.sh "${packages[0]}"
 
 dpkg-deb --extract "${packages[1]}" "$work/deb"
 saves_and_recalls "$work/deb/usr/bin"
-ls "$work"/deb/usr/{lib/systemd/user/waymark.socket,share/man/man1/waymark.1.gz,share/bash-completion/completions/waymark}
+ls "$work"/deb/usr/{lib/systemd/user/waymark.socket,share/doc/waymark/THIRD-PARTY-NOTICES,share/man/man1/waymark.1.gz,share/bash-completion/completions/waymark}
 
 # In a folder that it has used before, Cargo would verify against its old copy of each crate's version.
 cargo package --workspace --locked --allow-dirty --target-dir "$work/package"
