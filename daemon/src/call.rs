@@ -55,6 +55,7 @@ impl Call {
         };
         let checkout = caller.folder.as_deref().and_then(Checkout::find);
         let checkout = checkout.map(|own| entered_worktrees::follow(daemon, &caller, own));
+        checkout.iter().for_each(|checkout| crate::denied::note(daemon, checkout));
         let project = daemon.store.read(&viewer, |snapshot| {
             checkout
                 .as_ref()

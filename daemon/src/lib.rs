@@ -10,6 +10,7 @@ mod clock;
 mod config;
 mod context;
 mod daemon;
+mod denied;
 mod doc_cache;
 mod entered_worktrees;
 mod exclusion;

@@ -21,6 +21,7 @@ const DAEMON: &[&str] = &[
     "screening",
     "daemon",
     "entered_worktrees",
+    "denied",
     "call",
     "background",
     "doc_cache",
