@@ -15,6 +15,7 @@ Options:
       --store DIR    The store's folder [default: $WAYMARK_STORE_DIR, else ~/.waymark]
       --tools LIST   Tool sets and tools to offer, such as daily,beliefs,-destructive [default: daily]
       --project DIR  Confine every call to this project
+      --folder DIR   The folder that is being worked in, if the harness starts servers elsewhere
   -h, --help         Print help
   -V, --version      Print the version";
 
@@ -24,6 +25,7 @@ pub(crate) struct Arguments {
     pub(crate) store: Option<PathBuf>,
     pub(crate) tools: Option<String>,
     pub(crate) project: Option<PathBuf>,
+    pub(crate) folder: Option<PathBuf>,
 }
 
 #[derive(Debug, Default)]
@@ -54,6 +56,7 @@ impl Arguments {
             match name {
                 "--store" => arguments.store = Some(value()?.into()),
                 "--project" => arguments.project = Some(value()?.into()),
+                "--folder" => arguments.folder = Some(value()?.into()),
                 "--tools" => arguments.tools = Some(value()?.to_string_lossy().into_owned()),
                 "hook" => {
                     arguments.command = Command::Hook(value()?.to_string_lossy().into_owned())

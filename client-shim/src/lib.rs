@@ -10,7 +10,7 @@ mod mcp;
 
 use std::{ffi::OsString, process::ExitCode};
 
-use waymark_protocol::{Caller, Channel, Error, Result, StorePaths};
+use waymark_protocol::{Caller, Channel, Error, Result, StorePaths, paths};
 
 use self::arguments::{Arguments, Command};
 pub use self::connection::Client;
@@ -64,6 +64,9 @@ pub fn report(error: &Error) {
 
 fn serve(arguments: &Arguments) -> Result<()> {
     let mut caller = Caller::this_process(Channel::Mcp);
+    // With no folder open, an editor leaves its variable empty or as it is.
+    let folder = arguments.folder.as_deref().and_then(|folder| paths::expand_home(folder).ok());
+    caller.folder = folder.filter(|folder| folder.is_absolute()).or(caller.folder);
     if let Some(project) = &arguments.project {
         caller.bind(project)?;
     }

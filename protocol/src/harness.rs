@@ -28,7 +28,7 @@ pub struct Facts {
     pub can_ask: bool,
     /// `None` if it has no hooks.
     pub dialect: Option<Dialect>,
-    /// The hook events that Waymark registers for and handles.
+    /// The hook events that Waymark registers for. It has none if it only runs another harness's hooks.
     pub events: &'static [(&'static str, Trigger)],
     /// The keys of the setting that turns all of its hooks off, and the value that does.
     pub hook_switch: Option<(&'static [&'static str], bool)>,
@@ -42,6 +42,8 @@ pub enum Dialect {
     GeminiCli,
     Opencode,
     Cursor,
+    CopilotCli,
+    KimiCode,
 }
 
 /// What a hook event reports.
@@ -51,6 +53,8 @@ pub enum Trigger {
     SubagentStart,
     /// The call of the tool that starts a subagent, where nothing else tells of one.
     Delegation,
+    /// One of Waymark's tools is about to be called.
+    OwnCall,
     Prompt,
     Tool,
     ToolFailure,
@@ -105,23 +109,17 @@ const TOOLS_ONLY: Facts = Facts {
     hook_switch: None,
 };
 
-/// Waymark's plugin for opencode sends these too.
-const CLAUDE_EVENTS: &[(&str, Trigger)] = &[
-    ("SessionStart", SessionStart),
-    ("SubagentStart", SubagentStart),
-    ("UserPromptSubmit", Prompt),
-    ("PostToolUse", Tool),
-    ("PostToolUseFailure", ToolFailure),
-    ("Stop", AnswerAndStop),
-];
-
 harnesses! {
     ClaudeCode "claude-code" {
         title: "Claude Code", aliases: &["claude"], program: Some("claude"),
         folder: || variable_or(CLAUDE_FOLDER_VARIABLE, ".claude"), server_files: &[".claude.json"],
         shell_variables: &["CLAUDECODE"], can_ask: true,
         dialect: Some(Dialect::ClaudeCode), hook_switch: Some((&["disableAllHooks"], true)),
-        events: CLAUDE_EVENTS,
+        events: &[
+            ("SessionStart", SessionStart), ("SubagentStart", SubagentStart),
+            ("UserPromptSubmit", Prompt), ("PreToolUse", OwnCall), ("PostToolUse", Tool),
+            ("PostToolUseFailure", ToolFailure), ("Stop", AnswerAndStop),
+        ],
     }
     Codex "codex" {
         title: "Codex", program: Some("codex"),
@@ -150,7 +148,12 @@ harnesses! {
         folder: || Ok(variable_or("XDG_CONFIG_HOME", ".config")?.join("opencode")),
         server_files: &["opencode.jsonc", "opencode.json", "config.json"],
         shell_variables: &["OPENCODE"], can_ask: true,
-        dialect: Some(Dialect::Opencode), events: CLAUDE_EVENTS,
+        dialect: Some(Dialect::Opencode),
+        events: &[
+            ("SessionStart", SessionStart), ("SubagentStart", SubagentStart),
+            ("UserPromptSubmit", Prompt), ("PostToolUse", Tool),
+            ("PostToolUseFailure", ToolFailure), ("Stop", AnswerAndStop),
+        ],
     }
     Cursor "cursor" {
         title: "Cursor", program: Some("cursor-agent"), folder: || Ok(home()?.join(".cursor")),
@@ -162,16 +165,23 @@ harnesses! {
         ],
     }
     ClaudeDesktop "claude-desktop" {
-        title: "Claude Desktop", folder: || Ok(applications()?.join("Claude")),
+        title: "Claude Desktop", folder: claude_desktop_folder,
         server_files: &["claude_desktop_config.json"],
     }
     Vscode "vscode" {
         title: "VS Code", aliases: &["vs-code"], folder: || Ok(applications()?.join("Code/User")),
+        dialect: Some(Dialect::ClaudeCode),
     }
     CopilotCli "copilot-cli" {
         title: "Copilot CLI", aliases: &["copilot"],
         folder: || variable_or("COPILOT_HOME", ".copilot"), server_files: &["mcp-config.json"],
         shell_variables: &["COPILOT_CLI"],
+        dialect: Some(Dialect::CopilotCli),
+        events: &[
+            ("SessionStart", SessionStart), ("SubagentStart", SubagentStart),
+            ("UserPromptSubmit", Prompt), ("PostToolUse", Tool),
+            ("PostToolUseFailure", ToolFailure), ("Stop", AnswerAndStop), ("PreCompact", Compaction),
+        ],
     }
     Windsurf "windsurf" {
         title: "Windsurf", folder: || Ok(home()?.join(".codeium/windsurf")),
@@ -179,11 +189,26 @@ harnesses! {
     }
     KimiCode "kimi-code" {
         title: "Kimi Code", aliases: &["kimi"], program: Some("kimi"), folder: kimi_folder,
+        dialect: Some(Dialect::KimiCode),
+        events: &[
+            ("SessionStart", SessionStart), ("UserPromptSubmit", Prompt), ("PostToolUse", Tool),
+            ("PostToolUseFailure", ToolFailure), ("Stop", AnswerAndStop), ("PostCompact", Compaction),
+        ],
+    }
+    Antigravity "antigravity" {
+        title: "Antigravity", aliases: &["agy"], program: Some("agy"),
+        folder: || Ok(home()?.join(".gemini/config")), server_files: &["mcp_config.json"],
+    }
+    Devin "devin" {
+        title: "Devin", program: Some("devin"), folder: devin_folder,
+        server_files: &["mcp_config.json"], dialect: Some(Dialect::ClaudeCode),
     }
 }
 
 /// The tool with which Gemini CLI starts a subagent.
 pub const DELEGATING_TOOL: &str = "invoke_agent";
+/// How the names of Waymark's tools begin in Claude Code.
+pub const OWN_TOOLS: &str = "mcp__waymark__";
 const CLAUDE_FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 
 impl Harness {
@@ -213,12 +238,20 @@ impl Harness {
 
     /// Whether a hook can show the person a line that the model does not get.
     pub fn shows_messages(self) -> bool {
-        self.facts().dialect.is_some_and(|dialect| dialect != Dialect::Cursor)
+        matches!(self, Self::ClaudeCode | Self::Codex | Self::GeminiCli | Self::Opencode)
+    }
+
+    /// Whether it drops what a hook says at any moment but a prompt.
+    pub fn listens_only_at_prompts(self) -> bool {
+        self == Self::KimiCode
     }
 
     /// What an event reports. Other harnesses' names count too, since some run each other's hooks.
     pub fn trigger(self, event: &str) -> Option<Trigger> {
-        let mut events = [self].into_iter().chain(Self::ALL).flat_map(|one| one.facts().events);
+        let borrowed = Self::ALL.into_iter().flat_map(|one| one.facts().events);
+        // Claude Code tells of a compaction by a start, and must not be taken to tell twice.
+        let borrowed = borrowed.filter(|(name, _)| !matches!(*name, "PreCompact" | "PostCompact"));
+        let mut events = self.facts().events.iter().chain(borrowed);
         events.find(|(name, _)| *name == event).map(|(_, trigger)| *trigger)
     }
 }
@@ -238,4 +271,20 @@ fn applications() -> Result<PathBuf> {
 fn kimi_folder() -> Result<PathBuf> {
     let is_early = home()?.join(".kimi").is_dir() && !home()?.join(".kimi-code").is_dir();
     variable_or("KIMI_CODE_HOME", if is_early { ".kimi" } else { ".kimi-code" })
+}
+
+/// On Windows it is a Store package, whose own copy of `%APPDATA%` hides the real one.
+fn claude_desktop_folder() -> Result<PathBuf> {
+    let packages = variable("LOCALAPPDATA").and_then(|dir| dir.join("Packages").read_dir().ok());
+    let packaged = (packages.into_iter().flatten().flatten())
+        .filter(|package| package.file_name().to_string_lossy().starts_with("Claude_"))
+        .map(|package| package.path().join("LocalCache/Roaming/Claude"))
+        .find(|folder| folder.is_dir());
+    packaged.map_or_else(|| Ok(applications()?.join("Claude")), Ok)
+}
+
+fn devin_folder() -> Result<PathBuf> {
+    let settings =
+        if cfg!(windows) { applications() } else { variable_or("XDG_CONFIG_HOME", ".config") };
+    Ok(settings?.join("devin"))
 }

@@ -11,7 +11,7 @@ use waymark_project_files::{
     TextFile,
     built_in::{self, INDEX, Note, slug},
 };
-use waymark_protocol::{Harness, Result, Timestamp, json};
+use waymark_protocol::{Harness, Result, Timestamp, json, paths};
 
 use super::{
     Source,
@@ -21,6 +21,8 @@ use super::{
 };
 
 const TAG: &str = "claude-code-memory";
+/// Holds a memory folder for each subagent.
+const AGENT_MEMORY: &str = "agent-memory";
 /// How far into a transcript its working folder is looked for.
 const HEAD_BYTES: u64 = 256 << 10;
 
@@ -28,19 +30,30 @@ pub(super) fn usual_places() -> Vec<PathBuf> {
     let settings = files::of_harness(Harness::ClaudeCode, "settings.json");
     let mut places = files::paths_set_in(&settings, "autoMemoryDirectory");
     places.insert(0, files::of_harness(Harness::ClaudeCode, "projects"));
+    places.push(files::of_harness(Harness::ClaudeCode, AGENT_MEMORY));
     places
 }
 
 /// `only` keeps the projects whose folder holds that text.
 pub(super) fn read(path: &Path, only: Option<&str>, sink: &mut Sink<'_, '_>) -> Result<()> {
     let wanted = only.map(|only| slug(only).to_lowercase());
+    let own_folder = Harness::ClaudeCode.folder().and_then(|dir| paths::real_path(&dir)).ok();
     for dir in memory_dirs(path) {
         let project_dir = if dir.ends_with("memory") { dir.parent() } else { None };
-        let project = project_dir.map_or(String::new(), files::name);
-        if wanted.as_ref().is_some_and(|wanted| !project.to_lowercase().contains(wanted)) {
+        let agents_home =
+            dir.parent().filter(|parent| is_agent_memory(parent)).and_then(Path::parent);
+        let project = match agents_home {
+            Some(_) => dir.to_string_lossy().into_owned(),
+            None => project_dir.map_or(String::new(), files::name),
+        };
+        if wanted.as_ref().is_some_and(|wanted| !slug(&project).to_lowercase().contains(wanted)) {
             continue;
         }
-        let place = project_dir.map_or(Place::Global, place_of);
+        let place = match agents_home.and_then(Path::parent) {
+            Some(owner) if agents_home != own_folder.as_deref() => Place::of_folder(owner),
+            Some(_) => Place::Global,
+            None => project_dir.map_or(Place::Global, place_of),
+        };
         let notes = files::below(if path.is_file() { path } else { &dir }, &["md"]);
         sink.expect_files(&notes);
         for file in &notes {
@@ -63,8 +76,12 @@ pub(super) fn read(path: &Path, only: Option<&str>, sink: &mut Sink<'_, '_>) -> 
     Ok(())
 }
 
-/// The path may be `~/.claude`, its `projects`, one project there, a memory folder or one note.
+/// The path may be `~/.claude`, its `projects`, one project there, a memory folder, one note or an
+/// `agent-memory` folder.
 fn memory_dirs(path: &Path) -> Vec<PathBuf> {
+    if is_agent_memory(path) {
+        return files::children(path).into_iter().filter(|dir| dir.is_dir()).collect();
+    }
     if path.is_file() {
         return Vec::from_iter(path.parent().map(Path::to_path_buf));
     }
@@ -82,6 +99,11 @@ fn memory_dirs(path: &Path) -> Vec<PathBuf> {
     } else {
         dirs
     }
+}
+
+/// A repository may have one too, and one whose name ends in `-local`.
+fn is_agent_memory(dir: &Path) -> bool {
+    files::name(dir).trim_end_matches("-local") == AGENT_MEMORY
 }
 
 fn note(id: String, page: &str, modified: Timestamp) -> Result<Entry> {

@@ -7,10 +7,13 @@ mod database;
 mod engineering;
 mod engram;
 mod entry;
+mod example;
 mod fields;
 mod files;
+pub(crate) mod first_day;
 #[cfg(feature = "fuzz")]
 pub mod fuzz;
+mod gemini_memory;
 mod ghostpaw;
 pub(crate) mod ingest;
 mod legacy;
@@ -36,6 +39,7 @@ use waymark_protocol::{
 
 pub(crate) use self::source::PATHMARK;
 use self::{
+    example::Examples,
     readers::{Found, discover},
     sink::Sink,
     source::Source,
@@ -85,6 +89,8 @@ struct Report {
     /// Records of an older store that the transcripts show to be running commentary.
     #[serde(skip_serializing_if = "is_zero")]
     commentary_deleted: usize,
+    #[serde(skip)]
+    examples: Examples,
 }
 
 #[derive(Serialize)]
@@ -106,35 +112,25 @@ impl Command {
             Some(path) => vec![paths::real_path(&path)?],
             None => source.usual_places(),
         };
-        // A Pathmark store has namespaces of its own, and what has none there should have none here.
-        let default_namespace =
-            if source == Source::Pathmark { None } else { context.settings().namespace };
-        let options = Options {
-            dry_run: self.dry_run,
-            merge: self.merge || source == Source::ClaudeCode,
-            importer: Some(source.importer()),
-            namespace: self.namespace.or(default_namespace),
-            ..Options::default()
-        };
+        let mut options = source.options(context, self.dry_run);
+        options.merge |= self.merge;
+        options.namespace = self.namespace.or(options.namespace);
         let report = import(context, source, &places, self.project.as_deref(), options)?;
         context.print_for_scripts(&report, describe)
     }
 }
 
-/// What `install` says about the sources on this machine, if there are any. It sees to Pathmark itself.
-pub(crate) fn suggestion() -> Option<String> {
-    let mut names: Vec<String> = discover()
-        .iter()
-        .filter(|found| found.source != Source::Pathmark)
-        .map(|found| found.source.to_string())
-        .collect();
-    names.dedup();
-    (!names.is_empty()).then(|| {
-        format!(
-            "There is memory to bring in from {}: run `waymark import-native`.",
-            names.join(", ")
-        )
-    })
+impl Source {
+    fn options(self, context: &Context, dry_run: bool) -> Options {
+        Options {
+            dry_run,
+            merge: matches!(self, Self::ClaudeCode | Self::GeminiCli),
+            importer: Some(self.importer()),
+            // A Pathmark store has namespaces of its own, and what has none there should have none here.
+            namespace: context.settings().namespace.filter(|_| self != Self::Pathmark),
+            ..Options::default()
+        }
+    }
 }
 
 fn import(
@@ -147,7 +143,7 @@ fn import(
     let paths: Vec<PathBuf> = places.iter().filter(|place| place.exists()).cloned().collect();
     let mut import = Import::begin(context, options)?;
     let mut sink = Sink::new(&mut import, context);
-    paths.iter().try_for_each(|path| source.read(path, project, &mut sink))?;
+    source.read_all(&paths, project, &mut sink)?;
     if sink.added + sink.skipped == 0 {
         check_is_only_empty(source, places, &paths, sink.first_fault.take())?;
     }
@@ -159,13 +155,14 @@ fn import(
             commentary.push(record.id);
         }
     }
+    let examples = std::mem::take(&mut sink.examples);
     let summary = import.finish()?;
     if summary.applied {
         for id in &commentary {
             context.call(&DeleteMemory { id: id.to_string() })?;
         }
     }
-    Ok(Report { summary, source, paths, commentary_deleted: commentary.len() })
+    Ok(Report { summary, source, paths, commentary_deleted: commentary.len(), examples })
 }
 
 /// A source with nothing in it is no failure. One that is missing, or is something else, is.

@@ -7,8 +7,8 @@ use serde::Serialize;
 use waymark_protocol::{Harness, Result, paths, text::counted};
 
 use super::{
-    claude_code, claude_mem, codex, engineering, engram, files, ghostpaw, legacy, project_memory,
-    server_memory, sink::Sink, source::Source, transcripts,
+    claude_code, claude_mem, codex, engineering, engram, files, gemini_memory, ghostpaw, legacy,
+    project_memory, server_memory, sink::Sink, source::Source, transcripts,
 };
 use crate::transfer::{self, JsonItems};
 
@@ -48,13 +48,24 @@ impl Source {
                 places
             }
             Self::ClaudeCode => claude_code::usual_places(),
-            Self::Codex => vec![files::of_harness(Harness::Codex, "memories")],
+            Self::Codex => {
+                ["memories", "memories_v2"].map(|dir| files::of_harness(Harness::Codex, dir)).into()
+            }
+            Self::GeminiCli => vec![files::of_harness(Harness::GeminiCli, "tmp")],
             Self::ClaudeMem => {
-                vec![files::variable_or("CLAUDE_MEM_DATA_DIR", ".claude-mem").join("claude-mem.db")]
+                const FOLDER: &str = "CLAUDE_MEM_DATA_DIR";
+                let mut dirs =
+                    files::paths_set_in(&files::in_home(".claude-mem/settings.json"), FOLDER);
+                dirs.push(files::variable_or(FOLDER, ".claude-mem"));
+                dirs.iter().map(|dir| dir.join("claude-mem.db")).collect()
             }
             Self::ServerMemory => server_memory::usual_places(),
             Self::Ghostpaw => vec![files::variable_or("GHOSTPAW_CODEX_DB", ".ghostpaw/codex.db")],
-            Self::Engram => vec![files::in_home(".local/share/engram/memory.db")],
+            Self::Engram => {
+                let mut places = files::configured("ENGRAM_DB_PATH");
+                places.push(files::in_home(".local/share/engram/memory.db"));
+                places
+            }
             Self::ProjectMemory => files::configured("PROJECT_MEMORY_ROOT"),
             Self::CodexMemoryServer => engineering::usual_places(),
             Self::Transcripts => transcripts::usual_places(),
@@ -71,15 +82,23 @@ impl Source {
         distinct
     }
 
-    pub(super) fn read(
+    pub(super) fn read_all(
         self,
-        path: &Path,
+        paths: &[PathBuf],
         project: Option<&str>,
         sink: &mut Sink<'_, '_>,
     ) -> Result<()> {
         match self {
+            Self::Transcripts => transcripts::read(paths, sink),
+            _ => paths.iter().try_for_each(|path| self.read(path, project, sink)),
+        }
+    }
+
+    fn read(self, path: &Path, project: Option<&str>, sink: &mut Sink<'_, '_>) -> Result<()> {
+        match self {
             Self::ClaudeCode => claude_code::read(path, project, sink),
             Self::Codex => codex::read(path, sink),
+            Self::GeminiCli => gemini_memory::read(path, sink),
             Self::ClaudeMem => claude_mem::read(path, sink),
             Self::ServerMemory => server_memory::read(path, sink),
             Self::Ghostpaw => ghostpaw::read(path, sink),
@@ -88,7 +107,7 @@ impl Source {
             Self::CodexMemoryServer => engineering::read(path, sink),
             Self::Legacy => legacy::read(path, sink),
             Self::Pathmark => transfer::import_file(sink.target()?.0, &pathmark_log(path)),
-            Self::Transcripts => transcripts::read(path, sink),
+            Self::Transcripts => transcripts::read(&[path.to_path_buf()], sink),
         }
     }
 

@@ -7,7 +7,7 @@ use waymark_capture::{OptOuts, Turn, Turns};
 use waymark_project_files::TextFile;
 use waymark_protocol::{Error, IoContext, RecordId, Result, ops::transfer::Incoming};
 
-use super::{Source, entry::Entry, fields::Fields};
+use super::{Source, entry::Entry, example::Examples, fields::Fields};
 use crate::{
     context::Context,
     transfer::{Import, JsonItems},
@@ -25,6 +25,7 @@ pub(super) struct Sink<'a, 'context> {
     pub(super) first_fault: Option<String>,
     /// Ids of stored records that turned out to be running commentary.
     pub(super) commentary: Vec<RecordId>,
+    pub(super) examples: Examples,
     opt_outs: OptOuts,
 }
 
@@ -51,6 +52,7 @@ impl<'a, 'context> Sink<'a, 'context> {
         {
             importer.clone_into(&mut record.source);
         }
+        self.examples.consider(&record, folder.as_deref());
         import.add(Incoming { record, folder })
     }
 
@@ -97,6 +99,12 @@ impl<'a, 'context> Sink<'a, 'context> {
             });
         }
         record.map(Entry::from)
+    }
+
+    /// Leaves a turn out. If it asks for no capture, that still holds for the rest of its session.
+    pub(super) fn pass_over(&mut self, turn: &Turn<'_>, reason: &str) {
+        self.opt_outs.exclude(turn);
+        self.skip(reason, || format!("session {}", turn.session));
     }
 
     /// A file's text. One that cannot be read or decoded is reported.

@@ -18,6 +18,9 @@ pub(super) enum Source {
     ClaudeCode,
     /// Codex's memories
     Codex,
+    /// Gemini CLI's memory of each project
+    #[value(alias = "gemini")]
+    GeminiCli,
     /// claude-mem's database
     ClaudeMem,
     /// The knowledge graph of @modelcontextprotocol/server-memory
@@ -30,7 +33,7 @@ pub(super) enum Source {
     ProjectMemory,
     /// Codex Memory Server's engineering memory
     CodexMemoryServer,
-    /// Past sessions of Claude Code, Codex, Gemini CLI and opencode
+    /// Past sessions of Claude Code, Codex, Gemini CLI, opencode, Copilot CLI and Kimi Code
     Transcripts,
     /// The store of Pathmark's predecessor
     Legacy,
@@ -43,6 +46,7 @@ impl Source {
             Self::Pathmark => PATHMARK,
             Self::ClaudeCode => "claude-code-memory",
             Self::Codex => "codex-memory",
+            Self::GeminiCli => "gemini-cli-memory",
             Self::ClaudeMem => "claude-mem",
             Self::ServerMemory => "server-memory",
             Self::Ghostpaw => "ghostpaw",

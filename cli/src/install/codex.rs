@@ -129,7 +129,7 @@ fn status(context: &Context) -> Result<Status> {
     let legacy_hooks_present = harness::targets(Harness::Codex)?.iter().any(|target| {
         hooks::list(&target.settings().unwrap_or_default())
             .iter()
-            .any(|hook| pathmark::is_legacy_hook(hook.command))
+            .any(|hook| pathmark::is_legacy_hook(&hook.command))
     });
     health.problems.extend(legacy_hooks_present.then(|| {
         Problem::new(

@@ -27,10 +27,15 @@ pub(super) fn targets(harness: Harness) -> Result<Vec<Target>> {
             &[Server(ServerStyle::Opencode), OpencodeRules],
             Some(("plugins/waymark.ts", Own(OwnFile::OpencodePlugin))),
         ),
-        Harness::Cursor => (&[Server(ServerStyle::Plain)], Some(("hooks.json", Shared(&[Hooks])))),
+        Harness::Cursor => (&[Server(ServerStyle::Cursor)], Some(("hooks.json", Shared(&[Hooks])))),
         Harness::Vscode => (&[Server(ServerStyle::Vscode)], None),
-        Harness::CopilotCli => (&[Server(ServerStyle::CopilotCli)], None),
-        Harness::ClaudeDesktop | Harness::Windsurf | Harness::KimiCode => {
+        Harness::CopilotCli => {
+            (&[Server(ServerStyle::CopilotCli)], Some(("hooks/waymark.json", Shared(&[Hooks]))))
+        }
+        Harness::KimiCode => {
+            (&[Server(ServerStyle::Plain)], Some(("config.toml", Shared(&[Hooks]))))
+        }
+        Harness::ClaudeDesktop | Harness::Windsurf | Harness::Antigravity | Harness::Devin => {
             (&[Server(ServerStyle::Plain)], None)
         }
     };
@@ -49,7 +54,7 @@ pub(super) fn targets(harness: Harness) -> Result<Vec<Target>> {
 pub(super) fn present() -> Result<Vec<Harness>> {
     let mut present = Vec::new();
     for harness in Harness::ALL {
-        if harness.folder()?.is_dir()
+        if has_folder(harness)?
             || targets(harness)?.iter().any(|target| target.path.exists())
             || harness.facts().program.is_some_and(|program| on_path(program).next().is_some())
         {
@@ -57,6 +62,21 @@ pub(super) fn present() -> Result<Vec<Harness>> {
         }
     }
     Ok(present)
+}
+
+/// Antigravity lives inside Gemini CLI's folder, which therefore does not tell of Gemini CLI.
+fn has_folder(harness: Harness) -> Result<bool> {
+    let (folder, antigravity) = (harness.folder()?, Harness::Antigravity.folder()?);
+    let has_antigravity = ["config", "antigravity", "antigravity-cli"]
+        .iter()
+        .any(|dir| antigravity.with_file_name(dir).is_dir());
+    Ok(match harness {
+        Harness::Antigravity => has_antigravity,
+        Harness::GeminiCli if has_antigravity && antigravity.starts_with(&folder) => {
+            folder.join("projects.json").exists()
+        }
+        _ => folder.is_dir(),
+    })
 }
 
 /// The harness that has this name or alias.

@@ -10,7 +10,7 @@ use super::{
     document::{Table, lookup},
     harness,
     launch::Launch,
-    parts::{OwnFile, Part, hooks, server},
+    parts::{OwnFile, Part, hook_command, hooks, server},
     target::{Content, Target},
 };
 use crate::{files::read, locate::shown, output};
@@ -74,7 +74,7 @@ impl Health {
             Some(format!("{title} is not connected."))
         } else if let Some(program) = &self.missing_program {
             Some(format!("{title} is set to run {program}, which is gone."))
-        } else if harness.facts().dialect.is_some() && !self.hooks_installed {
+        } else if !harness.facts().events.is_empty() && !self.hooks_installed {
             Some(format!("{title} lacks hooks, so it does not capture and recall by itself."))
         } else {
             self.is_outdated
@@ -100,9 +100,24 @@ impl Health {
         if target.parts().contains(&Part::Hooks) {
             let hooks = hooks::list(&settings);
             let is_hooked = |(event, _): &(&str, _)| {
-                hooks.iter().any(|hook| hook.event == *event && hooks::is_ours(hook.command))
+                hooks
+                    .iter()
+                    .any(|hook| hook.event == *event && hook_command::is_ours(&hook.command))
             };
             self.hooks_installed = target.harness.facts().events.iter().all(is_hooked);
+            let fault = hooks.iter().find_map(|hook| hook_command::fault(&hook.command, launch));
+            self.problems.extend(fault.map(|fault| {
+                Problem::new(
+                    format!(
+                        "A hook of {} that was changed by hand {fault}.",
+                        target.harness.title()
+                    ),
+                    format!(
+                        "correct it in {}, or remove it and install again",
+                        shown(&target.path)
+                    ),
+                )
+            }));
         }
         let mut report_switch = |what: &str, key: &str| {
             let message = format!("{} has {what} turned off.", target.harness.title());
@@ -134,6 +149,20 @@ impl Health {
     }
 }
 
+/// What to tell the person if an uninstall leaves a hook, because it does other work too.
+pub(super) fn mixed_hooks(harness: Harness) -> Option<String> {
+    let is_mixed = |hook: &hooks::Hook| {
+        hook_command::is_ours(&hook.command) && !hook_command::is_only_ours(&hook.command)
+    };
+    let has_one =
+        |target: &Target| hooks::list(&target.settings().unwrap_or_default()).iter().any(is_mixed);
+    let file = harness::targets(harness).ok()?.into_iter().find(has_one)?.path;
+    Some(format!(
+        "A hook in {} runs Waymark among commands of your own. Take it out by hand.",
+        shown(&file)
+    ))
+}
+
 /// Codex notes each review under the hook's file, event and position.
 fn awaits_review(config: &Table, hooks_file: &Target) -> Result<bool> {
     let reviews = lookup(config, &["hooks", "state"]).and_then(Value::as_object);
@@ -153,5 +182,8 @@ fn awaits_review(config: &Table, hooks_file: &Target) -> Result<bool> {
             .any(|(key, review)| is_for_hook(key) && review["trusted_hash"].is_string())
     };
     let settings = hooks_file.settings()?;
-    Ok(!hooks::list(&settings).iter().filter(|hook| hooks::is_ours(hook.command)).all(is_reviewed))
+    Ok(!hooks::list(&settings)
+        .iter()
+        .filter(|hook| hook_command::is_ours(&hook.command))
+        .all(is_reviewed))
 }

@@ -1,11 +1,14 @@
 //! How a harness is to run the shim: the command, and which tools need the person's consent.
 
+use std::path::PathBuf;
+
 use waymark_protocol::{
     Harness, Result, StorePaths,
     catalogue::{Effect, Spec, ToolSelection},
+    paths,
 };
 
-use crate::locate::{installed_program, path_text};
+use crate::locate::{installed_program, on_path, path_text};
 
 /// The name under which the shim is registered, and with which harnesses prefix its tools.
 pub(super) const SERVER_NAME: &str = "waymark";
@@ -48,6 +51,14 @@ impl Launch {
         args
     }
 
+    /// Whether a program, as a person has written it in a settings file, is this very shim.
+    pub(super) fn is_shim(&self, program: &str) -> bool {
+        let real = |path: PathBuf| dunce::canonicalize(path).ok();
+        program_at(program)
+            .and_then(real)
+            .is_some_and(|found| Some(found) == real(self.shim.clone().into()))
+    }
+
     pub(super) fn hook_words(&self, harness: Harness) -> Vec<String> {
         let command = [self.shim.clone(), "hook".into(), harness.name().into()];
         command.into_iter().chain(self.store_args.clone()).collect()
@@ -83,6 +94,20 @@ impl Launch {
 pub(super) fn command_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
     let quote = if cfg!(windows) { quote_for_windows } else { quote_for_posix };
     words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// A path that a person has written, with the home folder filled in. `None` if it has another variable.
+pub(super) fn expanded(path: &str) -> Option<PathBuf> {
+    let homes = ["$HOME", "${HOME}", "%USERPROFILE%", "${userHome}", "{env:HOME}"];
+    let below_home = homes.iter().find_map(|home| path.strip_prefix(home));
+    let path = below_home.map_or(path.to_owned(), |rest| format!("~{rest}"));
+    paths::expand_home(path.as_ref()).ok().filter(|_| !path.contains(['$', '%', '`']))
+}
+
+/// The file that such a path, or a name on the `PATH`, stands for.
+pub(super) fn program_at(program: &str) -> Option<PathBuf> {
+    expanded(program)
+        .and_then(|path| if path.is_absolute() { Some(path) } else { on_path(program).next() })
 }
 
 /// The name of the program at a path of any platform, without its ending.

@@ -9,6 +9,7 @@ mod document;
 mod harness;
 mod health;
 mod launch;
+mod offer;
 mod parts;
 mod pathmark;
 mod report;
@@ -77,6 +78,12 @@ pub(crate) struct InstallOptions {
     /// Turn that off again
     #[arg(long)]
     no_stop_check: bool,
+    /// Import past sessions and other programs' memory, without asking
+    #[arg(long, overrides_with = "no_import")]
+    import: bool,
+    /// Import none of it, without asking
+    #[arg(long)]
+    no_import: bool,
     /// Import Pathmark's store and settings, and remove its servers and hooks, without asking
     #[arg(long, overrides_with = "no_take_over")]
     take_over: bool,
@@ -162,9 +169,8 @@ impl Install {
         if !options.dry_run {
             report.daemon_answered(context.wait(context.client.start()));
             report.add_next_steps(&launch);
-            report.next_steps.extend(crate::import::suggestion());
         }
-        report.print(context)
+        offer::report_and_import(context, &options, report)
     }
 }
 
@@ -195,6 +201,7 @@ impl Uninstall {
                 }
                 writer.uninstall(harness)
             });
+            report.next_steps.extend(health::mixed_hooks(harness));
         }
         if is_complete {
             report.service = service::uninstall(context, self.dry_run)?;

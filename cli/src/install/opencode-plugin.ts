@@ -29,7 +29,7 @@ interface Event {
 interface ToolResult {
   output?: string;
   content?: unknown;
-  metadata?: { exit?: number };
+  metadata?: { exit?: number; answers?: unknown };
 }
 
 interface Session {
@@ -160,7 +160,8 @@ export const Waymark = async ({ directory, client }: { directory: string; client
       { tool, sessionID, callID, args }: { tool: string; sessionID: string; callID: string; args: unknown },
       result?: ToolResult,
     ): Promise<void> {
-      const tool_response = { output: result?.output ?? result?.content, exit_code: result?.metadata?.exit };
+      const { exit: exit_code, answers } = result?.metadata ?? {};
+      const tool_response = { output: result?.output ?? result?.content, exit_code, answers };
       const call = { tool_name: tool, tool_input: args, tool_use_id: callID, tool_response };
       const text = await send("PostToolUse", sessionID, call);
       if (!text || !result) return;

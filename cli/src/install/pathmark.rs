@@ -18,7 +18,7 @@ use super::{
     harness,
     health::Problem,
     launch::program_name,
-    parts::{Part, hooks, server},
+    parts::{Part, hook_command, hooks, server},
     target::Target,
     wiring::{ChangedFile, Writer},
 };
@@ -69,7 +69,11 @@ impl Pathmark {
                     }
                 }
                 let commands = hooks::list(&settings).into_iter().map(|hook| hook.command);
-                stores.extend(commands.filter(|command| is_hook(command)).map(store_of_hook));
+                stores.extend(
+                    commands
+                        .filter(|command| is_hook(command))
+                        .map(|command| store_of_hook(&command)),
+                );
                 stores.extend(enabled_plugins(&mut settings).map(|_| None));
                 for store in stores {
                     let store = store.map(|dir| paths::real_path(dir.as_ref())).transpose()?;
@@ -221,7 +225,7 @@ fn is_server(entry: &Table) -> bool {
 }
 
 fn is_hook(command: &str) -> bool {
-    let words = hooks::words(command);
+    let words = hook_command::words(command);
     let first =
         arguments_to_pathmark(words.iter().map(String::as_str)).and_then(|mut rest| rest.next());
     matches!(first, Some("hook" | "codex"))
@@ -234,7 +238,7 @@ fn arguments_to_pathmark<'a>(
     const RUNNERS: [&str; 9] = ["env", "cmd", "/c", "node", "npx", "bunx", "pnpm", "yarn", "dlx"];
     let mut words = words.skip_while(|word| {
         word.starts_with('-')
-            || hooks::is_assignment(word)
+            || hook_command::is_assignment(word)
             || RUNNERS.iter().any(|name| [*word, program_name(word)].contains(name))
     });
     let program = words.next()?;
@@ -244,7 +248,7 @@ fn arguments_to_pathmark<'a>(
 }
 
 fn store_of_hook(command: &str) -> Option<String> {
-    let words = hooks::words(command);
+    let words = hook_command::words(command);
     words
         .iter()
         .find_map(|word| Some(word.strip_prefix(STORE_VARIABLE)?.strip_prefix('=')?.to_owned()))

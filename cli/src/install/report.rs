@@ -14,7 +14,9 @@ use super::{
     launch::Launch,
     wiring::ChangedFile,
 };
-use crate::{context::Context, locate::shown, output, service, transfer};
+use crate::{
+    context::Context, import::first_day::BroughtIn, locate::shown, output, service, transfer,
+};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Action {
@@ -38,6 +40,8 @@ pub(super) struct Report {
     pub(super) model: Option<Model>,
     #[serde(skip_serializing_if = "Option::is_none")]
     daemon: Option<DaemonStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) imported: Option<BroughtIn>,
     warnings: Vec<Error>,
     pub(super) next_steps: Vec<String>,
     #[serde(skip)]
@@ -93,6 +97,10 @@ impl Report {
 
     pub(super) fn daemon_answered(&mut self, answer: Result<DaemonStatus>) {
         self.daemon = answer.map_err(|error| self.failures.push(error)).ok();
+    }
+
+    pub(super) fn has_daemon(&self) -> bool {
+        self.daemon.is_some()
     }
 
     pub(super) fn add_next_steps(&mut self, launch: &Launch) {

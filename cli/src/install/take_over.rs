@@ -1,14 +1,12 @@
 //! The offer to take Pathmark's place.
 
-use console::Term;
-use waymark_protocol::{
-    Channel, Harness, IoContext, Result, ops::transfer::Imported, settings::parse_switch,
-};
+use waymark_protocol::{Harness, Result, ops::transfer::Imported};
 
 use super::{
     InstallOptions,
     changes::Backups,
     document::Table,
+    offer::{can_ask, confirm},
     pathmark::Pathmark,
     report::{Report, TakenOver},
     store_settings, stored_tools,
@@ -33,14 +31,13 @@ pub(super) fn offer(
     if !should_offer || options.no_take_over {
         return Ok(false);
     }
-    let can_ask = context.caller.channel == Channel::Terminal
-        && !(options.take_over || options.dry_run || context.json);
+    let can_ask = can_ask(context, options) && !options.take_over;
     let places = found.harnesses.iter().map(|harness| harness.title().to_owned());
     let places: Vec<_> = places.chain(found.logs.iter().map(|log| shown(log))).collect();
     let finding = format!("Pathmark is here ({}).", places.join(", "));
     let question =
         format!("{finding}\nImport its memory and settings, and remove its servers and hooks?");
-    if !(options.take_over || can_ask && confirm(&question)?) {
+    if !(options.take_over || can_ask && confirm(&question, false)?) {
         report.next_steps.push(format!(
             "{finding} To move its memory over and disconnect it: waymark install --take-over"
         ));
@@ -69,7 +66,7 @@ pub(super) fn offer(
     let lacks_its_tools = !tools.split([',', ' ']).any(|set| matches!(set, "pathmark" | "all"));
     if options.tools.is_none()
         && lacks_its_tools
-        && (!can_ask || confirm("Offer your agents all of Pathmark's tools too?")?)
+        && (!can_ask || confirm("Offer your agents all of Pathmark's tools too?", false)?)
     {
         settings.insert("tools".into(), format!("{tools},pathmark").into());
     }
@@ -91,14 +88,4 @@ fn import(context: &Context, found: &Pathmark) -> Result<Imported> {
     let mut import = transfer::Import::begin(context, options)?;
     found.logs.iter().try_for_each(|log| transfer::import_file(&mut import, log))?;
     import.finish()
-}
-
-fn confirm(question: &str) -> Result<bool> {
-    let terminal = Term::stdout();
-    let ask = || {
-        terminal.write_str(&format!("{question} [y/N] "))?;
-        terminal.read_line()
-    };
-    let answer = ask().cannot("read from", "the terminal".as_ref())?;
-    Ok(answer.trim().eq_ignore_ascii_case("y") || parse_switch(&answer) == Some(true))
 }

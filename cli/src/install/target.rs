@@ -100,7 +100,7 @@ impl Target {
     }
 }
 
-/// Cursor's hooks file needs its version even when it is empty.
+/// Some hook files need their version even when they are empty.
 fn holds_nothing(bytes: &[u8]) -> bool {
     let marks: Vec<u8> = bytes.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
     matches!(&marks[..], b"" | b"{}" | br#"{"version":1}"#)

@@ -5,6 +5,8 @@ pub mod connected;
 pub mod health;
 pub mod nudge;
 mod opt_out;
+pub mod own_calls;
+pub mod replies;
 pub mod spool;
 mod tool_call;
 mod turn;

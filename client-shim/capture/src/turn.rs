@@ -95,6 +95,11 @@ impl Turn<'_> {
         let mut texts =
             former::with_fewer_secrets_found(&without_middle(&cleaned, limits::TEXT_BYTES));
         texts.push(within_limit(&said, former::release_0_1::redact));
+        // That release left most envelopes around a prompt.
+        let enveloped = wrappers::without_injected(&self.unquoted());
+        if enveloped != said && !enveloped.is_empty() {
+            texts.push(within_limit(&enveloped, former::release_0_1::redact));
+        }
         texts.iter().map(|text| self.id_of(text)).collect()
     }
 

@@ -10,17 +10,27 @@ use super::{payload::Payload, tool};
 
 /// `None` for an event that Waymark has no use for.
 pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option<HookEvent> {
-    let moment = payload.moment(harness)?;
-    let said = match moment {
-        Moment::Prompt => payload.prompt.clone(),
-        Moment::Answer | Moment::Stop => payload.answer(),
-        _ => None,
+    let (moment, said) = match payload.moment(harness)? {
+        Moment::Prompt => {
+            let prompt = payload.prompt();
+            match (wrappers::strip(&prompt), wrappers::handed_over_plan(&prompt)) {
+                (typed, _) if !typed.is_empty() => (Moment::Prompt, typed),
+                (_, Some(plan)) => (Moment::Answer, wrappers::strip(plan)),
+                // Some harnesses give the Stop check's request back as a prompt, but no turn begins with it.
+                _ => return None,
+            }
+        }
+        moment @ (Moment::Answer | Moment::Stop) => match payload.answer(harness) {
+            // Only the lack of an answer tells a subagent's stop from its parent's there.
+            None if harness == Harness::KimiCode => return None,
+            answer => (moment, wrappers::strip(&answer.unwrap_or_default())),
+        },
+        Moment::Tool => match tool::persons_answers(payload) {
+            Some(answers) => (Moment::Prompt, answers),
+            None => (Moment::Tool, String::new()),
+        },
+        moment => (moment, String::new()),
     };
-    let said = wrappers::strip(&said.unwrap_or_default());
-    // Gemini CLI gives the Stop check's request back as a prompt, but no turn begins with it.
-    if moment == Moment::Prompt && said.is_empty() {
-        return None;
-    }
     let tool = match moment {
         Moment::Tool => Some(tool::read(payload, harness, at)?),
         _ => None,

@@ -22,9 +22,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use waymark_capture::{SessionNotes, health};
+use waymark_capture::{
+    SessionNotes, health,
+    own_calls::{self, Whence},
+    wrappers,
+};
 use waymark_protocol::{
     Caller, Channel, Error, Harness, Result, StorePaths, Timestamp,
+    harness::{OWN_TOOLS, Trigger},
     health::FailureKind,
     ops::hooks::{HookReply, Moment},
 };
@@ -115,10 +120,20 @@ fn answer(
     payload: &Payload,
     budget: Budget,
 ) -> Result<HookReply> {
+    if harness.trigger(payload.name()) == Some(Trigger::OwnCall) {
+        return note_own_call(store, payload).map(|()| HookReply::default());
+    }
     let Some(mut event) = event::read(payload, harness, budget.began_at) else {
         return Ok(HookReply::default());
     };
-    event.deadline = Some(budget.deadline());
+    // A start whose answer would be dropped is sent as one that nobody waits for, so that its
+    // context goes with the first prompt.
+    let is_start = matches!(event.moment, Moment::Start | Moment::Resume);
+    let (is_unheard, is_for_notices) = match harness.listens_only_at_prompts() {
+        true => (event.moment.opens_context(), event.moment == Moment::Prompt),
+        false => (false, is_start),
+    };
+    event.deadline = Some(if is_unheard { budget.began_at } else { budget.deadline() });
 
     let session = payload.session()?;
     let notes = SessionNotes::of(store, &session);
@@ -129,7 +144,12 @@ fn answer(
     caller.harness = Some(harness.name().to_owned());
     caller.folder = payload.folder().or(caller.folder);
     caller.session = Some(session.into());
-    if event.moment == Moment::Prompt && waymark_capture::asks_for_no_capture(&event.text) {
+    let prompt = if event.moment == Moment::Prompt { event.text.as_str() } else { "" };
+    let entry_point = env::var("CLAUDE_CODE_ENTRYPOINT").ok();
+    if wrappers::is_observer(caller.folder.as_deref(), entry_point.as_deref(), prompt) {
+        return notes.opt_out().map(|()| HookReply::default());
+    }
+    if waymark_capture::asks_for_no_capture(prompt) {
         notes.opt_out()?;
     }
     let permission = permission::ask(store, harness, payload, &caller, &notes);
@@ -147,7 +167,7 @@ fn answer(
     }
     let was_answered = delivered.reply.is_some();
     let mut reply = delivered.reply.unwrap_or_default();
-    if matches!(event.moment, Moment::Start | Moment::Resume) {
+    if is_for_notices {
         match &permission {
             Permission::Paused(problem) | Permission::PausedHere(problem) => {
                 notice::add_pause(problem, &mut reply);
@@ -159,6 +179,14 @@ fn answer(
         let _ = health::note_failure(store, harness, FailureKind::Lost, problem, budget.began_at);
     }
     Ok(reply)
+}
+
+fn note_own_call(store: &StorePaths, payload: &Payload) -> Result<()> {
+    // A harness that runs Claude Code's hooks may ignore the matcher, and send every call.
+    let is_ours = payload.tool_name.as_deref().is_some_and(|name| name.starts_with(OWN_TOOLS));
+    let Some(call) = payload.tool_use_id.as_deref().filter(|_| is_ours) else { return Ok(()) };
+    let whence = Whence { session: payload.session()?.into(), folder: payload.folder() };
+    own_calls::note(store, call, &whence)
 }
 
 impl Budget {

@@ -1,6 +1,9 @@
 //! What the harnesses send to a hook.
 
-use std::path::{Path, PathBuf};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -30,7 +33,7 @@ pub(super) struct Payload {
     pub(super) transcript_path: Option<Option<PathBuf>>,
     source: Option<String>,
     trigger: Option<String>,
-    pub(super) prompt: Option<String>,
+    prompt: Option<Prompt>,
     agent_id: Option<String>,
     prompt_id: Option<String>,
     turn_id: Option<String>,
@@ -58,22 +61,59 @@ pub(super) struct Payload {
     pub(super) tool_output: Option<Box<RawValue>>,
     pub(super) error_message: Option<Box<RawValue>>,
     pub(super) duration: Option<f64>,
+
+    // Copilot CLI's own. A subagent has a session id of its own there.
+    parent_agent_id: Option<String>,
+    pub(super) tool_result: Option<Box<RawValue>>,
+
+    // Kimi Code's own.
+    pub(super) tool_call_id: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+enum Prompt {
+    Text(String),
+    Parts(Vec<Part>),
+}
+
+#[derive(Debug, Deserialize)]
+struct Part {
+    text: Option<String>,
 }
 
 impl Payload {
     pub(super) fn name(&self) -> &str {
-        self.hook_event_name.as_deref().unwrap_or_default()
+        // Copilot CLI leaves the name out of this one event.
+        let unnamed = if self.parent_agent_id.is_some() { "SubagentStart" } else { "" };
+        self.hook_event_name.as_deref().unwrap_or(unnamed)
     }
 
-    /// Cursor also runs the hooks that are registered for Claude Code.
+    /// Several harnesses also run the hooks that are registered for another.
     pub(super) fn sender(&self, registered_for: Harness) -> Harness {
-        let is_cursors = self.conversation_id.is_some() && self.workspace_roots.is_some();
-        if is_cursors { Harness::Cursor } else { registered_for }
+        let is_in_vscode = |transcript: &Path| {
+            transcript.iter().any(|name| name.eq_ignore_ascii_case("github.copilot-chat"))
+        };
+        // A program that one of them starts may inherit its variables, so the payload must fit too.
+        let may_be_run_by = |variable: &str| {
+            registered_for == Harness::ClaudeCode && env::var_os(variable).is_some()
+        };
+        if self.conversation_id.is_some() && self.workspace_roots.is_some() {
+            Harness::Cursor
+        } else if self.transcript().is_some_and(is_in_vscode) {
+            Harness::Vscode
+        } else if may_be_run_by("COPILOT_PROJECT_DIR") && self.timestamp.is_some() {
+            Harness::CopilotCli
+        } else if may_be_run_by("DEVIN_PROJECT_DIR") && self.transcript().is_none() {
+            Harness::Devin
+        } else {
+            registered_for
+        }
     }
 
     /// An event that names no session is a session of its own.
     pub(super) fn session(&self) -> Result<String> {
-        first_label([&self.conversation_id, &self.session_id])
+        first_label([&self.conversation_id, &self.parent_agent_id, &self.session_id])
             .map_or_else(|| ids::random_hex(16), Ok)
     }
 
@@ -93,7 +133,7 @@ impl Payload {
         self.transcript_path == Some(None)
     }
 
-    /// The time that Gemini CLI gives each event, which is all that it has for an id.
+    /// The time that Gemini CLI and Copilot CLI give each event, which is all that they have for an id.
     pub(super) fn stamp(&self) -> Option<String> {
         first_label([&self.timestamp.as_ref().map(|time| time.get().replace('"', ""))])
     }
@@ -111,6 +151,10 @@ impl Payload {
             && self.loop_count.is_none_or(|count| count == 0)
             && self.status.as_deref().is_none_or(|status| status == "completed");
         Some(match harness.trigger(self.name())? {
+            // What an agent asks of a subagent, and is told by it, is no part of the conversation.
+            Trigger::Prompt | Trigger::AnswerAndStop if self.parent_agent_id.is_some() => {
+                return None;
+            }
             Trigger::SessionStart => match self.source.as_deref() {
                 Some("resume") => Moment::Resume,
                 Some("compact" | "clear") => Moment::Compacted,
@@ -128,13 +172,32 @@ impl Payload {
             Trigger::ManualCompaction if self.trigger.as_deref() == Some("manual") => {
                 Moment::Compacting
             }
-            Trigger::ManualCompaction | Trigger::Stop | Trigger::Delegation => return None,
+            Trigger::ManualCompaction | Trigger::Stop | Trigger::Delegation | Trigger::OwnCall => {
+                return None;
+            }
         })
     }
 
-    pub(super) fn answer(&self) -> Option<String> {
+    pub(super) fn prompt(&self) -> String {
+        match &self.prompt {
+            Some(Prompt::Text(text)) => text.clone(),
+            Some(Prompt::Parts(parts)) => {
+                parts.iter().filter_map(|part| part.text.as_deref()).collect::<Vec<_>>().join("\n")
+            }
+            None => String::new(),
+        }
+    }
+
+    pub(super) fn answer(&self, harness: Harness) -> Option<String> {
         let Some(joined) = &self.prompt_response else {
-            return self.last_assistant_message.as_ref().or(self.text.as_ref()).cloned();
+            let given = self.last_assistant_message.as_ref().or(self.text.as_ref()).cloned();
+            return given.or_else(|| match harness {
+                Harness::CopilotCli | Harness::Vscode => {
+                    transcript::copilot_answer(self.transcript()?)
+                }
+                Harness::KimiCode => transcript::kimi_answer(self.session_id.as_deref()?),
+                _ => None,
+            });
         };
         // Gemini CLI joins its commentary, its answer and any earlier answer of the turn.
         let last = self.transcript().and_then(transcript::last_gemini_message);

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use waymark_protocol::{
     Harness,
     harness::{Dialect, Trigger},
@@ -18,6 +19,9 @@ use super::payload::Payload;
 struct Output<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     hook_specific_output: Option<Context<'a>>,
+    /// Copilot CLI takes context only here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    additional_context: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     decision: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,27 +79,35 @@ struct CursorOutput<'a> {
 
 pub(super) fn print(harness: Harness, payload: &Payload, reply: &HookReply) {
     let (context, request) = (reply.context.as_deref(), reply.before_stopping.as_deref());
-    let json = if harness.facts().dialect == Some(Dialect::Cursor) {
-        serde_json::to_string(&CursorOutput {
-            goes_on: harness
-                .facts()
-                .events
-                .contains(&(payload.name(), Trigger::Prompt))
-                .then_some(true),
+    let json = match harness.facts().dialect {
+        Some(Dialect::Cursor) => serde_json::to_string(&CursorOutput {
+            goes_on: (harness.trigger(payload.name()) == Some(Trigger::Prompt)).then_some(true),
             additional_context: context,
             followup_message: request,
-        })
-    } else {
-        let output = Output {
-            hook_specific_output: context.and_then(|text| Context::new(harness, payload, text)),
-            decision: request.map(|_| "block"),
-            reason: request,
-            system_message: reply.message.as_deref(),
-        };
-        if output == Output::default() {
-            return;
+        }),
+        // It would give the model any other JSON as it is.
+        Some(Dialect::KimiCode) => serde_json::to_string(&match (context, request) {
+            (_, Some(request)) => json!({
+                "hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": request}
+            }),
+            (Some(context), _) => json!({"message": context}),
+            _ => return,
+        }),
+        dialect => {
+            let is_flat = dialect == Some(Dialect::CopilotCli);
+            let nested = context.filter(|_| !is_flat);
+            let output = Output {
+                hook_specific_output: nested.and_then(|text| Context::new(harness, payload, text)),
+                additional_context: context.filter(|_| is_flat),
+                decision: request.map(|_| "block"),
+                reason: request,
+                system_message: reply.message.as_deref(),
+            };
+            if output == Output::default() {
+                return;
+            }
+            serde_json::to_string(&output)
         }
-        serde_json::to_string(&output)
     };
     if let Ok(json) = json {
         // A harness that has stopped listening is no reason to fail.

@@ -1,7 +1,7 @@
 //! Reads a tool call out of a payload. Each harness has its own names and shapes for the same facts.
 
 use serde_json::{Value, value::RawValue};
-use waymark_capture::{head_and_tail, wrappers};
+use waymark_capture::{head_and_tail, replies, wrappers};
 use waymark_protocol::{
     Harness, Timestamp,
     harness::{Dialect, Trigger},
@@ -18,17 +18,25 @@ use super::{
 
 /// The names of tools by what they do, in lower case.
 const SHELLS: &str = "bash shell powershell run_shell_command exec_command shell_command \
-    run_terminal_cmd";
+    run_terminal_cmd run_in_terminal exec";
 const EDITORS: &str = "edit multiedit write notebookedit apply_patch patch write_file replace \
-    strreplace edit_file delete";
+    strreplace edit_file delete create_file replace_string_in_file";
 const READERS: &str = "read read_file read_many_files grep grep_search glob ls list list_directory \
     webfetch web_fetch websearch google_web_search toolsearch";
 const FILE_READERS: &str = "read read_file view";
 const PATH_ARGUMENTS: [&str; 5] = ["file_path", "filePath", "notebook_path", "target_file", "path"];
 const PATCH_HEADINGS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-const OUTPUT_FIELDS: [&str; 7] =
-    ["stdout", "stderr", "output", "llmContent", "content", "text", "message"];
+const OUTPUT_FIELDS: [&str; 8] = [
+    "stdout",
+    "stderr",
+    "output",
+    "llmContent",
+    "text_result_for_llm",
+    "content",
+    "text",
+    "message",
+];
 
 const ARGUMENT_BYTES: usize = 4 << 10;
 const TEXT_BYTES: usize = 32 << 10;
@@ -39,14 +47,16 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
     let name = first_label([&payload.tool_name])?;
     let is_one_of = |names: &str| names.split(' ').any(|known| name.eq_ignore_ascii_case(known));
     let (is_shell, is_editor) = (is_one_of(SHELLS), is_one_of(EDITORS));
-    let call_id = first_label([&payload.tool_use_id]).or_else(|| payload.stamp());
+    let call_id =
+        first_label([&payload.tool_use_id, &payload.tool_call_id]).or_else(|| payload.stamp());
     let call_id = call_id.unwrap_or_else(|| at.to_string());
     let mut input = parse(payload.tool_input.as_deref());
-    let response = parse(payload.tool_response.as_deref().or(payload.tool_output.as_deref()));
+    let response = response_of(payload);
     let error = parse(payload.error.as_deref().or(payload.error_message.as_deref()));
 
     let texts = [&response, &response["error"], &error].map(output_of);
-    let mut output = wrappers::strip(&head_and_tail(texts.join("\n").trim(), TEXT_BYTES));
+    let mut output =
+        wrappers::without_injected(&head_and_tail(texts.join("\n").trim(), TEXT_BYTES));
     if output.is_empty() && !is_shell && !response.is_null() {
         output = head_and_tail(&response.to_string(), TEXT_BYTES).into_owned();
     }
@@ -61,16 +71,20 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
         Dialect::Codex if is_editor => code_in(output.lines().take(1), "Exit code: "),
         _ if !is_shell => None,
         Dialect::Codex => transcript::codex_exit_code(payload.transcript()?, &call_id),
+        Dialect::CopilotCli => code_at_end(&output, " with exit code "),
+        Dialect::KimiCode if has_failed => code_at_end(&output, "Command failed with exit code: "),
         _ if has_failed => code_in(output.lines().take(1), "Exit code "),
         Dialect::GeminiCli => code_in(output.lines().rev().take(6), "Exit Code: ").or(Some(0)),
-        Dialect::ClaudeCode | Dialect::Opencode | Dialect::Cursor => None,
+        Dialect::ClaudeCode | Dialect::Opencode | Dialect::Cursor | Dialect::KimiCode => None,
     });
     let status = match exit_code {
         _ if has_failed => ToolStatus::Error,
         Some(0) => ToolStatus::Success,
         Some(_) => ToolStatus::Error,
-        // Claude Code alone has an event of its own for a command that fails.
-        None if is_shell && dialect != Dialect::ClaudeCode => ToolStatus::Unknown,
+        // These alone have an event of their own for a command that fails.
+        None if is_shell && !matches!(harness, Harness::ClaudeCode | Harness::KimiCode) => {
+            ToolStatus::Unknown
+        }
         None => ToolStatus::Success,
     };
 
@@ -87,8 +101,9 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
     };
     let has_read = is_one_of(FILE_READERS) && status != ToolStatus::Error;
     let read_file = if has_read { files_named(&input).pop() } else { None };
-    // Both pass context on only inside a result, and a tool that threw has none.
-    let drops_context = has_failed && matches!(dialect, Dialect::GeminiCli | Dialect::Opencode);
+    // These two pass context on only inside a result, and a tool that threw has none.
+    let drops_context = harness.listens_only_at_prompts()
+        || (has_failed && matches!(dialect, Dialect::GeminiCli | Dialect::Opencode));
     shorten_strings(&mut input);
     let input = if input.is_null() { String::new() } else { input.to_string() };
     Some(ToolCall {
@@ -106,6 +121,17 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
         drops_context,
         hashes: None,
     })
+}
+
+/// What the person answered, if the call asked them something.
+pub(super) fn persons_answers(payload: &Payload) -> Option<String> {
+    payload.tool_name.as_deref().filter(|name| replies::is_asking_tool(name))?;
+    replies::to_questions(&parse(payload.tool_input.as_deref()), &response_of(payload))
+}
+
+fn response_of(payload: &Payload) -> Value {
+    let fields = [&payload.tool_response, &payload.tool_output, &payload.tool_result];
+    parse(fields.into_iter().find_map(Option::as_deref))
 }
 
 /// Cursor sends an object as a string that holds its JSON.
@@ -144,6 +170,10 @@ fn output_of(result: &Value) -> String {
 
 fn code_in<'a>(mut lines: impl Iterator<Item = &'a str>, lead: &str) -> Option<i64> {
     lines.find_map(|line| line.strip_prefix(lead)?.trim().parse().ok())
+}
+
+fn code_at_end(output: &str, lead: &str) -> Option<i64> {
+    output.lines().last()?.rsplit_once(lead)?.1.trim_end_matches(['.', '>']).parse().ok()
 }
 
 fn command_of(input: &Value) -> String {

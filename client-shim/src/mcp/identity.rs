@@ -1,6 +1,9 @@
 //! Who is calling: which harness, from which folder, in which session.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use rmcp::{
     RoleServer,
@@ -8,7 +11,8 @@ use rmcp::{
     service::RequestContext,
 };
 use tokio::sync::Mutex;
-use waymark_protocol::{Caller, mcp::harness_name};
+use waymark_capture::own_calls;
+use waymark_protocol::{Caller, StorePaths, mcp::harness_name, paths};
 
 /// How long a harness gets to name its roots before the working folder is used.
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(1);
@@ -26,7 +30,11 @@ impl Root {
         deprecated,
         reason = "before revision 2026-07-28, roots are how a harness names its folder"
     )]
-    async fn get(&self, context: &RequestContext<RoleServer>) -> Option<PathBuf> {
+    async fn get(
+        &self,
+        here: Option<&Path>,
+        context: &RequestContext<RoleServer>,
+    ) -> Option<PathBuf> {
         // From that revision on there is no handshake, and a server may send no requests.
         let can_be_asked = context.meta.protocol_version().is_none()
             && context
@@ -40,10 +48,8 @@ impl Root {
             let folders: Vec<PathBuf> =
                 roots.iter().filter_map(|root| folder_of(&root.uri)).collect();
             // Of several roots, the one that we were started in is the one being worked on.
-            let here = std::env::current_dir().unwrap_or_default();
-            *root = Some(
-                folders.iter().find(|folder| here.starts_with(folder)).or(folders.first()).cloned(),
-            );
+            let holds_us = |folder: &&PathBuf| here.is_some_and(|here| here.starts_with(folder));
+            *root = Some(folders.iter().find(holds_us).or(folders.first()).cloned());
         }
         root.clone().flatten()
     }
@@ -53,16 +59,31 @@ impl Root {
 pub(super) async fn caller(
     base: &Caller,
     root: &Root,
+    store: &StorePaths,
     context: &RequestContext<RoleServer>,
 ) -> Caller {
     let mut caller = base.clone();
     caller.harness = context.client_info().map(|client| harness_name(&client.name));
-    caller.session =
-        context.meta.get("sessionId").and_then(|id| id.as_str()).map(str::to_owned).map(Into::into);
+    let given = |key: &str| context.meta.get(key).and_then(|value| value.as_str());
+    let whence = given("claudecode/toolUseId").and_then(|call| own_calls::take(store, call));
+    let (session, moved_to) = whence.map_or((None, None), |from| (Some(from.session), from.folder));
+    caller.session = given("sessionId").map(Into::into).or(session);
     if !caller.bound {
-        caller.folder = root.get(context).await.or(caller.folder);
+        let started_in = root.get(base.folder.as_deref(), context).await.or(caller.folder);
+        // A step into a subfolder or a scratch folder changes nothing, but one into a worktree does.
+        let first_checkout = started_in.as_deref().and_then(checkout_of);
+        let is_another = |folder: &PathBuf| {
+            checkout_of(folder).is_some_and(|checkout| Some(checkout) != first_checkout)
+        };
+        caller.folder = moved_to.filter(is_another).or(started_in);
     }
     caller
+}
+
+/// The top of the innermost checkout. A repository of dotfiles in the home folder is no project.
+fn checkout_of(folder: &Path) -> Option<PathBuf> {
+    let top = folder.ancestors().find(|dir| dir.join(".git").exists())?;
+    (!paths::home().is_ok_and(|home| home == top)).then(|| top.to_path_buf())
 }
 
 /// Who we are. Where there is no handshake to say it in, every result does.
@@ -76,10 +97,15 @@ pub(super) fn own(
     Some(meta)
 }
 
+/// Cursor gives a bare path where a URI belongs.
 fn folder_of(uri: &str) -> Option<PathBuf> {
-    let path = uri.strip_prefix("file://")?;
-    let path = percent_encoding::percent_decode_str(path.strip_prefix("localhost").unwrap_or(path));
-    let path = path.decode_utf8().ok()?;
+    let path = match uri.strip_prefix("file://") {
+        Some(path) => {
+            let path = path.strip_prefix("localhost").unwrap_or(path);
+            percent_encoding::percent_decode_str(path).decode_utf8().ok()?
+        }
+        None => uri.into(),
+    };
     // On Windows the drive follows the slash: file:///C:/code.
     let folder = PathBuf::from(if cfg!(windows) { path.trim_start_matches('/') } else { &path });
     Some(folder).filter(|folder| folder.is_absolute() && folder.parent().is_some())

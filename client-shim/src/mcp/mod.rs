@@ -88,7 +88,8 @@ impl ServerHandler for Shim {
         let settings = Settings::for_client(self.client.paths(), &self.caller.overrides);
         let answer = match tools::find(&self.tools, &request.name)? {
             Ok(tool) => {
-                let caller = identity::caller(&self.caller, &self.root, &context).await;
+                let caller =
+                    identity::caller(&self.caller, &self.root, self.client.paths(), &context).await;
                 self.run(tool, &caller, &request.arguments.unwrap_or_default(), &settings).await
             }
             Err(not_offered) => Err(not_offered),

@@ -82,7 +82,7 @@ fn knowledge(group: &[Block]) -> Vec<Note> {
     let lines = || group.iter().flat_map(|block| block.text.lines());
     let at = lines()
         .flat_map(|line| values_of(line, "updated_at="))
-        .filter_map(|time| time.parse().ok())
+        .filter_map(|time| time.split(',').next()?.parse().ok())
         .max();
     let folder = lines().flat_map(|line| values_of(line, "cwd=")).find_map(folder_in);
     let is_knowledge = |block: &&Block| {
@@ -109,8 +109,18 @@ fn knowledge(group: &[Block]) -> Vec<Note> {
     group.iter().filter(is_knowledge).map(note).collect()
 }
 
+/// A value ends at `;`, at the next `, key=`, or at a bracket that it did not open. A folder's name
+/// may hold commas and brackets.
 fn values_of<'a>(line: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-    line.split(key).skip(1).filter_map(|rest| rest.split([';', ',', ')']).next()).map(str::trim)
+    line.split(key).skip(1).map(|rest| {
+        let mut open_brackets = 0;
+        let end = rest.char_indices().find(|&(at, mark)| {
+            open_brackets += i32::from(mark == '(') - i32::from(mark == ')');
+            let next_word = || rest[at + 1..].split_whitespace().next().unwrap_or("=");
+            open_brackets < 0 || mark == ';' || (mark == ',' && next_word().contains('='))
+        });
+        rest[..end.map_or(rest.len(), |(at, _)| at)].trim()
+    })
 }
 
 /// The folder in a value that may be prose, such as "`/code/ledger` and its worktrees".
@@ -121,9 +131,9 @@ fn folder_in(value: &str) -> Option<&str> {
     let whole = Some(value.trim_matches(['`', '"']))
         .filter(|whole| is_path(whole) && Path::new(whole).is_dir());
     let quoted = || value.split('`').skip(1).step_by(2).find(is_path);
-    whole
-        .or_else(quoted)
-        .or_else(|| value.split_whitespace().map(|word| word.trim_matches('"')).find(is_path))
+    whole.or_else(quoted).or_else(|| {
+        value.split_whitespace().map(|word| word.trim_matches(['"', ','])).find(is_path)
+    })
 }
 
 /// `[Task 2]` means nothing outside the file, and changes when Codex renumbers its tasks.

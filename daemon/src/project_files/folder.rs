@@ -37,6 +37,7 @@ impl Folder {
     /// into git's own files.
     pub(crate) fn resolve(&self, name: &str) -> Result<PathBuf> {
         let path = paths::real_path(&self.root.join(name))?;
+        let path = target_of_plain_link(&path).map_or(Ok(path), |to| paths::real_path(&to))?;
         let is_inside = path
             .strip_prefix(&self.root)
             .is_ok_and(|rest| rest.iter().all(|part| !part.eq_ignore_ascii_case(".git")));
@@ -106,6 +107,15 @@ impl Folder {
         Err(Error::conflict(format!("another program keeps changing {}", path.display()))
             .hint("try again"))
     }
+}
+
+/// Where git cannot make links, as on Windows by default, a link is a file that holds only its
+/// target. Writing to that would commit a link to nowhere.
+fn target_of_plain_link(path: &Path) -> Option<PathBuf> {
+    const LONGEST_TARGET: u64 = 200;
+    fs::metadata(path).ok().filter(|found| found.is_file() && found.len() <= LONGEST_TARGET)?;
+    let target = fs::read_to_string(path).ok().filter(|target| !target.contains('\n'))?;
+    Some(path.parent()?.join(target)).filter(|target| target.is_file())
 }
 
 fn read(path: &Path) -> Result<Option<Vec<u8>>> {

@@ -1,25 +1,28 @@
 //! Claude Code: a line for each content block, among many lines of bookkeeping.
 
-use std::collections::HashSet;
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::Value;
+use waymark_capture::wrappers;
 use waymark_protocol::{Result, Timestamp};
 
 use super::{
     Format, Probe,
-    conversation::{Content, Conversation, Setting},
+    content::{Content, Part},
+    conversation::{Conversation, Fate, Setting},
 };
 use crate::transfer::Item;
-
-/// A command that the person ran with `!`, and its output.
-const SHELL_ECHOES: [&str; 2] = ["<bash-input>", "<bash-stdout>"];
-
-const EDITORS: [&str; 4] = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
 #[derive(Default)]
 pub(super) struct ClaudeCode {
     /// A resumed session can repeat lines.
     seen: HashSet<String>,
+    /// Where each prompt stands in the conversation, by the line that it follows.
+    prompts: HashMap<String, usize>,
     last_message: Option<String>,
     has_answered: bool,
 }
@@ -30,17 +33,25 @@ struct Line {
     #[serde(rename = "type")]
     kind: String,
     uuid: Option<String>,
+    parent_uuid: Option<String>,
     session_id: Option<String>,
     cwd: Option<String>,
     git_branch: Option<String>,
     timestamp: Option<Timestamp>,
+    entrypoint: Option<String>,
     is_sidechain: Option<bool>,
     is_meta: Option<bool>,
     is_compact_summary: Option<bool>,
+    forked_from: Option<IgnoredAny>,
+    prompt_source: Option<String>,
+    #[serde(default)]
+    origin: Value,
+    #[serde(default)]
     message: Message,
+    attachment: Option<Attachment>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Message {
     id: Option<String>,
     model: Option<String>,
@@ -49,53 +60,104 @@ struct Message {
     content: Content,
 }
 
+/// A prompt that is typed while the agent works is one of these.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Attachment {
+    #[serde(rename = "type")]
+    kind: String,
+    command_mode: Option<String>,
+    is_meta: Option<bool>,
+    #[serde(default)]
+    origin: Value,
+    #[serde(default)]
+    prompt: Content,
+}
+
 impl Format for ClaudeCode {
     fn read(&mut self, item: &Item, conversation: &mut Conversation) -> Result<()> {
         let is_message = |kind: Option<&str>| matches!(kind, Some("user" | "assistant"));
-        let line = match item.parse::<Line>() {
-            Ok(line) if is_message(Some(&line.kind)) => line,
+        let mut line = match item.parse::<Line>() {
+            Ok(line) if is_message(Some(&line.kind)) || line.queued_prompt().is_some() => line,
             Err(cause) if is_message(item.parse::<Probe>()?.kind.as_deref()) => return Err(cause),
             _ => return Ok(()),
         };
-        if line.is_sidechain == Some(true) || line.uuid.is_some_and(|uuid| !self.seen.insert(uuid))
-        {
+        let is_repeat = line.uuid.as_ref().is_some_and(|uuid| !self.seen.insert(uuid.clone()));
+        if line.is_sidechain == Some(true) || is_repeat {
             return Ok(());
         }
-        let branch = line.git_branch.filter(|branch| !branch.is_empty());
-        conversation.setting =
-            Setting { session: line.session_id, folder: line.cwd, branch, ..Setting::default() };
-        let (message, at) = (line.message, line.timestamp);
-        if line.kind == "assistant" {
-            if message.content.has("tool_use") {
-                changed_files(item).for_each(|file| conversation.agent_changes(file));
-            }
-            self.read_reply(message, at, conversation);
-        } else if !message.content.has("tool_result") {
-            conversation.turn_ends();
-            let is_typed = ![line.is_meta, line.is_compact_summary].contains(&Some(true));
-            let text = message
-                .content
-                .text("\n")
-                .filter(|text| !SHELL_ECHOES.iter().any(|echo| text.starts_with(echo)));
-            if is_typed && let Some(text) = text {
-                conversation.prompt(text, at);
-            }
+        conversation.setting = Setting {
+            session: line.session_id.take(),
+            folder: line.cwd.take(),
+            branch: line.git_branch.take().filter(|branch| !branch.is_empty()),
+            ..Setting::default()
+        };
+        conversation.line = line.uuid.take();
+        conversation.fate = if line.forked_from.is_some() { Fate::Copied } else { Fate::Kept };
+        if let Some(text) = line.queued_prompt() {
+            conversation.person_adds(text, line.timestamp);
+        } else if line.kind == "assistant" {
+            self.read_reply(item, line.message, line.timestamp, conversation)?;
+        } else if line.message.content.has("tool_result") {
+            read_results(item, &line, conversation)?;
+        } else {
+            self.read_prompt(line, conversation);
         }
         Ok(())
     }
 }
 
+impl Line {
+    fn is_typed(&self) -> bool {
+        ![self.is_meta, self.is_compact_summary].contains(&Some(true))
+            && self.prompt_source.as_deref() != Some("system")
+            && is_human(&self.origin)
+    }
+
+    fn queued_prompt(&self) -> Option<String> {
+        let queued = self.attachment.as_ref().filter(|queued| {
+            queued.kind == "queued_command"
+                && queued.command_mode.as_deref().is_none_or(|mode| mode == "prompt")
+                && queued.is_meta != Some(true)
+                && is_human(&queued.origin)
+        })?;
+        queued.prompt.text("\n").filter(|_| self.is_typed())
+    }
+}
+
 impl ClaudeCode {
+    fn read_prompt(&mut self, line: Line, conversation: &mut Conversation) {
+        conversation.turn_ends();
+        let Some(text) = line.message.content.text("\n") else { return };
+        let folder = conversation.setting.folder.as_deref().map(Path::new);
+        if wrappers::is_observer(folder, line.entrypoint.as_deref(), &text) {
+            conversation.left_out = Some("the session of another memory tool");
+        }
+        if !line.is_typed() && wrappers::handed_over_plan(&text).is_none() {
+            return;
+        }
+        // A rewind leaves its lines where they are, and the next prompt takes an earlier one's place.
+        if let Some(parent) = line.parent_uuid
+            && !text.starts_with("<command-name>")
+            && !wrappers::strip(&text).is_empty()
+            && let Some(replaced) = self.prompts.insert(parent, conversation.said.len())
+        {
+            conversation.drop_from(replaced, Fate::RolledBack);
+        }
+        conversation.prompt(text, line.timestamp);
+    }
+
     /// Older releases leave `stop_reason` empty, so a tool call that follows counts too.
     fn read_reply(
         &mut self,
+        item: &Item,
         message: Message,
         at: Option<Timestamp>,
         conversation: &mut Conversation,
-    ) {
+    ) -> Result<()> {
         // The harness's own words, such as the report of a failed request.
         if message.model.as_deref() == Some("<synthetic>") {
-            return;
+            return Ok(());
         }
         if message.id.is_none() || message.id != self.last_message {
             if self.has_answered { conversation.turn_ends() } else { conversation.agent_goes_on() }
@@ -107,32 +169,48 @@ impl ClaudeCode {
         } else if let Some(text) = message.content.text("\n") {
             conversation.agent_adds(text, at);
         }
+        let is_followed = |part: &Part| part.name.as_deref().is_some_and(Conversation::follows);
+        if message.content.0.iter().any(is_followed) {
+            for call in parts(&item.parse()?) {
+                let [id, tool] =
+                    ["id", "name"].map(|field| call[field].as_str().unwrap_or_default());
+                conversation.agent_calls(id, tool, &call["input"]);
+            }
+        }
+        Ok(())
     }
 }
 
-/// Each tool has arguments of its own, so a line that has none of this shape changed nothing.
-fn changed_files(item: &Item) -> impl Iterator<Item = String> {
-    #[derive(Deserialize)]
-    struct Line {
-        message: Calls,
+/// Results can be large, so one is read only if the person may have had a say in it.
+fn read_results(item: &Item, line: &Line, conversation: &mut Conversation) -> Result<()> {
+    let may_be_theirs = |part: &Part| {
+        part.is_error == Some(true)
+            || part.tool_use_id.as_deref().is_some_and(|id| conversation.is_question(id))
+    };
+    if line.message.content.0.iter().any(may_be_theirs) {
+        let whole: Value = item.parse()?;
+        for result in parts(&whole) {
+            let content = &result["content"];
+            if result["is_error"] == true {
+                let error = content.as_str().or(content[0]["text"].as_str());
+                conversation.call_fails(error.unwrap_or_default(), line.timestamp);
+            } else if let Some(id) = result["tool_use_id"].as_str() {
+                conversation.call_returns(id, &whole["toolUseResult"], line.timestamp);
+            }
+        }
     }
-    #[derive(Deserialize)]
-    struct Calls {
-        content: Vec<Call>,
+    // A remark that went with an approval stands beside the result.
+    if let Some(remark) = line.message.content.text("\n").filter(|_| line.is_typed()) {
+        conversation.person_adds(remark, line.timestamp);
     }
-    #[derive(Deserialize)]
-    struct Call {
-        name: Option<String>,
-        input: Option<Arguments>,
-    }
-    #[derive(Deserialize)]
-    struct Arguments {
-        #[serde(alias = "notebook_path")]
-        file_path: Option<String>,
-    }
+    Ok(())
+}
 
-    let calls = item.parse::<Line>().into_iter().flat_map(|line| line.message.content);
-    let edits =
-        calls.filter(|call| call.name.as_deref().is_some_and(|name| EDITORS.contains(&name)));
-    edits.filter_map(|call| call.input?.file_path)
+fn parts(line: &Value) -> impl Iterator<Item = &Value> {
+    line["message"]["content"].as_array().into_iter().flatten()
+}
+
+/// Other origins are another session, a channel, a finished task and the harness itself.
+fn is_human(origin: &Value) -> bool {
+    origin["kind"].as_str().is_none_or(|kind| kind == "human")
 }

@@ -1,17 +1,22 @@
-//! Codex: a rollout. Only its events are read; its response items repeat them, mixed with what the
-//! harness wrote.
+//! Codex: a rollout. Messages are read from its events; its response items repeat them, mixed with
+//! what the harness wrote.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
+use waymark_capture::replies;
 use waymark_protocol::{Result, Timestamp};
 
 use super::{
     Format,
-    conversation::{Content, Conversation},
+    content::Content,
+    conversation::{Conversation, Fate, SUBAGENT},
 };
 use crate::transfer::Item;
+
+/// How the ids of the turns begin that Codex has copied from another harness's session.
+const IMPORTED_TURN: &str = "external-import-turn";
 
 #[derive(Default)]
 pub(super) struct Codex {
@@ -32,6 +37,10 @@ struct Kinds {
     #[serde(rename = "type", default)]
     kind: String,
     item: Option<Box<Kinds>>,
+    name: Option<String>,
+    call_id: Option<String>,
+    turn_id: Option<String>,
+    num_turns: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -42,6 +51,9 @@ struct Session {
     git: Value,
     #[serde(default)]
     source: Value,
+    forked_from_id: Option<String>,
+    /// Present if a fork refers to its parent's lines instead of copying them.
+    history_base: Option<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -58,7 +70,7 @@ struct Completed {
 
 #[derive(Deserialize)]
 struct Message {
-    #[serde(default, alias = "message")]
+    #[serde(default, alias = "message", alias = "text")]
     content: Content,
     phase: Option<String>,
 }
@@ -73,6 +85,23 @@ impl Format for Codex {
             }
             ("event_msg", event @ ("user_message" | "agent_message"), _) => {
                 (item.parse::<Line<Message>>()?.payload, event == "user_message")
+            }
+            ("event_msg", "item_completed", Some("Plan")) => {
+                let plan = item.parse::<Line<Completed>>()?.payload.item;
+                (Message { phase: Some("final_answer".into()), ..plan }, false)
+            }
+            ("event_msg", "thread_rolled_back", _) => {
+                conversation.roll_back(payload.num_turns.unwrap_or(0));
+                self.last = None;
+                return Ok(());
+            }
+            ("event_msg", "task_started", _) => {
+                let is_copy = payload.turn_id.is_some_and(|id| id.starts_with(IMPORTED_TURN));
+                conversation.fate = if is_copy { Fate::Copied } else { Fate::Kept };
+                return Ok(());
+            }
+            ("response_item", "function_call" | "function_call_output", _) => {
+                return read_call(item, &payload, at, conversation);
             }
             ("session_meta" | "turn_context", ..) => {
                 note_session(item.parse::<Line<Session>>()?.payload, conversation);
@@ -119,6 +148,27 @@ impl Format for Codex {
     }
 }
 
+/// Only a question to the person and its answer are read.
+fn read_call(
+    item: &Item,
+    call: &Kinds,
+    at: Option<Timestamp>,
+    conversation: &mut Conversation,
+) -> Result<()> {
+    let id = call.call_id.as_deref().unwrap_or_default();
+    let payload = || item.parse::<Line<Value>>().map(|line| line.payload);
+    if call.kind == "function_call" {
+        conversation.agent_goes_on();
+        if let Some(tool) = call.name.as_deref().filter(|tool| replies::is_asking_tool(tool)) {
+            let arguments = payload()?["arguments"].as_str().map(str::parse).and_then(Result::ok);
+            conversation.agent_calls(id, tool, &arguments.unwrap_or_default());
+        }
+    } else if conversation.is_question(id) {
+        conversation.call_returns(id, &payload()?["output"], at);
+    }
+    Ok(())
+}
+
 /// A fork also carries its parent's header, so the first id stands.
 fn note_session(session: Session, conversation: &mut Conversation) {
     let setting = &mut conversation.setting;
@@ -133,6 +183,12 @@ fn note_session(session: Session, conversation: &mut Conversation) {
         (setting.branch, setting.remote_url, setting.commit) =
             (git("branch"), git("repository_url"), git("commit_hash"));
         setting.session = session.id;
-        conversation.is_subagent = session.source.get("subagent").is_some();
+        let is_agents =
+            ["subagent", "internal"].iter().any(|kind| session.source.get(kind).is_some());
+        conversation.left_out = is_agents.then_some(SUBAGENT);
+        conversation.forked_from =
+            session.forked_from_id.filter(|_| session.history_base.is_none());
+    } else if session.id != setting.session && conversation.forked_from.is_none() {
+        conversation.forked_from = session.id;
     }
 }

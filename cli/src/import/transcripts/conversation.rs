@@ -1,12 +1,19 @@
 //! What was said in a session, whichever harness wrote it down.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
-use serde::{Deserialize, Deserializer, de};
-use waymark_capture::Role;
+use serde_json::Value;
+use waymark_capture::{Role, replies, wrappers};
 use waymark_protocol::{Harness, Timestamp, record::Work};
 
 use crate::import::files;
+
+pub(super) const SUBAGENT: &str = "the session of a subagent";
+
+/// The tools that change the file that they are given, in lower case.
+const EDITORS: [&str; 7] =
+    ["edit", "multiedit", "write", "notebookedit", "create", "write_file", "replace"];
+const PATH_ARGUMENTS: [&str; 4] = ["file_path", "filePath", "notebook_path", "path"];
 
 /// Where and in which session something was said.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -20,56 +27,91 @@ pub(super) struct Setting {
     pub(super) commit: Option<String>,
 }
 
+/// Whether something that was said is imported. What is not may still exclude its session.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fate {
+    Kept,
+    /// An older store may hold it.
+    Commentary,
+    RolledBack,
+    /// It was said in another session, of which this one began as a copy.
+    Copied,
+}
+
 #[derive(Debug)]
 pub(super) struct Said {
     pub(super) role: Role,
     pub(super) text: String,
     pub(super) at: Timestamp,
-    /// Running commentary is not imported, but an older store may hold it.
-    pub(super) is_commentary: bool,
+    pub(super) fate: Fate,
     pub(super) setting: Setting,
+    /// The id of its line, where a fork's copy of the line has the same.
+    pub(super) line: Option<String>,
     /// What the agent changed after it was said.
     pub(super) work: Work,
+    begins_turn: bool,
 }
 
+/// Any turn may yet be rolled back, so all words are held until the end. Tool output never is.
 #[derive(Debug)]
 pub(super) struct Conversation {
     pub(super) harness: Harness,
     /// Its file's name, which serves as the session where none is given.
     pub(super) name: String,
+    /// Why none of it is imported, if so.
+    pub(super) left_out: Option<&'static str>,
+    /// The session whose turns it repeats before its own, with nothing to mark where they end.
+    pub(super) forked_from: Option<String>,
+    pub(super) said: Vec<Said>,
+    // These three go to what is said next.
     pub(super) setting: Setting,
-    /// Whether an agent, not a person, gave its prompts.
-    pub(super) is_subagent: bool,
+    pub(super) fate: Fate,
+    pub(super) line: Option<String>,
     /// The agent's last words. They are its answer unless it goes on working.
     undecided: Option<Said>,
-    decided: Vec<Said>,
-    has_ended: bool,
+    /// The arguments of the calls that wait for the person's answer, by id.
+    questions: HashMap<String, Value>,
     /// The latest time given, which serves for a line without one.
     clock: Timestamp,
 }
 
 impl Conversation {
     pub(super) fn new(harness: Harness, file: &Path) -> Self {
+        let name = files::name(&file.with_extension(""));
         Self {
             harness,
-            name: files::name(&file.with_extension("")),
+            name: name.trim_end_matches(".jsonl").to_owned(),
+            left_out: None,
+            forked_from: None,
+            said: Vec::new(),
             setting: Setting::default(),
-            is_subagent: false,
+            fate: Fate::Kept,
+            line: None,
             undecided: None,
-            decided: Vec::new(),
-            has_ended: false,
+            questions: HashMap::new(),
             clock: files::modified(file),
         }
     }
 
     pub(super) fn prompt(&mut self, text: String, at: Option<Timestamp>) {
         self.turn_ends();
-        let said = self.said(Role::User, text, at);
-        self.decided.push(said);
+        let first = self.said.len();
+        if let Some(plan) = wrappers::handed_over_plan(&text) {
+            self.agent_says(plan.to_owned(), at);
+        }
+        self.person_adds(text, at);
+        self.said[first].begins_turn = true;
+    }
+
+    /// Something that the person says while the agent works.
+    pub(super) fn person_adds(&mut self, text: String, at: Option<Timestamp>) {
+        self.turn_ends();
+        let said = self.new_said(Role::User, text, at);
+        self.said.push(said);
     }
 
     pub(super) fn agent_says(&mut self, text: String, at: Option<Timestamp>) {
-        self.undecided = Some(self.said(Role::Assistant, text, at));
+        self.undecided = Some(self.new_said(Role::Assistant, text, at));
     }
 
     /// More of the same message.
@@ -81,8 +123,8 @@ impl Conversation {
     }
 
     pub(super) fn agent_comments(&mut self, text: String, at: Option<Timestamp>) {
-        let said = self.said(Role::Assistant, text, at);
-        self.decided.push(Said { is_commentary: true, ..said });
+        let said = self.new_said(Role::Assistant, text, at);
+        self.said.push(Said { fate: Fate::Commentary, ..said });
     }
 
     pub(super) fn agent_goes_on(&mut self) {
@@ -90,94 +132,75 @@ impl Conversation {
     }
 
     pub(super) fn turn_ends(&mut self) {
-        self.decided.extend(self.undecided.take());
+        self.said.extend(self.undecided.take());
+    }
+
+    /// Whether the arguments of this tool's calls are worth reading.
+    pub(super) fn follows(tool: &str) -> bool {
+        replies::is_asking_tool(tool) || EDITORS.iter().any(|own| tool.eq_ignore_ascii_case(own))
+    }
+
+    pub(super) fn agent_calls(&mut self, call_id: &str, tool: &str, arguments: &Value) {
+        self.agent_goes_on();
+        if replies::is_asking_tool(tool) {
+            self.questions.insert(call_id.to_owned(), arguments.clone());
+        } else if Self::follows(tool)
+            && let Some(file) = PATH_ARGUMENTS.iter().find_map(|name| arguments[name].as_str())
+        {
+            self.agent_changes(file.to_owned());
+        }
     }
 
     pub(super) fn agent_changes(&mut self, file: String) {
-        if let Some(said) = self.decided.iter_mut().rfind(|said| !said.is_commentary) {
+        if let Some(said) = self.said.iter_mut().rfind(|said| said.fate != Fate::Commentary) {
             said.work.add_file(file);
         }
     }
 
-    /// Until the transcript ends, the last thing that was said stays, since changes may follow it.
-    pub(super) fn take_decided(&mut self) -> Vec<Said> {
-        let last =
-            self.decided.iter().rposition(|said| !said.is_commentary).filter(|_| !self.has_ended);
-        self.decided.drain(..last.unwrap_or(self.decided.len())).collect()
+    pub(super) fn is_question(&self, call_id: &str) -> bool {
+        self.questions.contains_key(call_id)
     }
 
-    pub(super) fn ends(&mut self) {
+    pub(super) fn call_returns(&mut self, call_id: &str, result: &Value, at: Option<Timestamp>) {
+        let asked = self.questions.remove(call_id);
+        if let Some(answers) = asked.and_then(|asked| replies::to_questions(&asked, result)) {
+            self.person_adds(answers, at);
+        }
+    }
+
+    pub(super) fn call_fails(&mut self, error: &str, at: Option<Timestamp>) {
+        if let Some(reason) = replies::to_refusal(error) {
+            self.person_adds(reason.to_owned(), at);
+        }
+    }
+
+    /// Gives all that stands from this place on another fate.
+    pub(super) fn drop_from(&mut self, first: usize, fate: Fate) {
         self.turn_ends();
-        self.has_ended = true;
+        let standing = self.said.iter_mut().skip(first).filter(|said| said.fate == Fate::Kept);
+        standing.for_each(|said| said.fate = fate);
     }
 
-    fn said(&mut self, role: Role, text: String, at: Option<Timestamp>) -> Said {
+    pub(super) fn roll_back(&mut self, turns: usize) {
+        let said = self.said.iter().enumerate().rev();
+        let prompts = said.filter(|(_, said)| said.begins_turn);
+        if let Some((first, _)) = prompts.take(turns).last() {
+            self.drop_from(first, Fate::RolledBack);
+            self.said[first..].iter_mut().for_each(|said| said.begins_turn = false);
+        }
+    }
+
+    fn new_said(&mut self, role: Role, text: String, at: Option<Timestamp>) -> Said {
         self.clock = at.unwrap_or(self.clock);
         Said {
             role,
             text,
             at: self.clock,
-            is_commentary: false,
+            fate: self.fate,
             setting: self.setting.clone(),
+            line: self.line.clone(),
             work: Work::default(),
+            begins_turn: false,
         }
-    }
-}
-
-/// A message's content: a string, or a list of parts. Tool output in it is passed over unread.
-#[derive(Debug, Default)]
-pub(super) struct Content(pub(super) Vec<Part>);
-
-#[derive(Debug, Default, Deserialize)]
-pub(super) struct Part {
-    #[serde(rename = "type")]
-    pub(super) kind: Option<String>,
-    pub(super) text: Option<String>,
-    /// Each harness has its own word for text that nobody said.
-    #[serde(rename = "synthetic", alias = "thought")]
-    pub(super) is_unspoken: Option<bool>,
-}
-
-impl Content {
-    pub(super) fn has(&self, kind: &str) -> bool {
-        self.0.iter().any(|part| part.kind.as_deref() == Some(kind))
-    }
-
-    /// `None` if no part is text.
-    pub(super) fn text(&self, separator: &str) -> Option<String> {
-        let is_spoken = |part: &&Part| {
-            part.is_unspoken != Some(true)
-                && part.kind.as_ref().is_none_or(|kind| kind.eq_ignore_ascii_case("text"))
-        };
-        let texts: Vec<&str> =
-            self.0.iter().filter(is_spoken).filter_map(|part| part.text.as_deref()).collect();
-        Some(texts.join(separator)).filter(|text| !text.trim().is_empty())
-    }
-}
-
-// By hand, because an untagged enum would first copy every tool result into memory.
-impl<'de> Deserialize<'de> for Content {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Content;
-
-            fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.write_str("text or a list of parts")
-            }
-
-            fn visit_unit<E: de::Error>(self) -> Result<Content, E> {
-                Ok(Content::default())
-            }
-
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Content, E> {
-                Ok(Content(vec![Part { text: Some(text.into()), ..Part::default() }]))
-            }
-
-            fn visit_seq<A: de::SeqAccess<'de>>(self, parts: A) -> Result<Content, A::Error> {
-                Vec::deserialize(de::value::SeqAccessDeserializer::new(parts)).map(Content)
-            }
-        }
-        deserializer.deserialize_any(Visitor)
     }
 }

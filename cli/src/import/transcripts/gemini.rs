@@ -1,16 +1,18 @@
 //! Gemini CLI: a header, then each message again whenever it changes. Older releases wrote one object
 //! that holds the messages.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, path::Path};
 
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
+use serde_json::Value;
 use waymark_protocol::{Result, Timestamp};
 
 use super::{
     Format,
-    conversation::{Content, Conversation},
+    content::Content,
+    conversation::{Conversation, Fate, SUBAGENT},
 };
-use crate::transfer::Item;
+use crate::{import::gemini_memory, transfer::Item};
 
 #[derive(Default)]
 pub(super) struct Gemini {
@@ -27,15 +29,35 @@ struct Line {
     messages: Vec<Line>,
     #[serde(rename = "$set")]
     update: Option<Box<Line>>,
+    /// The first of the messages that are taken back.
+    #[serde(rename = "$rewindTo")]
+    rewind_to: Option<String>,
     id: Option<String>,
     #[serde(rename = "type")]
     speaker: Option<String>,
     timestamp: Option<Timestamp>,
     content: Content,
-    tool_calls: Option<Vec<IgnoredAny>>,
+    /// What was typed, before commands and named files were expanded.
+    display_content: Content,
+    tool_calls: Option<Vec<Call>>,
+    #[serde(skip)]
+    is_rolled_back: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Call {
+    name: String,
+    args: Value,
+    result: Value,
 }
 
 impl Format for Gemini {
+    fn begin(&mut self, file: &Path, conversation: &mut Conversation) {
+        conversation.setting.folder =
+            file.ancestors().nth(2).and_then(gemini_memory::project_folder);
+    }
+
     fn read(&mut self, item: &Item, conversation: &mut Conversation) -> Result<()> {
         self.note(item.parse()?, conversation);
         Ok(())
@@ -43,15 +65,19 @@ impl Format for Gemini {
 
     fn finish(&mut self, conversation: &mut Conversation) {
         for message in self.messages.drain(..) {
-            match (message.speaker.as_deref(), message.content.text("")) {
-                (Some("user"), Some(text)) => conversation.prompt(text, message.timestamp),
-                (Some("gemini"), _)
-                    if message.tool_calls.is_some_and(|calls| !calls.is_empty()) =>
-                {
-                    conversation.agent_goes_on()
+            conversation.fate = if message.is_rolled_back { Fate::RolledBack } else { Fate::Kept };
+            let (calls, at) = (message.tool_calls.unwrap_or_default(), message.timestamp);
+            let text = message.display_content.text("").or_else(|| message.content.text(""));
+            match (message.speaker.as_deref(), text) {
+                (Some("user"), Some(text)) => conversation.prompt(text, at),
+                (Some("gemini"), Some(text)) if calls.is_empty() => {
+                    conversation.agent_says(text, at)
                 }
-                (Some("gemini"), Some(text)) => conversation.agent_says(text, message.timestamp),
                 _ => {}
+            }
+            for call in calls {
+                conversation.agent_calls("", &call.name, &call.args);
+                conversation.call_returns("", &call.result, at);
             }
         }
     }
@@ -62,15 +88,23 @@ impl Gemini {
         if line.project_hash.is_some() {
             (conversation.setting.session, conversation.setting.folder_hash) =
                 (line.session_id.take(), line.project_hash.take());
-            conversation.is_subagent = line.kind.as_deref() == Some("subagent");
+            conversation.left_out = (line.kind.as_deref() == Some("subagent")).then_some(SUBAGENT);
         }
-        for inner in std::mem::take(&mut line.messages)
-            .into_iter()
-            .chain(line.update.take().map(|update| *update))
-        {
+        if let Some(&first) = line.rewind_to.take().and_then(|id| self.places.get(&id)) {
+            self.messages[first..].iter_mut().for_each(|message| message.is_rolled_back = true);
+        }
+        // A later update lists the model's context again, with new ids and with summaries in it.
+        let has_begun = self.messages.iter().any(|said| said.speaker.as_deref() == Some("gemini"));
+        let update = line.update.take().filter(|_| !has_begun).map(|update| *update);
+        for inner in std::mem::take(&mut line.messages).into_iter().chain(update) {
             self.note(inner, conversation);
         }
         let Some(id) = line.id.take() else { return };
+        for call in
+            line.tool_calls.iter_mut().flatten().filter(|call| !Conversation::follows(&call.name))
+        {
+            (call.args, call.result) = Default::default();
+        }
         let place = *self.places.entry(id).or_insert(self.messages.len());
         match self.messages.get_mut(place) {
             Some(earlier) => *earlier = line,

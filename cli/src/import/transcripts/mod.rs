@@ -3,32 +3,37 @@
 
 mod claude_code;
 mod codex;
+mod content;
 mod conversation;
+mod copilot;
+mod forks;
 mod gemini;
+mod kimi;
 mod opencode;
+mod places;
 mod session;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, de::IgnoredAny};
-use waymark_protocol::{Error, Harness, Result, text};
+use waymark_protocol::{Error, Harness, Result};
 
+pub(super) use self::places::usual_places;
 use self::{conversation::Conversation, session::Importer};
-use super::{files, sink::Sink};
+use super::sink::Sink;
 use crate::{
     context::Context,
-    transfer::{Import, Item, JsonItems},
+    transfer::{Import, Item},
 };
 
-const EXTENSIONS: [&str; 4] = ["jsonl", "json", "zst", "db"];
 /// How many lines may pass before one shows whose transcript it is.
 const OPENING_ITEMS: usize = 50;
 
 /// A harness's way of writing a transcript.
 trait Format {
+    /// Reads what the harness keeps beside the file.
+    fn begin(&mut self, _: &Path, _: &mut Conversation) {}
+
     fn read(&mut self, item: &Item, conversation: &mut Conversation) -> Result<()>;
 
     fn finish(&mut self, _: &mut Conversation) {}
@@ -48,6 +53,8 @@ struct Probe {
     session_id: Option<IgnoredAny>,
     leaf_uuid: Option<IgnoredAny>,
     message_id: Option<IgnoredAny>,
+    #[serde(rename = "protocol_version")]
+    protocol_version: Option<IgnoredAny>,
 }
 
 /// Whether this is the opening of a harness's transcript.
@@ -65,62 +72,44 @@ pub(crate) fn ingest(
 ) -> Result<()> {
     let mut sink = Sink::new(import, context);
     sink.tags = tags;
-    read_items(items, name, &mut Importer::new(&mut sink)?)
-}
-
-pub(super) fn usual_places() -> Vec<PathBuf> {
-    vec![
-        files::of_harness(Harness::ClaudeCode, "projects"),
-        files::of_harness(Harness::Codex, "sessions"),
-        files::of_harness(Harness::Codex, "archived_sessions"),
-        files::of_harness(Harness::GeminiCli, "tmp"),
-        files::variable_or("XDG_DATA_HOME", ".local/share").join("opencode/opencode.db"),
-    ]
+    let mut importer = Importer::new(&mut sink)?;
+    read_items(items, name, &mut importer)?;
+    importer.finish()
 }
 
 pub(super) fn count_sessions(path: &Path) -> Result<usize> {
     let count = |file: &PathBuf| {
         if is_database(file) { opencode::open(file)?.count(&["session"]) } else { Ok(1) }
     };
-    candidates(path).iter().map(count).sum()
+    places::transcripts(path).iter().map(count).sum()
 }
 
-pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
-    let candidates = candidates(path);
-    sink.expect_files(&candidates);
+/// All places are read as one, since a fork and its parent may lie in different ones.
+pub(super) fn read(paths: &[PathBuf], sink: &mut Sink<'_, '_>) -> Result<()> {
+    let files: Vec<PathBuf> = paths.iter().flat_map(|path| places::transcripts(path)).collect();
+    sink.expect_files(&files);
     let mut importer = Importer::new(sink)?;
-    for file in &candidates {
+    for file in &files {
         let opened = if is_database(file) {
             opencode::open(file)
                 .map(|database| opencode::read_database(&database, file, &mut importer))
-        } else if file.extension().is_some_and(|kind| kind == "zst") {
-            Err(Error::invalid("it is compressed; unpack it with `zstd -d` first"))
         } else {
-            JsonItems::open(file, importer.sink.progress())
-                .map(|items| read_items(items, file, &mut importer))
+            places::open(file, importer.sink.progress()).and_then(|items| {
+                // A file that breaks off gives what it has, and holds up no other.
+                let mut fault = None;
+                let items = items.map_while(|item| item.map_err(|cause| fault = Some(cause)).ok());
+                match read_items(items.fuse().map(Ok), file, &mut importer) {
+                    Ok(()) => fault.map_or(Ok(Ok(())), Err),
+                    failed => Ok(failed),
+                }
+            })
         };
         match opened {
             Ok(read) => read?,
             Err(cause) => importer.sink.skip_unreadable(&cause, || file.display().to_string()),
         }
     }
-    Ok(())
-}
-
-/// The files below `path`, less what the harnesses are known to keep beside their transcripts.
-fn candidates(path: &Path) -> Vec<PathBuf> {
-    let mut found = files::below(path, &EXTENSIONS);
-    found.retain(|file| {
-        let inner = file.strip_prefix(path).unwrap_or(file);
-        let is_aside = inner
-            .iter()
-            .any(|name| ["subagents", "tool-results", "memory"].iter().any(|aside| name == *aside));
-        let is_gemini = file.ancestors().any(|dir| dir.ends_with(".gemini"));
-        let is_chat = file.parent().is_some_and(|dir| dir.ends_with("chats"));
-        file == path
-            || !(is_aside || (is_gemini && !is_chat) || file.ends_with("sessions-index.json"))
-    });
-    found
+    importer.finish()
 }
 
 fn is_database(file: &Path) -> bool {
@@ -142,9 +131,7 @@ fn read_items(
     }
     let Some((harness, mut format)) = recognised else {
         if let Some(first) = opening.first() {
-            let unknown = Error::invalid(
-                "it is not a transcript of Claude Code, Codex, Gemini CLI or opencode",
-            );
+            let unknown = Error::invalid("it is not a transcript of a harness that Waymark knows");
             importer.sink.skip_unreadable(&first.parse::<Probe>().err().unwrap_or(unknown), || {
                 file.display().to_string()
             });
@@ -152,17 +139,14 @@ fn read_items(
         return Ok(());
     };
     let mut conversation = Conversation::new(harness, file);
-    if harness == Harness::GeminiCli {
-        conversation.setting.folder = gemini_project(file);
-    }
+    format.begin(file, &mut conversation);
     for item in opening.into_iter().map(Ok).chain(items) {
         if let Err(cause) = format.read(&item?, &mut conversation) {
             importer.sink.skip_unreadable(&cause, || file.display().to_string());
         }
-        importer.take(&mut conversation)?;
     }
     format.finish(&mut conversation);
-    importer.finish(conversation)
+    importer.add(conversation)
 }
 
 /// Everything said in a transcript, without a store to compare it with.
@@ -175,19 +159,23 @@ pub(super) fn said_in(items: &[Item]) -> Vec<(waymark_capture::Role, String)> {
     }
     format.finish(&mut conversation);
     conversation.turn_ends();
-    conversation.take_decided().into_iter().map(|said| (said.role, said.text)).collect()
+    conversation.said.into_iter().map(|said| (said.role, said.text)).collect()
 }
 
 fn recognise(item: &Item) -> Option<(Harness, Box<dyn Format>)> {
     let probe: Probe = item.parse().ok()?;
     let is_claude_code =
         probe.role.is_none() && probe.session_id.or(probe.leaf_uuid).or(probe.message_id).is_some();
-    match probe.kind {
+    match probe.kind.as_deref() {
         None if probe.project_hash.is_some() => {
             Some((Harness::GeminiCli, Box::new(gemini::Gemini::default())))
         }
         None if probe.info.and(probe.messages).is_some() => {
             Some((Harness::Opencode, Box::new(opencode::Export)))
+        }
+        Some("session.start") => Some((Harness::CopilotCli, Box::new(copilot::Copilot))),
+        Some("metadata") if probe.protocol_version.is_some() => {
+            Some((Harness::KimiCode, Box::new(kimi::Kimi)))
         }
         Some(_) if probe.payload.is_some() => {
             Some((Harness::Codex, Box::new(codex::Codex::default())))
@@ -197,10 +185,4 @@ fn recognise(item: &Item) -> Option<(Harness, Box<dyn Format>)> {
         }
         _ => None,
     }
-}
-
-/// Gemini CLI names the folder only in a file beside `chats`.
-fn gemini_project(transcript: &Path) -> Option<String> {
-    let marker = fs::read(transcript.parent()?.parent()?.join(".project_root")).ok()?;
-    Some(text::decode(&marker).trim().to_owned())
 }

@@ -8,7 +8,7 @@ use waymark_protocol::{Harness, Result, Timestamp, json};
 
 use super::{
     Format, Importer,
-    conversation::{Content, Conversation, Part},
+    conversation::{Conversation, Fate, SUBAGENT},
 };
 use crate::{
     import::{database::Database, fields::Fields},
@@ -29,17 +29,35 @@ struct Session {
     directory: Option<String>,
     #[serde(rename = "parentID")]
     parent: Option<String>,
+    time: Option<Times>,
+    /// Names the first message that `/undo` took back. They stay until the next prompt.
+    #[serde(default)]
+    revert: Value,
 }
 
 #[derive(Deserialize)]
 struct Message {
     info: Info,
     #[serde(default)]
-    parts: Content,
+    parts: Vec<Part>,
+}
+
+#[derive(Deserialize)]
+struct Part {
+    #[serde(rename = "type")]
+    kind: String,
+    text: Option<String>,
+    synthetic: Option<bool>,
+    /// A plugin showed it, and the model never got it.
+    ignored: Option<bool>,
+    tool: Option<String>,
+    #[serde(default)]
+    state: Value,
 }
 
 #[derive(Deserialize)]
 struct Info {
+    id: Option<String>,
     role: String,
     time: Option<Times>,
     finish: Option<String>,
@@ -57,7 +75,7 @@ impl Format for Export {
     fn read(&mut self, item: &Item, conversation: &mut Conversation) -> Result<()> {
         let Exported { info, messages } = item.parse()?;
         info.begin(conversation);
-        messages.into_iter().for_each(|message| message.note(conversation));
+        messages.into_iter().for_each(|message| message.note(&info, conversation));
         Ok(())
     }
 }
@@ -76,24 +94,26 @@ pub(super) fn read_database(
     for row in sessions {
         let (mut conversation, id) =
             (Conversation::new(Harness::Opencode, path), row.text("id").unwrap_or_default());
-        Session {
+        let session = Session {
             id: row.text("id"),
             directory: row.text("directory"),
             parent: row.text("parent_id"),
-        }
-        .begin(&mut conversation);
+            time: row.time("time_created").ok().map(|created| Times { created }),
+            revert: row.decoded("revert").unwrap_or_default(),
+        };
+        session.begin(&mut conversation);
         for message in database.query(
             "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id",
             [&id],
         )? {
             match stored_message(database, &message) {
-                Ok(message) => message.note(&mut conversation),
+                Ok(message) => message.note(&session, &mut conversation),
                 Err(cause) => importer
                     .sink
                     .skip_unreadable(&cause, || format!("{}, session {id}", path.display())),
             }
         }
-        importer.finish(conversation)?;
+        importer.add(conversation)?;
         importer.sink.advance(share);
     }
     Ok(())
@@ -103,30 +123,57 @@ fn stored_message(database: &Database, row: &Fields) -> Result<Message> {
     let parts = database
         .query("SELECT data FROM part WHERE message_id = ? ORDER BY id", [row.required("id")?])?;
     let parts = parts.iter().map(|part| json::parse::<Part>(part.required("data")?.as_bytes()));
-    Ok(Message {
-        info: json::parse(row.required("data")?.as_bytes())?,
-        parts: Content(parts.collect::<Result<_>>()?),
-    })
+    let info = Info { id: row.text("id"), ..json::parse(row.required("data")?.as_bytes())? };
+    Ok(Message { info, parts: parts.collect::<Result<_>>()? })
 }
 
 impl Session {
-    fn begin(self, conversation: &mut Conversation) {
-        (conversation.setting.session, conversation.setting.folder) = (self.id, self.directory);
-        conversation.is_subagent = self.parent.is_some();
+    fn begin(&self, conversation: &mut Conversation) {
+        let setting = &mut conversation.setting;
+        (setting.session, setting.folder) = (self.id.clone(), self.directory.clone());
+        conversation.left_out = self.parent.as_ref().map(|_| SUBAGENT);
     }
 }
 
 impl Message {
-    fn note(self, conversation: &mut Conversation) {
-        let Some(text) = self.parts.text("\n") else { return };
-        let at = self.info.time.and_then(|time| time.created);
-        let is_answer =
-            self.info.finish.map_or(!self.parts.has("tool"), |finish| finish != "tool-calls");
-        if self.info.role == "user" {
-            conversation.prompt(text, at);
-        } else if is_answer && self.info.summary != true {
-            conversation.agent_says(text, at);
-            conversation.turn_ends();
+    fn note(self, session: &Session, conversation: &mut Conversation) {
+        let Self { info, parts } = self;
+        let at = info.time.and_then(|time| time.created);
+        let began = session.time.as_ref().and_then(|time| time.created);
+        let is_reverted = info.id.is_some_and(|id| session.revert["messageID"] == id);
+        conversation.fate = if is_reverted || conversation.fate == Fate::RolledBack {
+            Fate::RolledBack
+        } else if at.zip(began).is_some_and(|(at, began)| at < began) {
+            // A fork's copies keep their times.
+            Fate::Copied
+        } else {
+            Fate::Kept
+        };
+        let is_spoken = |part: &&Part| {
+            part.kind == "text" && ![part.synthetic, part.ignored].contains(&Some(true))
+        };
+        let texts: Vec<&str> =
+            parts.iter().filter(is_spoken).filter_map(|part| part.text.as_deref()).collect();
+        let has_calls = parts.iter().any(|part| part.kind == "tool");
+        let is_answer = info.finish.map_or(!has_calls, |finish| finish != "tool-calls");
+        match texts.join("\n") {
+            text if text.trim().is_empty() => {}
+            text if info.role == "user" => conversation.prompt(text, at),
+            text if is_answer && info.summary != true => {
+                conversation.agent_says(text, at);
+                conversation.turn_ends();
+            }
+            _ => {}
+        }
+        for Part { tool, state, .. } in &parts {
+            match (tool, state["error"].as_str()) {
+                (None, _) => {}
+                (_, Some(error)) => conversation.call_fails(error, at),
+                (Some(tool), None) => {
+                    conversation.agent_calls("", tool, &state["input"]);
+                    conversation.call_returns("", state, at);
+                }
+            }
         }
     }
 }

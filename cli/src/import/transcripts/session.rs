@@ -12,7 +12,10 @@ use waymark_protocol::{
     record::Work,
 };
 
-use super::conversation::{Conversation, Said, Setting};
+use super::{
+    conversation::{Conversation, Fate, Said, Setting},
+    forks::Forks,
+};
 use crate::{context::Context, import::sink::Sink};
 
 /// A hook and a transcript each take their own reading of the clock.
@@ -24,6 +27,9 @@ pub(super) struct Importer<'sink, 'import, 'context> {
     /// Those of the transcript that is being read.
     sessions: HashMap<String, Session>,
     turns: Turns,
+    forks: Forks,
+    /// Forks whose parents may be still to come.
+    waiting: Vec<Conversation>,
 }
 
 struct Session {
@@ -40,26 +46,44 @@ struct Session {
 impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
     pub(super) fn new(sink: &'sink mut Sink<'import, 'context>) -> Result<Self> {
         let (_, context) = sink.target()?;
-        Ok(Self { sink, context, sessions: HashMap::new(), turns: Turns::default() })
+        Ok(Self {
+            sink,
+            context,
+            sessions: HashMap::new(),
+            turns: Turns::default(),
+            forks: Forks::default(),
+            waiting: Vec::new(),
+        })
     }
 
-    /// Imports what is settled so far, so that no transcript is ever held whole.
-    pub(super) fn take(&mut self, conversation: &mut Conversation) -> Result<()> {
-        let decided = conversation.take_decided();
-        if conversation.is_subagent {
-            return Ok(());
+    pub(super) fn add(&mut self, mut conversation: Conversation) -> Result<()> {
+        conversation.turn_ends();
+        if let Some(reason) = conversation.left_out {
+            self.sink.skip(reason, || conversation.name);
+        } else if conversation.forked_from.is_some() {
+            self.waiting.push(conversation);
+        } else {
+            self.import_all(conversation)?;
         }
-        decided.iter().try_for_each(|said| self.import(said, conversation))
-    }
-
-    pub(super) fn finish(&mut self, mut conversation: Conversation) -> Result<()> {
-        conversation.ends();
-        self.take(&mut conversation)?;
-        if conversation.is_subagent {
-            self.sink.skip("the session of a subagent", || conversation.name.clone());
-        }
-        (self.sessions, self.turns) = Default::default();
         Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Result<()> {
+        while !self.waiting.is_empty() {
+            let is_waiting = |session: &Option<String>| {
+                self.waiting.iter().any(|fork| fork.setting.session == *session)
+            };
+            let next = self.waiting.iter().position(|fork| !is_waiting(&fork.forked_from));
+            let fork = self.waiting.remove(next.unwrap_or(0));
+            self.import_all(fork)?;
+        }
+        Ok(())
+    }
+
+    fn import_all(&mut self, mut conversation: Conversation) -> Result<()> {
+        self.forks.mark_copies(&mut conversation, self.context)?;
+        (self.sessions, self.turns) = Default::default();
+        conversation.said.iter().try_for_each(|said| self.import(said, &conversation))
     }
 
     fn import(&mut self, said: &Said, conversation: &Conversation) -> Result<()> {
@@ -75,11 +99,19 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
         let session = self.session(id)?;
         let placement = session.place(context, id, &said.setting)?;
         let is_excluded = session.is_excluded;
+        if matches!(said.fate, Fate::RolledBack | Fate::Copied) {
+            let is_copy = said.fate == Fate::Copied;
+            self.sink.pass_over(
+                &turn,
+                if is_copy { "a copy of another session's turn" } else { "rolled back" },
+            );
+            return Ok(());
+        }
         let twins = match session.captured.is_empty() {
             true => None,
             false => turn.record().and_then(|first| session.captured.get_mut(&first.id)),
         };
-        if said.is_commentary {
+        if said.fate == Fate::Commentary {
             let is_it = |twin: &mut CapturedTurn| {
                 twin.at.millis().abs_diff(said.at.millis()) <= SAME_MOMENT_MILLIS
             };

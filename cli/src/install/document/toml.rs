@@ -1,7 +1,7 @@
 //! TOML.
 
 use serde_json::Value;
-use toml_edit::{Array, DocumentMut, Item, TableLike};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, TableLike};
 
 use super::Table;
 
@@ -78,6 +78,11 @@ fn update_table(
                     update_table(inner, old, new, depth + 1, comments);
                 }
             }
+            (Some(Item::ArrayOfTables(tables)), Some(Value::Array(old)), Value::Array(new))
+                if are_tables(new) =>
+            {
+                update_tables(tables, old, new, comments);
+            }
             (Some(Item::Value(present)), ..) => {
                 let decor = present.decor().clone();
                 *present = new_value(value);
@@ -92,8 +97,33 @@ fn update_table(
     }
 }
 
+fn update_tables(tables: &mut ArrayOfTables, old: &[Value], new: &[Value], comments: &mut String) {
+    for (index, (mut table, item)) in std::mem::take(tables).into_iter().zip(old).enumerate() {
+        match (item, new.get(tables.len())) {
+            (Value::Object(was), Some(wanted @ Value::Object(now)))
+                if wanted == item || !old[index..].contains(wanted) =>
+            {
+                update_table(&mut table, was, now, DEEPEST_HEADER + 1, comments);
+                tables.push(table);
+            }
+            _ => keep_comments(&Item::Table(table), comments),
+        }
+    }
+    let added = new[tables.len()..].iter().filter_map(Value::as_object);
+    tables.extend(
+        added.map(|entries| entries.iter().map(|(key, value)| (key, new_value(value))).collect()),
+    );
+}
+
+fn are_tables(items: &[Value]) -> bool {
+    !items.is_empty() && items.iter().all(Value::is_object)
+}
+
 /// A comment above a header is attached to that table, though it often belongs to the one before.
 fn keep_comments(removed: &Item, comments: &mut String) {
+    for table in removed.as_array_of_tables().into_iter().flatten() {
+        keep_comments(&Item::Table(table.clone()), comments);
+    }
     let Some(table) = removed.as_table() else { return };
     let above = table.decor().prefix().and_then(|prefix| prefix.as_str());
     comments.extend(above.filter(|above| above.contains('#')));
@@ -107,6 +137,12 @@ fn new_item(value: &Value, depth: usize) -> Item {
                 entries.iter().map(|(key, value)| (key, new_item(value, depth + 1))).collect();
             table.set_implicit(!entries.is_empty());
             Item::Table(table)
+        }
+        // An inline list could not be added to with `[[name]]`, as the harness's manual says to.
+        Value::Array(items) if depth == 1 && are_tables(items) => {
+            let mut tables = ArrayOfTables::new();
+            update_tables(&mut tables, &[], items, &mut String::new());
+            Item::ArrayOfTables(tables)
         }
         _ => Item::Value(new_value(value)),
     }

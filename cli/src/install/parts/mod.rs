@@ -1,5 +1,6 @@
 //! What Waymark puts into a harness's settings, and how it knows its own entries again.
 
+pub(super) mod hook_command;
 pub(super) mod hooks;
 mod own_file;
 mod rules;
@@ -42,7 +43,7 @@ impl Part {
     pub(super) fn remove(self, settings: &mut Table) {
         match self {
             Self::Server(style) => style.remove(settings),
-            Self::Hooks => hooks::remove(settings, hooks::is_ours),
+            Self::Hooks => hooks::remove(settings, hook_command::is_only_ours),
             Self::ClaudeRules => rules::remove_from_claude(settings),
             Self::OpencodeRules => rules::remove_from_opencode(settings),
         }

@@ -1,14 +1,13 @@
 //! Which tools Claude Code and opencode run without asking. A rule of the person's own stands.
 
 use serde_json::{Value, json};
-use waymark_protocol::catalogue;
+use waymark_protocol::{catalogue, harness::OWN_TOOLS};
 
 use crate::install::{
     document::{Table, list_at, lookup, table_at},
     launch::Launch,
 };
 
-const CLAUDE_PREFIX: &str = "mcp__waymark__";
 const OPENCODE_PREFIX: &str = "waymark_";
 
 /// Claude Code asks before any tool that no rule names. `ask` also outranks a broader `allow`.
@@ -16,7 +15,7 @@ pub(super) fn add_to_claude(settings: &mut Table, launch: &Launch) -> Result<(),
     let permissions = table_at(settings, "permissions")?;
     let allowed = launch.allowed().map(|tool| (tool, "allow"));
     for (tool, list) in allowed.chain(launch.needing_consent().map(|tool| (tool, "ask"))) {
-        let rule = Value::from(format!("{CLAUDE_PREFIX}{tool}"));
+        let rule = Value::from(format!("{OWN_TOOLS}{tool}"));
         let holds_rule = |list: &&str| {
             lookup(permissions, &[list])
                 .and_then(Value::as_array)
@@ -34,9 +33,7 @@ pub(super) fn remove_from_claude(settings: &mut Table) {
         if let Some(Value::Array(rules)) =
             settings.get_mut("permissions").and_then(|p| p.get_mut(list))
         {
-            rules.retain(|rule| {
-                !rule.as_str().is_some_and(|rule| names_a_tool(rule, CLAUDE_PREFIX))
-            });
+            rules.retain(|rule| !rule.as_str().is_some_and(|rule| names_a_tool(rule, OWN_TOOLS)));
         }
     }
 }

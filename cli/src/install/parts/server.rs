@@ -1,5 +1,7 @@
 //! The entry that makes a harness start the shim as an MCP server.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 use waymark_protocol::{
     Harness,
@@ -23,13 +25,14 @@ pub(in crate::install) enum ServerStyle {
     Opencode,
     Vscode,
     CopilotCli,
+    Cursor,
 }
 
 impl ServerStyle {
     /// The key under which the servers are listed.
     pub(in crate::install) fn key(self) -> &'static str {
         match self {
-            Self::Plain | Self::ClaudeCode | Self::CopilotCli => "mcpServers",
+            Self::Plain | Self::ClaudeCode | Self::CopilotCli | Self::Cursor => "mcpServers",
             Self::Codex => "mcp_servers",
             Self::Opencode => "mcp",
             Self::Vscode => "servers",
@@ -57,18 +60,26 @@ impl ServerStyle {
         if !harness.facts().can_ask {
             remove_flag(&mut args, "--tools");
         }
+        if self == Self::Cursor {
+            // It starts a person's servers in the home folder, where notes would belong to no project.
+            remove_flag(&mut args, "--folder");
+            args.push("--folder=${workspaceFolder}".into());
+        }
         args.extend(launch.server_args(harness));
+        let is_portable =
+            |program: &&str| !Path::new(program).is_absolute() && launch.is_shim(program);
+        let shim = words(entry).next().filter(is_portable).unwrap_or(&launch.shim).to_owned();
 
         match self {
             Self::ClaudeCode | Self::Vscode => entry.insert("type".into(), "stdio".into()),
             Self::Opencode | Self::CopilotCli => entry.insert("type".into(), "local".into()),
-            Self::Plain | Self::Codex => None,
+            Self::Plain | Self::Codex | Self::Cursor => None,
         };
         if self == Self::Opencode {
-            args.insert(0, launch.shim.clone());
+            args.insert(0, shim);
             entry.insert("command".into(), args.into());
         } else {
-            entry.insert("command".into(), launch.shim.clone().into());
+            entry.insert("command".into(), shim.into());
             entry.insert("args".into(), args.into());
         }
         match self {

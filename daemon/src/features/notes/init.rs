@@ -17,6 +17,8 @@ use crate::{
 };
 
 const CLAUDE: &str = "CLAUDE.md";
+/// Claude Code reads this one too.
+const INNER_CLAUDE: &str = ".claude/CLAUDE.md";
 const INCLUDE: &str = "@AGENTS.md";
 
 const WARNING: &str = "issues.jsonl will hold real bug details: errors, paths, causes and fixes. Whoever can read the \
@@ -73,10 +75,13 @@ fn scaffold(folder: &Folder, name: &str) -> Result<Vec<String>> {
     for file in [AGENTS, CLAUDE, ATTRIBUTES, ISSUE_LOG] {
         folder.read(file)?;
     }
-    let is_one_file = folder.resolve(CLAUDE)? == folder.resolve(AGENTS)?;
+    let inner = folder.read(INNER_CLAUDE).ok().flatten();
+    let is_included = folder.resolve(CLAUDE)? == folder.resolve(AGENTS)?
+        || folder.resolve(INNER_CLAUDE).ok() == Some(folder.resolve(AGENTS)?)
+        || inner.is_some_and(|file| includes(&file, &["@../AGENTS.md"]));
     let changes = [
         (AGENTS, folder.edit(AGENTS, |file| Ok(add_sections(file, name)))?),
-        (CLAUDE, !is_one_file && folder.edit(CLAUDE, |file| Ok(add_include(file)))?),
+        (CLAUDE, !is_included && folder.edit(CLAUDE, |file| Ok(add_include(file)))?),
         (ATTRIBUTES, merge_rule::add_to_project(folder)?),
     ];
     Ok(changes.into_iter().filter(|(_, changed)| *changed).map(|(file, _)| file.into()).collect())
@@ -101,13 +106,15 @@ fn add_sections(file: &mut TextFile, name: &str) -> bool {
     is_empty
 }
 
+fn includes(file: &TextFile, spellings: &[&str]) -> bool {
+    let names_it = |line: &str| line.split_whitespace().any(|word| spellings.contains(&word));
+    markdown::prose(&file.lines()).into_iter().any(|(_, line)| names_it(line))
+}
+
 fn add_include(file: &mut TextFile) -> bool {
-    let lines = file.lines();
-    let includes =
-        |line: &str| line.split_whitespace().any(|word| [INCLUDE, "@./AGENTS.md"].contains(&word));
-    let is_missing = !markdown::prose(&lines).into_iter().any(|(_, line)| includes(line));
+    let is_missing = !includes(file, &[INCLUDE, "@./AGENTS.md"]);
     if is_missing {
-        if lines.last().is_some_and(|last| !last.trim().is_empty()) {
+        if file.lines().last().is_some_and(|last| !last.trim().is_empty()) {
             file.push("");
         }
         file.push(INCLUDE);

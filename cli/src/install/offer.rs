@@ -1,0 +1,73 @@
+//! Asking the person, and the question that ends an install.
+
+use std::io::{self, Write};
+
+use waymark_protocol::{Channel, IoContext, Result, settings::parse_switch};
+
+use super::{InstallOptions, changes::Backups, report::Report};
+use crate::{context::Context, files, import::first_day::Findings, output};
+
+const QUESTION: &str = "Import it now? Secrets are redacted, and excluded folders are left out.";
+const LATER: &str = "Nothing was imported. When you want it: waymark install --import";
+
+/// Prints the report, and imports what other programs remember if the person wants that.
+pub(super) fn report_and_import(
+    context: &Context,
+    options: &InstallOptions,
+    mut report: Report,
+) -> Result<()> {
+    // An import that is interrupted leaves no mark, so it is offered again.
+    let answered = Backups::of(context.paths()).dir.join("import-offered");
+    let may_import = !options.no_import && (options.import || !answered.exists());
+    let is_working = options.dry_run || report.has_daemon();
+    let Some(findings) = (may_import && is_working).then(Findings::here).flatten() else {
+        return report.print(context);
+    };
+    let bring_in = || -> Result<_> {
+        let brought = findings.bring_in(context, options.dry_run);
+        if !options.dry_run && brought.check().is_ok() {
+            files::replace(&answered, b"")?;
+        }
+        Ok(brought)
+    };
+    if !options.import && !can_ask(context, options) {
+        report.next_steps.push(findings.suggestion());
+        return report.print(context);
+    }
+    if context.json {
+        let brought = bring_in()?;
+        brought.check()?;
+        report.imported = Some(brought);
+        return report.print(context);
+    }
+    // The agents are connected whatever becomes of the import, so that is said first.
+    let installed = report.print(context);
+    output::text(&format!("\n{}", findings.describe()))?;
+    if options.import || confirm(&format!("\n{QUESTION}"), true)? {
+        let brought = bring_in()?;
+        output::text(&format!("\n{}", brought.describe()))?;
+        installed.and(brought.check())
+    } else {
+        files::replace(&answered, b"")?;
+        output::text(LATER).and(installed)
+    }
+}
+
+pub(super) fn can_ask(context: &Context, options: &InstallOptions) -> bool {
+    context.caller.channel == Channel::Terminal && !options.dry_run && !context.json
+}
+
+/// The end of the input is always a no.
+pub(super) fn confirm(question: &str, default: bool) -> Result<bool> {
+    let mut answer = String::new();
+    let mut ask = || {
+        write!(io::stdout(), "{question} {} ", if default { "[Y/n]" } else { "[y/N]" })?;
+        io::stdout().flush()?;
+        io::stdin().read_line(&mut answer)
+    };
+    let has_ended = ask().cannot("read from", "the terminal".as_ref())? == 0;
+    Ok(match answer.trim() {
+        "" => default && !has_ended,
+        answer => answer.eq_ignore_ascii_case("y") || parse_switch(answer) == Some(true),
+    })
+}
