@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every test with the real Claude Code, Codex, Gemini CLI and opencode.
+# Every test with the real Claude Code, Codex, Gemini CLI, opencode, Copilot CLI and Kimi Code.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 . .ci/common.sh

@@ -1,16 +1,24 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { AGENTS, claude } from "./agents.ts";
+import { ALL_AGENTS, claude } from "./agents.ts";
 import { checkHandoff, QUESTION, SETTLED } from "./checks.ts";
 import { Home } from "./home.ts";
 
 interface Found {
-  results: { id: string }[];
+  results: { id: string; text: string }[];
 }
 
+interface Imported {
+  imported: number;
+  skippedBecause: { reason: string }[];
+}
+
+const UNRELATED = "Why is the sidebar blue on tablets?";
+
 // Each agent is told by the one before it, so that each both captures and recalls.
-for (const [index, agent] of AGENTS.entries()) {
-  const other = AGENTS.at(index - 1) ?? claude;
+for (const [index, agent] of ALL_AGENTS.entries()) {
+  const other = ALL_AGENTS.at(index - 1) ?? claude;
 
   describe(agent.name, () => {
     let home: Home;
@@ -24,7 +32,7 @@ for (const [index, agent] of AGENTS.entries()) {
     test(`is given what was settled with ${other.name}`, () => checkHandoff(home, project, other, agent));
 
     test("is given nothing for an unrelated prompt", async () => {
-      const { opening } = await home.talk(agent, project, "Why is the sidebar blue on tablets?", ["Because."]);
+      const { opening } = await home.talk(agent, project, UNRELATED, ["Because."]);
       assert.ok(!opening.includes(SETTLED));
     });
 
@@ -52,6 +60,17 @@ for (const [index, agent] of AGENTS.entries()) {
       await home.talk(other, project, "Stop here for today.", [other.waymark("save_checkpoint", checkpoint), "Saved."]);
       const { opening } = await home.talk(agent, project, "Carry on.", ["Carrying on."]);
       assert.ok(opening.includes(checkpoint.summary) && opening.includes("Escape the semicolons"));
+    });
+
+    test("writes transcripts that hold what its hooks captured, and no more", async () => {
+      const report = await home.waymark<Imported>(["import-native", "transcripts", "--dry-run"]);
+      assert.equal(report.imported, 0);
+      assert.deepEqual(report.skippedBecause.filter((skip) => skip.reason === "unreadable"), []);
+      const fresh = ["--store", join(project, "../fresh")];
+      await home.waymark([...fresh, "import-native", "transcripts"]);
+      const { results } = await home.waymark<Found>([...fresh, "search", "sidebar blue tablets"]);
+      await home.waymark([...fresh, "daemon", "stop"]);
+      assert.equal(results[0]?.text, UNRELATED);
     });
   });
 }

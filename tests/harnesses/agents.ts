@@ -1,5 +1,5 @@
-// How each real agent is run once, without a terminal, against the scripted model. Nothing here
-// allows a Waymark tool: that is the work of `waymark install`.
+// How each real agent is run once, without a terminal, against the scripted model. Allowing a Waymark
+// tool is the work of `waymark install`, wherever the agent's settings can do that.
 import type { ToolCall } from "./model.ts";
 
 export interface Agent {
@@ -107,4 +107,41 @@ export const opencode: Agent = {
   waymark: (tool, input) => ({ name: `waymark_${tool}`, input }),
 };
 
+export const copilot: Agent = {
+  name: "copilot-cli",
+  files: { ".copilot/settings.json": "{}" },
+  launch: (url, prompt) => ({
+    // It has no setting that allows a tool everywhere.
+    command: ["copilot", "-p", prompt, "--output-format", "json", "--allow-tool=waymark", "--allow-tool=shell"],
+    env: {
+      COPILOT_OFFLINE: "true",
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_PROVIDER_API_KEY: "dummy",
+      COPILOT_MODEL: "scripted",
+    },
+  }),
+  session: /"sessionId":\s*"([^"]+)"/,
+  shell: (command) => ({ name: "bash", input: { command, description: "Run it" } }),
+  waymark: (tool, input) => ({ name: `waymark-${tool}`, input }),
+};
+
+export const kimi: Agent = {
+  name: "kimi-code",
+  files: { ".kimi-code/config.toml": '# Mine.\n[[hooks]]\nevent = "Stop"\ncommand = "true"\n' },
+  launch: (url, prompt) => ({
+    command: ["kimi", "-p", prompt, "--output-format", "stream-json"],
+    env: {
+      KIMI_MODEL_NAME: "scripted",
+      KIMI_MODEL_API_KEY: "dummy",
+      KIMI_MODEL_BASE_URL: `${url}/v1`,
+      KIMI_MODEL_PROVIDER_TYPE: "openai",
+    },
+  }),
+  session: /"session_id":\s*"([^"]+)"/,
+  shell: (command) => ({ name: "Bash", input: { command } }),
+  waymark: (tool, input) => ({ name: `mcp__waymark__${tool}`, input }),
+};
+
 export const AGENTS = [claude, codex, gemini, opencode];
+/** The last two are installed from `more/`, and only for a run that needs them. */
+export const ALL_AGENTS = [...AGENTS, copilot, kimi];

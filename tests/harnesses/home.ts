@@ -1,11 +1,11 @@
-// A person's home folder with the four agents in it, and Waymark installed.
+// A person's home folder with the agents in it, and Waymark installed.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
 import { networkInterfaces, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { AGENTS, type Agent } from "./agents.ts";
+import { ALL_AGENTS, type Agent } from "./agents.ts";
 import { type Reply, startModel } from "./model.ts";
 
 const PROGRAMS = ["waymark", "waymarkd", "waymark-shim"];
@@ -33,7 +33,7 @@ export class Home {
   static async withWaymark(): Promise<Home> {
     assert.deepEqual(Object.keys(networkInterfaces()), ["lo"], "start these tests with tests/harnesses/run.sh");
     const home = new Home(await mkdtemp(join(tmpdir(), "waymark-")));
-    for (const [name, content] of AGENTS.flatMap((agent) => Object.entries(agent.files))) {
+    for (const [name, content] of ALL_AGENTS.flatMap((agent) => Object.entries(agent.files))) {
       const path = join(home.#dir, name);
       await mkdir(dirname(path), { recursive: true });
       await writeFile(path, content);

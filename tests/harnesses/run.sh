@@ -6,6 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 ./prepare.sh
+if [ $# = 0 ] || grep -qs ALL_AGENTS -- "$@"; then ./prepare.sh more; fi
 # These are the programs as `cargo test` builds them, so nothing is compiled twice.
 cargo build --locked --workspace --test e2e
 programs=$(cargo metadata --no-deps --format-version 1 |
@@ -13,5 +14,5 @@ programs=$(cargo metadata --no-deps --format-version 1 |
 
 isolate=(unshare --net --pid --fork --kill-child --mount-proc)
 [ "$(id -u)" = 0 ] || isolate+=(--map-root-user)
-exec env -i PROGRAMS_DIR="$programs" PATH="$PWD/node_modules/.bin:/usr/sbin:/usr/bin:/sbin:/bin" "${isolate[@]}" \
+exec env -i PROGRAMS_DIR="$programs" PATH="$PWD/node_modules/.bin:$PWD/more/node_modules/.bin:/usr/sbin:/usr/bin:/sbin:/bin" "${isolate[@]}" \
   bash -c 'ip link set lo up && node --test --test-concurrency=1 --test-reporter=spec "$@"; exit' - "$@"

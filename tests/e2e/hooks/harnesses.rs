@@ -5,7 +5,10 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{activities, conclude, context, hook, said, tagged};
-use crate::support::{Home, each, fixture};
+use crate::{
+    import::lines::with,
+    support::{Home, agents::agent, each, files_in, fixture},
+};
 
 const QUESTION: &str = "How do we run the tests here?";
 const ANSWER: &str = "Run cargo nextest run.";
@@ -190,4 +193,105 @@ fn cursor_is_answered_in_its_own_shape_whichever_hook_it_runs() {
     assert_eq!(each(&tagged(&home, "role-user").into(), "source"), ["cursor"]);
     assert_eq!(said(&home, "assistant"), ["It rounds half to even."]);
     assert_eq!(activities(&home, "tool")[0]["exitCode"], 0);
+}
+
+/// The payloads of one recorded turn, with `fields` set in each.
+fn recorded_turn(harness: &str, fields: &Value) -> Vec<Value> {
+    let lines = fs::read_to_string(fixture(&format!("harnesses/{harness}/hooks.jsonl"))).unwrap();
+    lines.lines().map(|line| with(serde_json::from_str(line).unwrap(), fields.clone())).collect()
+}
+
+#[track_caller]
+fn assert_recorded_turn_is_captured(home: &Home) {
+    assert_eq!(
+        (said(home, "user"), said(home, "assistant")),
+        (vec![QUESTION.into()], vec![ANSWER.into()])
+    );
+    let failed = &activities(home, "tool")[1];
+    assert_eq!((&failed["status"], &failed["exitCode"]), (&json!("error"), &json!(3)));
+}
+
+#[test]
+fn a_copilot_turn_is_captured_and_its_subagents_get_context_but_say_nothing() {
+    let home = Home::new();
+    conclude(&home, "Releases are signed with minisign.", &[]);
+    let transcript = fixture("harnesses/copilot-cli/transcript.jsonl");
+    let turn = recorded_turn(
+        "copilot-cli",
+        &json!({ "cwd": home.folder(), "transcript_path": transcript }),
+    );
+    let send = |payload: &Value| hook(&home, "copilot-cli", payload.to_string());
+    let replies: Vec<Value> = turn.iter().map(send).collect();
+    assert!(replies[0]["additionalContext"].as_str().unwrap().contains("minisign"));
+
+    let subagent =
+        json!({ "cwd": home.folder(), "agent_id": "a1", "parent_agent_id": turn[0]["session_id"] });
+    assert!(send(&subagent)["additionalContext"].as_str().unwrap().contains("minisign"));
+    send(&with(
+        subagent,
+        json!({ "hook_event_name": "UserPromptSubmit", "session_id": "a1", "prompt": "Look around." }),
+    ));
+    assert_recorded_turn_is_captured(&home);
+}
+
+#[test]
+fn a_kimi_turn_is_captured_and_its_opening_context_goes_with_the_prompt() {
+    let home = Home::new();
+    conclude(&home, "Releases are signed with minisign.", &[]);
+    let fields = json!({ "cwd": home.folder(), "session_id": "session_1" });
+    let turn = recorded_turn("kimi-code", &fields);
+    let record = fs::read_to_string(fixture("harnesses/kimi-code/transcript.jsonl")).unwrap();
+    let so_far = |record: &str| {
+        home.at(".kimi-code/sessions/wd_p/session_1/agents/main").write("wire.jsonl", record)
+    };
+    let send = |payload: &Value| hook(&home, "kimi-code", payload.to_string());
+
+    // A subagent's stop comes while its parent is in a call.
+    so_far(&record[..record.rfind("tool.result").unwrap()]);
+    assert_eq!(send(turn.last().unwrap()), Value::Null);
+    so_far(&record);
+    let replies: Vec<Value> = turn.iter().map(send).collect();
+    assert_eq!(replies[0], Value::Null);
+    assert!(replies[1]["message"].as_str().unwrap().contains("minisign"));
+    assert_recorded_turn_is_captured(&home);
+}
+
+#[test]
+fn a_harness_that_runs_claude_codes_hooks_is_known_as_itself() {
+    let home = Home::new();
+    let devin = home.with("DEVIN_PROJECT_DIR", home.folder());
+    for (index, (home, fields)) in [
+        (&devin, json!({})),
+        (&devin, json!({ "transcript_path": "/home/dev/.claude/projects/p/s.jsonl" })),
+        (&home, json!({ "transcript_path": "/code/User/workspaceStorage/1/GitHub.copilot-chat/transcripts/s.jsonl" })),
+        (&home.with("COPILOT_PROJECT_DIR", home.folder()), json!({ "timestamp": "2026-03-01T10:00:00Z" })),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let prompt = json!({ "hook_event_name": "UserPromptSubmit", "session_id": index.to_string(), "prompt": QUESTION });
+        hook(home, "claude-code", with(prompt, fields).to_string());
+    }
+    assert_eq!(
+        each(&tagged(&home, "role-user").into(), "source"),
+        ["devin", "claude-code", "vscode", "copilot-cli"]
+    );
+}
+
+#[test]
+fn a_call_follows_claude_code_into_a_worktree_but_not_into_a_scratch_folder() {
+    let home = Home::new();
+    home.git(&["init"]);
+    home.git(&["commit", "--allow-empty", "-m", "first"]);
+    home.git(&["worktree", "add", "-b", "feat", ".claude/worktrees/feat"]);
+    let mut shim = agent(&home, "claude-code");
+    for (folder, branch) in [("project/.claude/worktrees/feat", "feat"), ("scratch", "main")] {
+        let call = json!({ "tool_name": "mcp__waymark__remember", "tool_use_id": folder });
+        super::Session::new(&home.at(folder), "claude-code", "s1").send("PreToolUse", call);
+        let note = json!({ "text": format!("Saved on {branch}.") });
+        shim.request("tools/call", json!({ "name": "remember", "arguments": note, "_meta": { "claudecode/toolUseId": folder } }));
+        let origin = &home.log_lines().pop().unwrap()["waymark"]["origin"];
+        assert_eq!((&origin["branch"], &origin["session"]), (&json!(branch), &json!("s1")));
+    }
+    assert!(files_in(&home.store().join("hooks/calls")).is_empty());
 }

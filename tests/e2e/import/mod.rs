@@ -3,9 +3,13 @@
 mod corrections;
 mod databases;
 mod files;
+mod forks;
+pub mod lines;
+mod places;
 #[cfg(target_os = "linux")]
 mod scale;
 mod transcripts;
+mod whose_words;
 
 use std::{
     collections::BTreeMap,

@@ -2,15 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{database, import, read, saved, skipped, tag, texts, transcript};
+use super::{
+    database, import, lines::jsonl as lines, read, saved, skipped, tag, texts, transcript,
+};
 use crate::support::{Home, SHIM, WAYMARK, fixture};
 
 const EXCHANGE: [&str; 2] = ["How do we run the tests here?", "Run cargo nextest run."];
 const CODEX_SESSION: &str = "01a2aba8-cb69-72c3-b6e2-00b68a9e4273";
-
-fn lines(lines: &[Value]) -> String {
-    lines.iter().map(|line| format!("{line}\n")).collect()
-}
 
 #[test]
 fn each_harness_gives_its_prompt_and_final_answer_and_no_commentary() {

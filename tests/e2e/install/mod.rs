@@ -1,6 +1,10 @@
 //! `waymark install` and its kin, on the harnesses' files. tests/harnesses runs the harnesses themselves.
 
 mod bound_server;
+#[cfg(unix)]
+mod by_hand;
+mod first_day;
+mod more_harnesses;
 mod pathmark;
 #[cfg(unix)]
 mod service;

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{edit_json, home, install, json_file, snapshot, text};
 use crate::support::{Home, files_holding};
 
-const HARNESSES: [&str; 10] = [
+const HARNESSES: [&str; 12] = [
     "claude-code",
     "codex",
     "gemini-cli",
@@ -18,6 +18,8 @@ const HARNESSES: [&str; 10] = [
     "copilot-cli",
     "windsurf",
     "kimi-code",
+    "antigravity",
+    "devin",
 ];
 const CLAUDE: &str = ".claude/settings.json";
 

@@ -342,3 +342,24 @@ fn entries_are_corrected_and_removed_by_id() {
     project.call("delete_memory", preference);
     assert!(read(&project, "AGENTS.md").ends_with("## Preferences\r\n"));
 }
+
+#[test]
+fn a_link_that_git_checked_out_as_a_plain_file_is_followed_and_not_written_to() {
+    for (link, target) in [("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "CLAUDE.md")] {
+        let home = Home::new();
+        home.write(target, "# Shop\n");
+        home.write(link, target);
+        home.run(&["project", "init"]).ok();
+        home.call("append_decision", json!({"text": "One file."}));
+        assert_eq!(read(&home, link), target);
+        assert!(read(&home, target).starts_with("# Shop\n\n## Decisions\n"));
+    }
+}
+
+#[test]
+fn no_second_claude_md_is_made_where_one_includes_agents_md_already() {
+    let home = Home::new();
+    home.write(".claude/CLAUDE.md", "@../AGENTS.md\n");
+    home.run(&["project", "init"]).ok();
+    assert!(!home.folder().join("CLAUDE.md").exists());
+}
