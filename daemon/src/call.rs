@@ -17,7 +17,7 @@ use waymark_protocol::{
     text,
 };
 
-use crate::{daemon::Daemon, entered_worktrees, screening};
+use crate::{daemon::Daemon, denied, screening};
 
 /// A hook has less: a share of the time that its harness gives it.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
@@ -54,8 +54,9 @@ impl Call {
             ..Viewer::unbound(daemon.clock.now())
         };
         let checkout = caller.folder.as_deref().and_then(Checkout::find);
-        let checkout = checkout.map(|own| entered_worktrees::follow(daemon, &caller, own));
-        checkout.iter().for_each(|checkout| crate::denied::note(daemon, checkout));
+        if let Some(checkout) = &checkout {
+            denied::note(daemon, checkout);
+        }
         let project = daemon.store.read(&viewer, |snapshot| {
             checkout
                 .as_ref()

@@ -12,7 +12,6 @@ mod context;
 mod daemon;
 mod denied;
 mod doc_cache;
-mod entered_worktrees;
 mod exclusion;
 mod features;
 mod find;

@@ -20,7 +20,6 @@ const DAEMON: &[&str] = &[
     "config",
     "screening",
     "daemon",
-    "entered_worktrees",
     "denied",
     "call",
     "background",

@@ -9,7 +9,7 @@ use crate::{
     hooks::Session,
     support::{
         Home,
-        agents::{agent, id_of, recalled},
+        agents::{id_of, recalled},
         wait_until,
     },
 };
@@ -153,38 +153,4 @@ fn a_note_from_a_worktree_outlives_it() {
     home.git(&["checkout", "b.rs"]);
     home.git(&["worktree", "remove", ".claude/worktrees/feat"]);
     assert_eq!(ids.map(|id| code(&home, &id)), ["current", "current"]);
-}
-
-#[test]
-fn a_server_follows_its_agent_into_a_worktree() {
-    let home = repository();
-    home.git(&["worktree", "add", ".claude/worktrees/feat", "-b", "feat"]);
-    let inner = home.at("project/.claude/worktrees/feat");
-    inner.write("src/rate.rs", RATE.replace("4096", "1"));
-    commit(&inner);
-    let mut server = agent(&home, "claude-code");
-    let mut save = |text: &str| {
-        let id = id_of(
-            &server.call("remember", json!({ "text": text, "files": ["src/rate.rs#refill"] })),
-        );
-        (home.json(&["show", &id])["origin"]["branch"].clone(), id)
-    };
-    Session::new(&home, "claude-code", "moving").prompt("Try a smaller refill in a worktree.");
-    assert_eq!(save("Before.").0, "main");
-    let moved = Session::new(&inner, "claude-code", "moving");
-    moved.tool("Bash", json!({ "command": "ls" }), json!({ "stdout": "src" }));
-    let (branch, id) = save("A refill gives one token.");
-    assert_eq!(branch, "feat");
-
-    // With two agents at work, the call may be either's.
-    let staying = Session::new(&home, "claude-code", "staying");
-    staying.prompt("Look around.");
-    assert_eq!(save("Meanwhile.").0, "main");
-    staying.stop("Done.");
-    assert_eq!(save("Afterwards.").0, "feat");
-
-    home.git(&["merge", "feat"]);
-    home.git(&["worktree", "remove", ".claude/worktrees/feat"]);
-    assert_eq!(code(&home, &id), "current");
-    assert_eq!(save("Back again.").0, "main");
 }

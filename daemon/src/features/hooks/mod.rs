@@ -22,7 +22,6 @@ use super::engineering;
 use crate::{
     call::Call,
     context::{self, InContext, Occasion},
-    entered_worktrees,
     gate::aside,
     history,
     operations::Operations,
@@ -99,9 +98,6 @@ fn note(call: &Call, event: &HookEvent, capture: &Capture) {
         Moment::Tool => asking::note_event(call, None),
         Moment::Answer | Moment::Stop => drop(asking::close(call)),
         _ => {}
-    }
-    if let Some(checkout) = &call.checkout {
-        entered_worktrees::note(&call.daemon, &call.caller, checkout, event);
     }
     // Of all tools, only a shell can make a commit.
     if event.tool.as_ref().is_none_or(|tool| !tool.command.is_empty()) {
