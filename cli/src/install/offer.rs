@@ -43,22 +43,24 @@ pub(super) fn report_and_import(
     // The agents are connected whatever becomes of the import, so that is said first.
     let installed = report.print(context);
     output::text(&format!("\n{}", findings.describe()))?;
-    if options.import || confirm(&format!("\n{QUESTION}"), true)? {
+    let answer = if options.import { Some(true) } else { confirm(&format!("\n{QUESTION}"), true)? };
+    if answer == Some(true) {
         let brought = bring_in()?;
         output::text(&format!("\n{}", brought.describe()))?;
-        installed.and(brought.check())
-    } else {
-        files::replace(&answered, b"")?;
-        output::text(LATER).and(installed)
+        return installed.and(brought.check());
     }
+    if answer.is_some() {
+        files::replace(&answered, b"")?;
+    }
+    output::text(LATER).and(installed)
 }
 
 pub(super) fn can_ask(context: &Context, options: &InstallOptions) -> bool {
     context.caller.channel == Channel::Terminal && !options.dry_run && !context.json
 }
 
-/// The end of the input is always a no.
-pub(super) fn confirm(question: &str, default: bool) -> Result<bool> {
+/// `None` if the input ends without an answer.
+pub(super) fn confirm(question: &str, default: bool) -> Result<Option<bool>> {
     let mut answer = String::new();
     let mut ask = || {
         write!(io::stdout(), "{question} {} ", if default { "[Y/n]" } else { "[y/N]" })?;
@@ -67,7 +69,8 @@ pub(super) fn confirm(question: &str, default: bool) -> Result<bool> {
     };
     let has_ended = ask().cannot("read from", "the terminal".as_ref())? == 0;
     Ok(match answer.trim() {
-        "" => default && !has_ended,
-        answer => answer.eq_ignore_ascii_case("y") || parse_switch(answer) == Some(true),
+        "" if has_ended => None,
+        "" => Some(default),
+        answer => Some(answer.eq_ignore_ascii_case("y") || parse_switch(answer) == Some(true)),
     })
 }

@@ -37,7 +37,7 @@ pub(super) fn offer(
     let finding = format!("Pathmark is here ({}).", places.join(", "));
     let question =
         format!("{finding}\nImport its memory and settings, and remove its servers and hooks?");
-    if !(options.take_over || can_ask && confirm(&question, false)?) {
+    if !(options.take_over || can_ask && confirm(&question, false)? == Some(true)) {
         report.next_steps.push(format!(
             "{finding} To move its memory over and disconnect it: waymark install --take-over"
         ));
@@ -66,7 +66,8 @@ pub(super) fn offer(
     let lacks_its_tools = !tools.split([',', ' ']).any(|set| matches!(set, "pathmark" | "all"));
     if options.tools.is_none()
         && lacks_its_tools
-        && (!can_ask || confirm("Offer your agents all of Pathmark's tools too?", false)?)
+        && (!can_ask
+            || confirm("Offer your agents all of Pathmark's tools too?", false)? == Some(true))
     {
         settings.insert("tools".into(), format!("{tools},pathmark").into());
     }

@@ -48,12 +48,13 @@ fn any_input_and_any_misuse_ends_with_status_0_and_no_output() {
         "\0\u{1}",
         &deep,
         &prompt("5"),
-        &prompt("null"),
         r#"{"hook_event_name":"New"}"#,
     ] {
         assert_eq!(hook(&home, "codex", input), Value::Null, "{input:.40}");
         assert_eq!(hook(&home, "cursor", input), json!({}), "{input:.40}");
     }
+    assert_eq!(hook(&home, "codex", prompt("null")), Value::Null);
+    assert_eq!(hook(&home, "cursor", prompt("null")), json!({ "continue": true }));
     assert_eq!(hook(&home, "codex", vec![b'x'; 65 << 20]), Value::Null);
     for arguments in [&["hook"][..], &["hook", "emacs"], &["hook", "codex", "--new-flag"]] {
         let ran = home.pipe(SHIM, arguments, prompt("\"a remark\""));

@@ -55,13 +55,13 @@ fn a_source_that_cannot_be_read_holds_up_no_other() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn on_a_terminal_it_asks_once_and_again_only_if_it_was_interrupted() {
+fn on_a_terminal_it_asks_once_and_again_only_if_it_got_no_answer() {
     let at_terminal = |home: &Home, typed: &str| {
         let command = format!("{} install --no-model", crate::support::WAYMARK);
         home.pipe("/usr/bin/script", &["-qec", &command, "/dev/null"], typed).stdout
     };
     let home = used_home();
-    at_terminal(&home, "\u{3}");
+    assert!(at_terminal(&home, "\u{4}").contains("Import it now?"));
     assert!(home.search("ledger").is_empty());
     let said = at_terminal(&home, "\n");
     for words in ["2 sessions", "Import it now?", "imported 2 records", "~/shop", QUESTION] {

@@ -1,6 +1,7 @@
 //! Where the harnesses keep their transcripts, and opening one.
 
 use std::{
+    env,
     fs::{self, File},
     io::{self, BufRead, BufReader, Read},
     path::{Path, PathBuf},
@@ -8,7 +9,7 @@ use std::{
 
 use indicatif::ProgressBar;
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
-use waymark_protocol::{Harness, IoContext, Result, paths};
+use waymark_protocol::{Harness, IoContext, Result};
 
 use super::kimi;
 use crate::{import::files, transfer::JsonItems};
@@ -27,7 +28,8 @@ pub(in crate::import) fn usual_places() -> Vec<PathBuf> {
         // Its early releases, in `~/.kimi`, have another format.
         files::variable_or("KIMI_CODE_HOME", ".kimi-code").join("sessions"),
     ];
-    places.extend(paths::variable("OPENCODE_DB").map(|file| opencode.join(file)));
+    // A relative path is taken from opencode's own folder.
+    places.extend(env::var_os("OPENCODE_DB").map(|file| opencode.join(file)));
     places
 }
 
