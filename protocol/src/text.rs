@@ -33,11 +33,24 @@ pub fn one_line(text: &str) -> String {
 
 /// The lines of a text, each cut after its full stops. Together they are the whole text.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.split_inclusive(['\n', '。']);
-    lines
-        .flat_map(|line| line.split_inclusive(". "))
-        .flat_map(|part| part.split_inclusive("? "))
-        .flat_map(|part| part.split_inclusive("! "))
+    text.split_inclusive(['\n', '。']).flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let (sentence, after) = rest.split_at(sentence_end(rest));
+            rest = after;
+            (!sentence.is_empty()).then_some(sentence)
+        })
+    })
+}
+
+/// The stop of a list's number, or of "e.g.", ends nothing.
+fn sentence_end(line: &str) -> usize {
+    let first_letter = line.find(char::is_alphabetic).unwrap_or(line.len());
+    let ends = line.match_indices(['.', '?', '!']).map(|(stop, _)| stop + 1).find(|end| {
+        let is_short_form =
+            ["e.g.", "i.e.", " vs."].iter().any(|form| line[..*end].ends_with(form));
+        *end > first_letter && line[*end..].starts_with(' ') && !is_short_form
+    });
+    ends.map_or(line.len(), |end| end + 1)
 }
 
 /// The start of the text on one line of at most `max_chars` characters.
@@ -95,6 +108,13 @@ pub fn counted<N: std::fmt::Display>(count: N, noun: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_lists_number_and_a_short_form_end_no_sentence() {
+        let parts: Vec<_> =
+            sentences("Why? Two ways:\n**1. Cache, e.g. in Redis. Or not").collect();
+        assert_eq!(parts, ["Why? ", "Two ways:\n", "**1. Cache, e.g. in Redis. ", "Or not"]);
+    }
 
     #[test]
     fn cuts_fall_between_characters() {

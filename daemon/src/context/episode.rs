@@ -158,7 +158,13 @@ impl Episode {
         };
         let is_bare = match self.is_commit() {
             true => !self.has_reasons(),
-            false => requests[0] && !self.records[0].text.contains('?'),
+            false => {
+                let request = &self.records[0].text;
+                let is_asked_again = terms::counted(request)
+                    .keys()
+                    .any(|term| asked.contains_key(term) && !terms::is_routine(term));
+                requests[0] && !request.contains('?') && is_asked_again
+            }
         };
         // That something was done answers a question, but not a request to do it again.
         let may_be_chore = is_bare && !QUESTION.is_match(text::first_chars(prompt, 300));
@@ -212,7 +218,7 @@ impl Episode {
         lines
     }
 
-    fn matched_records(&self) -> impl Iterator<Item = &Record> {
+    pub(super) fn matched_records(&self) -> impl Iterator<Item = &Record> {
         self.docs
             .iter()
             .zip(&self.records)

@@ -36,8 +36,9 @@ impl Quotable {
     /// The person's words get most room, and then the answers that `matter`.
     pub(super) fn new(record: &Record, subject: Option<&Subject>, matters: bool) -> Self {
         let whole = waymark_capture::head_and_tail(&record.text, READ_BYTES);
-        let parts: Vec<&str> =
-            text::sentences(&whole).filter(|part| part.contains(char::is_alphanumeric)).collect();
+        let says_something =
+            |part: &&str| part.contains(char::is_alphanumeric) && !is_fence(part.trim());
+        let parts: Vec<&str> = text::sentences(&whole).filter(says_something).collect();
         let weigh = |(at, sentence): (usize, &&str)| {
             let decides =
                 |word: &str| DECIDING.iter().any(|known| word.eq_ignore_ascii_case(known));
@@ -95,6 +96,11 @@ impl Quotable {
     fn bytes(&self) -> usize {
         self.sentences.iter().map(|(sentence, _)| sentence.len()).sum()
     }
+}
+
+/// Whether a line only opens a block of code, with its language.
+fn is_fence(line: &str) -> bool {
+    line.strip_prefix("```").is_some_and(|language| language.chars().all(char::is_alphanumeric))
 }
 
 /// The largest unit at which all of these fit in so many bytes.

@@ -7,6 +7,8 @@ use crate::{Error, Operation, Result, Settings, ops::search::SearchMemory};
 #[derive(Debug, Clone)]
 pub struct ToolSelection {
     tools: Vec<&'static Spec>,
+    /// `daily` is short to save tokens, not to forbid, so the reads of `core` are answered too.
+    unlisted: Vec<&'static Spec>,
     is_compact: bool,
 }
 
@@ -32,11 +34,17 @@ impl ToolSelection {
                 .hint(format!("the sets are {sets} and all")));
         }
         let listed = |entries: &[&str], tool: &Spec| entries.iter().any(|entry| names(entry, tool));
-        let tools = tools().filter(|tool| listed(&included, tool) && !listed(&excluded, tool));
+        let (tools, mut unlisted): (Vec<_>, Vec<&Spec>) = tools()
+            .filter(|tool| !listed(&excluded, tool))
+            .partition(|tool| listed(&included, tool));
+        let has_daily = included.contains(&ToolSet::Daily.name());
+        unlisted.retain(|tool| {
+            has_daily && tool.effect == Effect::Read && tool.sets.contains(&ToolSet::Core)
+        });
         let promises_full_search =
             |entry: &&str| *entry != ToolSet::Daily.name() && names(entry, &SearchMemory::SPEC);
         let is_compact = !included.iter().any(promises_full_search);
-        Ok(Self { tools: tools.collect(), is_compact })
+        Ok(Self { tools, unlisted, is_compact })
     }
 
     /// Whether searches give short results. They do unless another set names the tool too.
@@ -51,7 +59,7 @@ impl ToolSelection {
     /// The tool, if it is offered. `None` if no tool has that name; an error, which says where to
     /// find it, if it exists but is not offered.
     pub fn get(&self, name: &str) -> Option<Result<&'static Spec>> {
-        if let Some(tool) = self.tools.iter().find(|tool| tool.name == name) {
+        if let Some(tool) = self.tools.iter().chain(&self.unlisted).find(|tool| tool.name == name) {
             return Some(Ok(tool));
         }
         let set = tools().find(|tool| tool.name == name)?.sets.last()?.name();

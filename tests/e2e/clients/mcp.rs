@@ -161,6 +161,8 @@ fn tool_sets_come_from_the_flag_then_the_environment_then_the_store() {
         shim.try_call("delete_memory", json!({"id": "x"}))
             .is_err_and(|error| error["code"] == "forbidden")
     );
+    assert!(!names.contains(&"recall_memory".into()));
+    assert!(shim.try_call("recall_memory", json!({"query": "anything"})).is_ok());
     let error = shim.try_call("doctor_memory", json!({})).unwrap_err();
     assert!(error["message"].as_str().unwrap().contains("`pathmark` tool set"));
     assert_eq!(shim.request("tools/call", json!({"name": "nonsense"}))["error"]["code"], -32602);

@@ -100,12 +100,13 @@ fn a_chore_a_request_that_came_to_nothing_and_another_tickets_work_are_not_given
 #[test]
 fn a_doubtful_match_is_one_line_that_a_search_opens() {
     let home = decided();
-    let past = Session::new(&home, "codex", "rounding");
-    past.turn("why does round_totals lose cents?", "It truncates. I can round each line instead.");
-    past.turn("no, accountants want it rounded once, never per line", "It is rounded once now.");
+    // Other sessions have two of the prompt's three words, so only one is rare.
+    for day in 1..=5 {
+        let other = Session::new(&home, "codex", &format!("other-{day}"));
+        other.turn("Is the invoice exporter up?", &format!("It has run for {day} days."));
+    }
     set_day(&home, 300.0);
-    let told = visitor(&home)
-        .prompt("Move round_totals into the billing package, and expose it to the mobile gateway.");
+    let told = visitor(&home).prompt("zloty invoice");
     assert_says(&told, &["Perhaps related"], &["never per line"]);
     assert!(told.len() < 600, "{told}");
     let id = told.split_once(", id ").unwrap().1.split(']').next().unwrap();

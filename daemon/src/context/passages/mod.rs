@@ -1,5 +1,7 @@
 //! The earlier session or the commit that a prompt is about: in full if that is sure, and else in one line.
 
+mod quoting;
+
 use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
 
 use foldhash::HashSet;
@@ -9,30 +11,22 @@ use waymark_engine::{
     store::{Doc, DocNumber},
     terms::{self, Name},
 };
-use waymark_protocol::{Record, Result, Timestamp, text};
+use waymark_protocol::{Result, Timestamp, text};
 
+use self::quoting::LABEL_BYTES;
 use super::{
     block::Block,
     episode::{Episode, Topic},
-    later::{self, Claim},
-    offer::{Candidate, Offer},
-    section::Section,
+    later,
+    offer::Offer,
     situation::Situation,
-    transcript::{self, Quotable},
 };
-use crate::{citations, sessions::Role};
+use crate::citations;
 
-/// What the quoted text of all episodes may take, and what each one's label is allowed besides.
-const BYTES: usize = 4_700;
-const LABEL_BYTES: usize = 350;
 /// With less room than this, a passage is only pointed at.
 const LEAST_BYTES: usize = 1_200;
-const POINTER_CHARS: usize = 140;
 /// So many passages are looked at, since the best may turn out to tell nothing.
 const TRIED: usize = 4;
-/// Another source is on the same subject if it scores so much above the background.
-const SAME_SUBJECT: f32 = 0.45;
-const MAX_OTHERS: usize = 2;
 /// A prompt is about a name alone if it has no more other terms that say something.
 const TERSE_TERMS: usize = 3;
 /// What settled a name tells at least so many things. A name that more sources hold was settled by none.
@@ -86,7 +80,7 @@ pub(super) fn matching(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> 
             search.in_full(found, room)?
         }
         Some(found) if found.verdict >= Verdict::Doubtful && is_prompt => {
-            Offer { has_lead, ..Offer::of([search.pointer(found)]) }
+            Offer { has_lead, ..Offer::of(search.pointer(found)) }
         }
         _ => Offer { has_lead, ..Offer::default() },
     })
@@ -241,6 +235,7 @@ impl<'a, 'store> Search<'a, 'store> {
         names.truncate(MAX_NAMES);
         names.sort_by_key(|name| matches!(name, Name::Path(_)));
         let is_terse = self.other_terms(&names) <= TERSE_TERMS;
+        let is_start = self.now.occasion.is_first_prompt || self.now.occasion.lead.is_some();
         for name in names {
             let holders = self.history.holding(&name.terms())?;
             let is_rare = self.history.are_few(holders.iter().map(|(doc, _)| *doc));
@@ -249,8 +244,10 @@ impl<'a, 'store> Search<'a, 'store> {
                 _ if holders.iter().any(|(doc, _)| self.knows(*doc, &self.history.doc(*doc))) => {
                     continue;
                 }
-                Name::Symbol(_) if is_terse => Verdict::Sure,
-                Name::Path(_) if is_terse && is_rare => Verdict::Sure,
+                // Later in a session, a name that many sources hold is part of the work at hand.
+                Name::Symbol(_) if is_terse && (is_rare || is_start) => Verdict::Sure,
+                // A page is named as the place to write something down, not as a subject.
+                Name::Path(path) if is_terse && is_rare && !path.ends_with(".md") => Verdict::Sure,
                 Name::Symbol(_) if is_rare => Verdict::Doubtful,
                 _ => continue,
             };
@@ -317,122 +314,6 @@ impl<'a, 'store> Search<'a, 'store> {
     fn is_rare(&self, symbol: &str) -> Result<bool> {
         let holders = self.history.holding(&Name::Symbol(symbol).terms())?;
         Ok(self.history.are_few(holders.into_iter().map(|(doc, _)| doc)))
-    }
-
-    fn pointer(&self, Found { episode, reason, .. }: Found) -> Candidate {
-        let anchor = episode.anchor().clone();
-        let is_reverted = episode.is_commit() && episode.records.len() % 2 == 0;
-        let sentences = text::sentences(&anchor.text)
-            .take(200)
-            .map(|sentence| (self.subject.share_in(sentence), sentence));
-        let best = sentences
-            .reduce(|best, next| if next.0 > best.0 { next } else { best })
-            .map_or("", |(_, sentence)| sentence);
-        // The sentence may have been overruled, so the line says what was talked of and no more.
-        let quoted = match episode.is_commit() {
-            true => format!(
-                "A {}commit: {}",
-                if is_reverted { "reverted " } else { "" },
-                text::quote(anchor.text.lines().next().unwrap_or_default(), POINTER_CHARS)
-            ),
-            false => format!("A session on: {}", text::quote(best, POINTER_CHARS)),
-        };
-        let with = episode
-            .records
-            .into_iter()
-            .filter(|record| record.id != anchor.id && Role::of(record) != Role::Activity)
-            .collect();
-        Candidate { with, ..Candidate::quoting(Section::Pointers, quoted, anchor, &reason) }
-    }
-
-    /// The whole episode, and the other sources that amend it or led to it.
-    fn in_full(&self, found: Found, room: usize) -> Result<Offer> {
-        let (now, history) = (self.now, self.history);
-        let Found { passage, episode: narrow, reason, .. } = found;
-        let matched = narrow.matched_text();
-        // An amendment often has the words of the decision, and not those of the prompt.
-        let subject = history
-            .subject_of_text(&format!("{matched}\n{}", text::first_chars(self.prompt, 2_000)))?;
-        let elsewhere = history.rank(&subject, &|number, doc| {
-            self.knows(number, doc) || narrow.docs.contains(&number)
-        });
-        let topic = Topic { subject: &subject, background: elsewhere.background };
-        let Some(main) = self.episode(&passage, Some(&topic))? else { return Ok(Offer::default()) };
-        let mut symbols = Vec::new();
-        for symbol in
-            main.records.iter().flat_map(|record| later::symbols_in(&record.text)).take(40)
-        {
-            let is_its_subject = Name::Symbol(symbol).terms().iter().all(|term| subject.has(term))
-                || main.records.len() <= 4;
-            symbols.extend((is_its_subject && self.is_rare(symbol)?).then(|| symbol.to_owned()));
-        }
-        let claim = Claim { at: main.end().created_at, symbols, text: matched };
-        let reversal = later::reversal_of(now, &claim)?.map(|doc| history.around(&subject, doc));
-        let mut others = elsewhere.passages;
-        others.retain(|other| other.score >= elsewhere.background + SAME_SUBJECT);
-        others.sort_by_key(|other| history.doc(other.docs[0]).created < claim.at.millis());
-        let mut episodes = vec![main];
-        let mut needed = 1;
-        for (is_reversal, other) in
-            reversal.iter().map(|own| (true, own)).chain(others.iter().map(|own| (false, own)))
-        {
-            let is_taken = |number: DocNumber| {
-                self.knows(number, &history.doc(number))
-                    || episodes.iter().any(|taken| taken.docs.contains(&number))
-            };
-            if episodes.len() <= MAX_OTHERS && !other.docs.iter().all(|doc| is_taken(*doc)) {
-                let episode = Episode::around(now, other, Some(&topic), &is_taken)?;
-                needed += usize::from(is_reversal && episode.is_some());
-                episodes
-                    .extend(episode.filter(|episode| is_reversal || episode.tells(&claim.text, 1)));
-            }
-        }
-        let mut turns_left = now.most_turns();
-        episodes.retain_mut(|episode| {
-            episode.limit_to(turns_left);
-            let fits = turns_left > 0;
-            turns_left = turns_left.saturating_sub(episode.records.len());
-            fits
-        });
-        if episodes.len() < needed {
-            // The user's limit leaves no room for what took it back.
-            return Ok(Offer::default());
-        }
-        let notes = later::notes_after(now, claim.at, claim.symbols.iter().map(String::as_str))?;
-        let mut candidates =
-            self.quote(episodes, &subject, room.saturating_sub(800 * notes.len().min(1)), &reason);
-        if let Some((main, note)) = candidates.first_mut().zip(notes.into_iter().next()) {
-            main.add_later(note, false);
-        }
-        Ok(Offer { hangs_on_first: true, ..Offer::of(candidates) })
-    }
-
-    fn quote(
-        &self,
-        episodes: Vec<Episode>,
-        subject: &Subject,
-        room: usize,
-        reason: &str,
-    ) -> Vec<Candidate> {
-        let lines: Vec<Vec<Quotable>> =
-            episodes.iter().map(|episode| episode.quotables(subject, self.prompt)).collect();
-        let bytes = BYTES.min(room.saturating_sub(LABEL_BYTES * (episodes.len() - 1)));
-        let unit = transcript::unit_for(lines.iter().flatten(), bytes);
-        let candidate = |(place, (episode, lines)): (usize, (Episode, &Vec<Quotable>))| {
-            let anchor = episode.anchor().clone();
-            let heading = format!(
-                "{} of {}:",
-                if episode.is_commit() { "Commit" } else { "Session" },
-                anchor.created_at.day()
-            );
-            let quoted =
-                [heading].into_iter().chain(lines.iter().map(|line| line.line(unit))).collect();
-            let with: Vec<Record> =
-                episode.records.into_iter().filter(|record| record.id != anchor.id).collect();
-            let reason = if place == 0 { reason } else { "is on the same subject" };
-            Candidate { with, ..Candidate::quoting(Section::Passages, quoted, anchor, reason) }
-        };
-        episodes.into_iter().zip(&lines).enumerate().map(candidate).collect()
     }
 }
 
