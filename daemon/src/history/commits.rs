@@ -27,7 +27,7 @@ const MAX_COMMITS: usize = 30_000;
 const FIRST_BATCH: usize = 200;
 const BATCH: usize = 2_000;
 /// Once the newest are there, requests wait for the rest of a long history no longer than this.
-const REST_AWAITED: Duration = Duration::from_millis(500);
+const REST_AWAITED: Duration = Duration::from_millis(100);
 /// So many are added at a time, for which requests wait.
 const ADDED_AT_ONCE: usize = 100;
 /// Past so many commits in all, the repository that was used longest ago is dropped.

@@ -8,12 +8,17 @@ use regex::Regex;
 const EDGE_BYTES: usize = 24 << 10;
 
 /// What is put in place of what, before anything else.
-static REWRITES: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
+static REWRITES: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
     [
         // Colours, and a number that Python spells out next.
         (regex(r"\x1b\[[0-9;]*[A-Za-z]|\[Errno [0-9]+\] "), ""),
         // Rust has the message on the next line.
         (regex(r"thread '[^'\n]*'(?: \([0-9]+\))? panicked at [^ \r\n]+[ \r\n]*"), "panic: "),
+        // A person who retells an error picks any of these.
+        (
+            regex(r"(?i)(?-u:\b)(?:can['’]t|can not|couldn['’]t|could not|unable to)(?-u:\b)"),
+            "cannot",
+        ),
         // JavaScript names a local variable, which is another each time.
         (regex(r"(?-u:[\w$.]+\.(\w+ is not a function))"), "$1"),
     ]
@@ -34,7 +39,7 @@ static ANNOUNCED: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// Words of failure, in a line that is punctuated as tools do it, and phrases that need no such proof.
 static WORDED: LazyLock<Regex> = LazyLock::new(|| {
-    let word = r"(?-u:\b(?:cannot|can't|could not|couldn't|unable|fail(?:s|ed|ure)|invalid|missing|undefined|unknown|unexpected|rejected|no|not)\b)";
+    let word = r"(?-u:\b(?:cannot|unable|fail(?:s|ed|ure)|illegal|invalid|missing|un(?:bound|declared|defined|expected|known|recogni[sz]ed|resolved|supported)|rejected|no|not)\b)";
     let mark = r#"(?:: |["`]| ')"#;
     let phrase = "not found|no such|no module named|permission denied|connection re(?:fused|set)|timed out|segmentation fault|out of memory|already in use|(?:fails|dies|crashes) with|assert[ -~]*[=!]=";
     regex(&format!(

@@ -92,8 +92,9 @@ impl Signature {
     pub(crate) fn seen_in(&self, sighting: &Sighting) -> Option<usize> {
         match self.verdict(sighting, Tone::Neutral) {
             Verdict::Same(weight) => Some(weight),
-            Verdict::Other => None,
-            Verdict::Unrelated => self.described(sighting),
+            // A retelling strays from the printed words anyway, so its names decide.
+            Verdict::Other if self.tone == Tone::Announced || self.names_more(sighting) => None,
+            Verdict::Other | Verdict::Unrelated => self.described(sighting),
         }
     }
 
@@ -114,10 +115,20 @@ impl Signature {
     /// Whether both plainly are errors, and not the same one.
     pub(crate) fn differs_from(&self, sighting: &Sighting) -> bool {
         let is_printed = self.tone == Tone::Announced
-            || (self.tone == Tone::Worded && self.messages.iter().flatten().any(Word::is_name));
+            || self.words().any(|word| word.role == Role::Class)
+            || (self.tone == Tone::Worded && self.words().any(Word::is_name));
         let shows_one = sighting.lines.iter().any(|(tone, _)| *tone == Tone::Announced);
         (self.is_near_miss(sighting) || (is_printed && shows_one))
             && self.seen_in(sighting).is_none()
+    }
+
+    fn words(&self) -> impl Iterator<Item = &Word> {
+        self.messages.iter().flatten()
+    }
+
+    /// Whether it is about something that the sighting does not show.
+    fn names_more(&self, sighting: &Sighting) -> bool {
+        self.words().any(|word| word.is_subject() && !sighting.shows(word))
     }
 
     /// By the words that it shares with the sighting's lines of at least this tone.
@@ -147,20 +158,25 @@ impl Signature {
 
     /// How many names it shares with an error of the sighting that it tells of in other words.
     fn described(&self, sighting: &Sighting) -> Option<usize> {
-        let ours = || self.messages.iter().flatten();
-        if ours().any(|word| word.is_quoted && word.is_name() && !sighting.shows(word)) {
+        if self.words().any(|word| word.is_quoted && word.is_name() && !sighting.shows(word)) {
             return None;
         }
+        let is_ours = |word: &Word| self.words().any(|own| own.hash == word.hash);
         let names_in_common = |line: &[Word]| {
             let count = |role| line.iter().filter(|word| word.role == role).count();
-            let shared = |role| {
-                let is_ours = |word: &&Word| ours().any(|own| own.hash == word.hash);
-                line.iter().filter(|word| word.role == role).filter(is_ours).count()
-            };
+            let shared =
+                |role| line.iter().filter(|word| word.role == role && is_ours(word)).count();
             let [subjects, codes, classes, plain] =
                 [Role::Subject, Role::Code, Role::Class, Role::Plain].map(shared);
-            let says_what = classes > 0 || (plain > 0 && 3 * plain >= count(Role::Plain));
-            let is_enough = codes > 0 || (subjects > 0 && says_what);
+            let says_it_of_subject = line.windows(2).any(|pair| {
+                pair[0].is_subject() && pair[1].role == Role::Plain && is_ours(&pair[1])
+            });
+            let says_what =
+                classes > 0 || says_it_of_subject || (plain > 0 && 3 * plain >= count(Role::Plain));
+            // In "window is not defined" nothing marks the name, so every word must be there.
+            let has_every_word =
+                plain >= 3 && plain == count(Role::Plain) && !self.names_more(sighting);
+            let is_enough = codes > 0 || (subjects > 0 && says_what) || has_every_word;
             (is_enough && subjects == count(Role::Subject)).then_some(subjects + codes + classes)
         };
         sighting.errors.iter().filter_map(|line| names_in_common(&sighting.lines[*line].1)).max()

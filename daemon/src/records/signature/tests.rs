@@ -42,6 +42,15 @@ fn the_same_error_elsewhere_is_recognised() {
             "fatal: Unable to create 'C:/b/.git/index.lock': File exists.",
         ),
         ("TypeError: rows.map is not a function", "TypeError: this.items.map is not a function"),
+        (
+            "The server build throws because self is not defined",
+            "ReferenceError: self is not defined",
+        ),
+        ("Node can't find module canvas in the image", "Error: Cannot find module 'canvas'"),
+        (
+            "Deploys abort: API_HOST is an unbound variable",
+            "run.sh: line 3: API_HOST: unbound variable",
+        ),
         ("串口校验失败", "为什么串口校验失败了"),
     ] {
         assert!(is_same(logged, seen), "{logged}");
@@ -93,6 +102,11 @@ fn a_different_error_in_the_same_words_is_not() {
             "ValueError: could not convert string to float: ''",
             "ValueError: could not convert string to float: '1,5'",
         ),
+        (
+            "The server build throws because self is not defined",
+            "ReferenceError: URL is not defined",
+        ),
+        ("Node can't find module canvas in the image", "Error: Cannot find module 'express'"),
         ("build failed", "the build failed"),
     ] {
         assert!(!is_same(logged, seen), "{logged}");

@@ -25,9 +25,10 @@ const CONNECTIVES: [&str; 22] = [
     "after", "and", "at", "because", "before", "but", "during", "if", "in", "inside", "means",
     "on", "once", "outside", "since", "so", "under", "until", "when", "whenever", "which", "while",
 ];
-const SOURCE_EXTENSIONS: [&str; 27] = [
-    "c", "cc", "cjs", "cpp", "cs", "go", "h", "hpp", "java", "js", "json", "jsx", "kt", "mjs", "o",
-    "php", "py", "rb", "rs", "sh", "sql", "swift", "toml", "ts", "tsx", "yaml", "yml",
+const SOURCE_EXTENSIONS: [&str; 35] = [
+    "c", "cc", "cjs", "cpp", "cs", "dart", "ex", "go", "h", "hpp", "java", "js", "json", "jsx",
+    "kt", "lua", "mjs", "o", "php", "pl", "pm", "py", "rb", "rs", "scala", "sh", "sql", "swift",
+    "toml", "ts", "tsx", "vue", "yaml", "yml", "zig",
 ];
 
 #[derive(Debug, Clone, Copy)]
