@@ -15,7 +15,6 @@ use super::{
 use crate::{
     records::checkpoints,
     sessions::{
-        Role,
         handoff::{self, Handoff},
         passing::Passing,
     },
@@ -114,10 +113,11 @@ fn in_brief(now: &Situation<'_>, handoff: &Handoff, is_cut_off: bool) -> Candida
     let (subject, end) = (handoff.subject(), handoff.end());
     let about =
         subject.map(|prompt| format!("It was on: \"{}\" ", text::quote(&prompt.text, BRIEF_CHARS)));
-    let answer = handoff.turns.iter().rfind(|turn| Role::of(turn) == Role::Answer);
-    let ending = match answer.filter(|_| !is_cut_off) {
-        Some(answer) => format!("It ended: \"{}\"", text::quote(&answer.text, BRIEF_CHARS)),
-        None => "Its last request has no answer.".to_owned(),
+    let ending = match handoff.outcome() {
+        Some(answer) if !is_cut_off => {
+            format!("It ended: \"{}\"", text::quote(&answer.text, BRIEF_CHARS))
+        }
+        _ => "Its last request has no answer.".to_owned(),
     };
     let quoted = about.unwrap_or_default() + &ending;
     Candidate {

@@ -15,7 +15,7 @@ use super::{
     section::Section,
     situation::{Situation, in_reach},
 };
-use crate::{citations, project_files};
+use crate::{citations, history, project_files};
 
 const MAX_NOTES: usize = 4;
 /// So many of the latest notes on one name are read.
@@ -66,6 +66,8 @@ pub(super) fn notes_on_files(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
         for former in citations::former_paths(now.call, file) {
             notes.extend(citing(now, &former, |its| its == former)?);
         }
+        // The file at hand does not hold what another branch's note tells of.
+        notes.retain(|note| !history::other_branch(now.call, note).is_some_and(|its| its.unmerged));
         let reason = format!("cites {file}, which was read or changed");
         // Those that cite it on purpose come before those that only mention a file.
         notes.sort_by_key(|note| note.meta.citations.iter().all(|cited| cited.mentioned));

@@ -32,6 +32,10 @@ static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
     )
     .expect("the pattern is constant")
 });
+static OBJECTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)\b(?:no|not|don.?t|never|but|instead|rather|actually|wait|stop|wrong)\b")
+        .expect("the pattern is constant")
+});
 /// As against a polite request, which may end in a question mark too.
 static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
@@ -97,7 +101,32 @@ impl Episode {
                 episode.docs.push(doc);
             }
         }
+        episode.drop_stray_request(now.query.or(now.occasion.lead).unwrap_or_default());
         Ok((!episode.docs.is_empty()).then_some(episode))
+    }
+
+    /// A last request that got no answer belongs to it only if it objects, or stays on the subject.
+    fn drop_stray_request(&mut self, prompt: &str) {
+        let Some((last, earlier)) = self.records.split_last() else { return };
+        if !is_request(last) || earlier.is_empty() {
+            return;
+        }
+        let start = text::first_chars(&last.text, 300);
+        let said = earlier.iter().map(|record| record.text.as_str()).chain([prompt]);
+        let said: Vec<_> = said.map(terms::counted).collect();
+        let is_on_subject = terms::counted(&last.text).keys().any(|term| {
+            !terms::is_routine(term) && said.iter().any(|counts| counts.contains_key(term))
+        });
+        if !is_on_subject && !OBJECTION.is_match(start) && !later::reverses(start) {
+            self.records.pop();
+            self.docs.pop();
+        }
+    }
+
+    /// Whether both are commits with no file in common. One author's messages share many words.
+    pub(super) fn is_other_code_than(&self, other: &Self) -> bool {
+        let is_others = |path: &str| other.anchor().paths().any(|its| its == path);
+        self.is_commit() && other.is_commit() && !self.anchor().paths().any(is_others)
     }
 
     /// The record that stands for it: the first that matched.

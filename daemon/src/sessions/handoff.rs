@@ -127,6 +127,16 @@ impl Handoff {
         last_with(2 * SUBJECT_TERMS).or_else(|| last_with(SUBJECT_TERMS))
     }
 
+    /// The last answer on that subject which says more than "Done".
+    pub(crate) fn outcome(&self) -> Option<&Record> {
+        let asked_at = self.subject().map(|prompt| prompt.created_at);
+        let answers = || self.turns.iter().rev().filter(|turn| Role::of(turn) == Role::Answer);
+        let tells = |answer: &&Record| {
+            Some(answer.created_at) >= asked_at && subject_terms(answer) >= SUBJECT_TERMS
+        };
+        answers().find(tells).or_else(|| answers().next())
+    }
+
     pub(crate) fn work(
         &self,
         call: &Call,

@@ -14,7 +14,7 @@ use crate::{call::Call, history, records::checkpoints};
 const SESSIONS_WITH_COMMITS: usize = 3;
 const SESSIONS: usize = 8;
 /// One of another branch leaves it after so many days, since the work there cannot be seen from here.
-const DAYS_ELSEWHERE: u32 = 7;
+const DAYS_ELSEWHERE: u32 = 3;
 
 pub(crate) struct Passing {
     sessions: usize,

@@ -19,7 +19,6 @@ const OUTPUT_CHARS: usize = 8_000;
 /// Arguments that make a check pass by leaving it out, or that nobody should be told to repeat.
 const BYPASSES: [&str; 8] =
     ["--no-verify", "--force", "--skip", "--ignore", "--exclude", "--deselect", "--help", "sudo"];
-const INSTALLS: [&str; 5] = ["install", "add", "i", "get", "show"];
 
 static ERROR_LINE: LazyLock<Regex> = LazyLock::new(|| {
     let words = "error|not found|no such|no module|cannot|can't|could not|denied|unknown|unrecogni|invalid|fatal|missing";
@@ -97,10 +96,21 @@ impl Failure {
             let is_replaced = launcher.len() == 1
                 && is_of_the_call
                 && (is_named(&old.words[0]) || is_named(&launcher[0]));
-            let installs = launcher.iter().any(|word| INSTALLS.contains(&word.as_str()));
+            let installs = launcher.iter().any(|word| only_prepares(word));
             return is_replaced
                 || (!installs
                     && launcher.last().is_some_and(|word| program_name(word) == old.program()));
+        }
+        // `python -m pytest` and `npx jest` are other ways to start `pytest` and `jest`.
+        let started = match &old.words[..] {
+            [_, flag, started @ ..] if flag == "-m" => started,
+            [_, started @ ..] if matches!(old.program(), "npx" | "bunx") => started,
+            _ => &[],
+        };
+        if let Some(launcher) = new.words.strip_suffix(started)
+            && !started.is_empty()
+        {
+            return is_of_the_call && !launcher.iter().any(|word| only_prepares(word));
         }
         let removed: Vec<_> = old.words.iter().filter(|word| !new.words.contains(word)).collect();
         let is_flag = |word: &String| word.starts_with('-');
@@ -113,6 +123,10 @@ impl Failure {
             && is_explained
             && (new.program() == old.program() || removed.len() < old.words.len() - 1)
     }
+}
+
+fn only_prepares(word: &str) -> bool {
+    matches!(word, "install" | "add" | "i" | "get" | "show")
 }
 
 /// Whether a remedy is worth telling after this command failed with the error that has this hash.
@@ -161,6 +175,7 @@ mod tests {
         for (failed, output, worked) in [
             ("pytest -q", "bash: pytest: command not found", "uv run pytest -q"),
             ("pytest -q", "No module named yaml", "source .venv/bin/activate && pytest -q"),
+            ("python3 -m pytest a.py", "No module named pytest", "uv run pytest a.py"),
             ("npm test", "npm error Unsupported URL Type", "pnpm test"),
             ("make test", "2 failed: KeyError: 'DB_URL'", "DB_URL=sqlite:// make test"),
             ("cargo test", "error: could not find `Cargo.toml`", "cd server && cargo test"),
@@ -182,6 +197,7 @@ mod tests {
             ("pytest", absent, "pip install pytest"),
             ("pytest", absent, "uv run pytest || true"),
             ("pytest", absent, "uv run pytest | tail"),
+            ("python3 -m pytest", absent, "python3 -m pip install pytest"),
             ("pytest", absent, "which pytest"),
             ("git commit -m x", "error: the hook refused", "git commit --no-verify -m x"),
             ("grep -n x a.go", "grep: a.go: No such file", "grep -n x b/a.go"),

@@ -105,3 +105,12 @@ fn a_worktrees_own_work_comes_first_and_other_work_is_labelled() {
         &[],
     );
 }
+
+#[test]
+fn the_line_ends_with_the_last_answer_that_says_something() {
+    let home = repository();
+    let past = Session::new(&home, "claude-code", "past");
+    past.turn("negative ranges break the page list parser", "parse_ranges splits on every dash.");
+    past.turn("commit it", "Committed.");
+    assert_says(&visitor(&home).start("startup"), &["splits on every dash"], &["Committed"]);
+}

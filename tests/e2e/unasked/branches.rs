@@ -70,3 +70,29 @@ fn a_merge_a_squash_and_a_rebase_all_count_as_merged() {
         assert_says(&visitor(&home).prompt(QUESTION), &["never bytes"], &["try-str"]);
     }
 }
+
+#[test]
+fn a_squashed_branch_that_left_no_trace_is_not_called_unmerged() {
+    let home = repository();
+    home.git(&["worktree", "add", "../tree", "-b", "try-str"]);
+    let tree = home.at("tree");
+    commit(&tree, "slug.py", "def slugify(text):\n    return text\n", "Try");
+    note(&tree);
+    commit(&tree, "feed.py", "FEED = 1\n", "Go on");
+    home.git(&["merge", "--squash", "try-str"]);
+    home.git(&["commit", "--message", "Take it in"]);
+    home.git(&["worktree", "remove", "../tree"]);
+    home.git(&["branch", "-D", "try-str"]);
+    assert_says(&visitor(&home).prompt(QUESTION), &["never bytes"], &["not merged"]);
+}
+
+#[test]
+fn reading_a_file_brings_no_note_of_an_unmerged_branch() {
+    let home = after_an_experiment(|home| {
+        home.call("remember", json!({ "text": "It gives str.", "files": ["slug.py"] }));
+    });
+    commit(&home, "slug.py", "def slugify(text):\n    return text.encode()\n", "Give bytes");
+    assert_eq!(visitor(&home).on_file("Read", "slug.py"), "");
+    home.git(&["switch", "try-str"]);
+    assert_says(&visitor(&home).on_file("Read", "slug.py"), &["It gives str."], &[]);
+}

@@ -115,3 +115,18 @@ fn a_partial_clone_gives_its_messages_and_nothing_is_fetched_or_run() {
     assert_says(&visitor(&home).prompt(REPORT), &["billing dashboard"], &[]);
     assert!(!mark.exists());
 }
+
+#[test]
+fn a_commit_on_other_files_is_not_on_the_same_subject_for_having_the_same_words() {
+    let home = repository();
+    let proof = "Adds a regression doctest, proven red beforehand under tox, mypy, ruff and pyright on \
+        Debian, Alpine, Fedora and FreeBSD. Signed, rebased, linted and benchmarked against PyPy.";
+    for number in 0..12 {
+        commit(&home, "filler.py", &format!("N = {number}\n"), &format!("Step {number}"));
+    }
+    let message = |what: &str| format!("{what}\n\n{proof}");
+    commit(&home, "sizes.py", "A = 1\n", &message("Print sizes under a megabyte as 1024K"));
+    commit(&home, "maps.py", "B = 1\n", &message("Compare the values of two mappings"));
+    commit(&home, "sizes.py", "A = 2\n", &message("Cap the unit at terabytes"));
+    assert_says(&visitor(&home).prompt(REPORT), &["1024K", "terabytes"], &["mappings"]);
+}

@@ -141,3 +141,20 @@ fn small_talk_is_silent_in_other_languages_too() {
     }
     assert_says(&visitor(&home).prompt("usiamo la cache per le fatture?"), &["Non usare"], &[]);
 }
+
+#[test]
+fn a_later_request_that_came_to_nothing_is_left_out_unless_it_objects() {
+    for (last, is_given) in [("Paint the sidebar teal.", false), ("no, make it a footnote", true)] {
+        let home = repository();
+        let past = Session::new(&home, "codex", "past");
+        past.turn(
+            "why does the invoice exporter drop the zloty surcharge from quarterly totals?",
+            "It filters by currency. The surcharge is one separate row now.",
+        );
+        past.prompt(last);
+        let told = Session::new(&home, "claude-code", "next");
+        told.turn("hello there", "Hello.");
+        let told = told.prompt(REPORT);
+        assert!(told.contains("separate row") && told.contains(last) == is_given, "{told}");
+    }
+}

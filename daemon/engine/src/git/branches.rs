@@ -2,6 +2,7 @@
 
 use std::io;
 
+use foldhash::HashSet;
 use waymark_protocol::Timestamp;
 
 use super::{Repository, objects::object_name};
@@ -33,14 +34,14 @@ impl Repository {
             return self.merge_of_commit(&tip);
         }
         let seen_at = seen_at.filter(|name| object_name(name).is_some()).map(str::to_owned);
-        let merge =
-            self.first_commit(seen_at)?.map(|seen| self.merge_of_commit(&seen)).transpose()?;
-        Ok(match merge {
-            Some(apart @ Merge::ApartSince(_)) => apart,
-            // The branch may have gone on from there, so only a merge that names it settles this.
-            _ if self.has_merge_of(branch)? => Merge::Held,
-            _ => Merge::Unknown,
-        })
+        if let Some(seen) = self.first_commit(seen_at)?
+            && let apart @ Merge::ApartSince(_) = self.merge_of_commit(&seen)?
+            && !self.has_most_lines_of(&seen)
+        {
+            return Ok(apart);
+        }
+        // The branch may have gone on from there, so only a merge that names it settles this.
+        Ok(if self.has_merge_of(branch)? { Merge::Held } else { Merge::Unknown })
     }
 
     /// The first of these that is a commit.
@@ -60,14 +61,11 @@ impl Repository {
         if base == tip {
             return Ok(Merge::Held);
         }
-        let commits_of = |end: &str| {
-            self.run(&["rev-list", "--no-merges", MAX_COMPARED, end, "--not", base, "--"], "")
-        };
-        let ours = self.patch_ids(&commits_of("HEAD")?)?;
+        let ours = self.patch_ids(&self.commits_between(base, "HEAD")?)?;
         let are_ours = |ids: Vec<String>| ids.iter().all(|id| ours.contains(id));
         // A squash has the branch's changes as one commit, and a rebase has them one by one.
         if are_ours(self.patch_ids(&format!("{tip} {base}\n"))?)
-            || are_ours(self.patch_ids(&commits_of(tip)?)?)
+            || are_ours(self.patch_ids(&self.commits_between(base, tip)?)?)
         {
             return Ok(Merge::Held);
         }
@@ -75,11 +73,31 @@ impl Repository {
         Ok(Merge::ApartSince(forked.unwrap_or_default()))
     }
 
-    /// What each commit changes, as an id that its place in history does not alter.
-    fn patch_ids(&self, commits: &str) -> io::Result<Vec<String>> {
+    /// A squash of a whole branch matches none of its earlier states, but has most of their lines.
+    fn has_most_lines_of(&self, tip: &str) -> bool {
+        let compare = || -> io::Result<bool> {
+            let base = self.run(&["merge-base", "HEAD", tip], "")?;
+            let theirs = self.patches(&format!("{tip} {base}"))?;
+            let ours = self.patches(&self.commits_between(base.trim(), "HEAD")?)?;
+            let (theirs, ours) = (changed_lines(&theirs), changed_lines(&ours));
+            Ok(2 * theirs.intersection(&ours).count() > theirs.len())
+        };
+        compare().unwrap_or(false)
+    }
+
+    fn commits_between(&self, base: &str, end: &str) -> io::Result<String> {
+        self.run(&["rev-list", "--no-merges", MAX_COMPARED, end, "--not", base, "--"], "")
+    }
+
+    fn patches(&self, commits: &str) -> io::Result<String> {
         let diff =
             ["diff-tree", "--stdin", "-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv"];
-        let ids = self.run(&["patch-id", "--stable"], &self.run(&diff, commits)?)?;
+        self.run(&diff, commits)
+    }
+
+    /// What each commit changes, as an id that its place in history does not alter.
+    fn patch_ids(&self, commits: &str) -> io::Result<Vec<String>> {
+        let ids = self.run(&["patch-id", "--stable"], &self.patches(commits)?)?;
         Ok(ids.lines().filter_map(|line| line.split(' ').next()).map(str::to_owned).collect())
     }
 
@@ -92,4 +110,12 @@ impl Repository {
         };
         Ok(self.run(&merges, "")?.lines().any(is_its))
     }
+}
+
+/// Without the headers, and without lines such as `}` that any change has.
+fn changed_lines(patches: &str) -> HashSet<&str> {
+    let is_change = |line: &&str| {
+        line.starts_with(['+', '-']) && !line.starts_with("+++ ") && !line.starts_with("--- ")
+    };
+    patches.lines().filter(is_change).filter(|line| line.contains(char::is_alphanumeric)).collect()
 }

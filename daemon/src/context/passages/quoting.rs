@@ -90,8 +90,11 @@ impl Search<'_, '_> {
             if episodes.len() <= MAX_OTHERS && !other.docs.iter().all(|doc| is_taken(*doc)) {
                 let episode = Episode::around(now, other, Some(&topic), &is_taken)?;
                 needed += usize::from(is_reversal && episode.is_some());
-                episodes
-                    .extend(episode.filter(|episode| is_reversal || episode.tells(&claim.text, 1)));
+                let adds_to_it = |episode: &Episode| {
+                    episode.tells(&claim.text, 1) && !episode.is_other_code_than(&episodes[0])
+                };
+                let episode = episode.filter(|episode| is_reversal || adds_to_it(episode));
+                episodes.extend(episode);
             }
         }
         let mut turns_left = now.most_turns();
