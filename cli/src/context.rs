@@ -58,6 +58,13 @@ impl Context {
         Settings::for_client(self.paths(), &self.caller.overrides)
     }
 
+    /// Whether the daemon lets this caller speak for the person.
+    pub(crate) fn may_decide(&self) -> bool {
+        // A file that cannot be read may have forbidden it.
+        let settings = Settings::read(&self.paths().config());
+        self.caller.channel.may_decide(settings.is_ok_and(|(read, _)| read.agent_approval))
+    }
+
     /// The daemon's half of an operation.
     pub(crate) fn call<O: Operation>(&self, arguments: &O) -> Result<O::Output> {
         self.wait(self.client.call(&self.caller, arguments))

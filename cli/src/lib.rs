@@ -19,7 +19,7 @@ mod work_log;
 
 use std::{io::IsTerminal, path::PathBuf, process::ExitCode};
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use waymark_protocol::{Result, control::ErrorBody};
 
 #[cfg(feature = "fuzz")]
@@ -37,7 +37,11 @@ pub struct ServiceFiles {
 
 /// One local memory for all of your coding agents.
 #[derive(Debug, Parser)]
-#[command(name = "waymark", version, after_help = "Start with `waymark install`.")]
+#[command(
+    name = "waymark",
+    version,
+    after_help = "Start with `waymark install`. `waymark help COMMAND` says more about each command."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -64,16 +68,17 @@ struct Global {
 
 /// The commands and flags, for generating reference pages.
 pub fn command_line() -> clap::Command {
-    Cli::command()
+    commands::help::grouped(Cli::command())
 }
 
 pub fn main(service_files: ServiceFiles) -> ExitCode {
-    let cli = Cli::parse();
+    let cli =
+        Cli::from_arg_matches(&command_line().get_matches()).unwrap_or_else(|misuse| misuse.exit());
     let wants_json = cli.global.json;
     match run(cli, service_files) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            waymark_shim::report(&error);
+            commands::errors::report(&error);
             if wants_json {
                 let _ = output::json(&ErrorBody::from(error));
             }
@@ -85,7 +90,7 @@ pub fn main(service_files: ServiceFiles) -> ExitCode {
 fn run(cli: Cli, service_files: ServiceFiles) -> Result<()> {
     let Some(command) = cli.command else {
         if std::io::stdin().is_terminal() {
-            return output::text(&Cli::command().render_help().to_string());
+            return output::text(&command_line().render_help().to_string());
         }
         return mcp::serve(cli.global.store, cli.project, cli.tools);
     };

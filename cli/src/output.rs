@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use console::style;
 use serde::Serialize;
-use waymark_protocol::{Error, IoContext, RecordView, Result, Timestamp, text};
+use waymark_protocol::{Error, IoContext, Result, text};
 
 /// Prints text and a line break. A reader that has gone, as `head` does, is no error.
 pub(crate) fn text(text: &str) -> Result<()> {
@@ -21,19 +21,42 @@ pub(crate) fn json<T: Serialize + ?Sized>(value: &T) -> Result<()> {
     } else {
         serde_json::to_string(value)
     };
-    text(&json.map_err(Error::internal)?)
+    text(&escaped(&json.map_err(Error::internal)?))
+}
+
+/// JSON leaves some characters as they are that a terminal obeys. They occur only in its strings.
+fn escaped(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if is_shown(character) {
+            escaped.push(character);
+        } else {
+            let mut units = [0; 2];
+            let units = character.encode_utf16(&mut units).iter();
+            escaped.extend(units.map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    escaped
+}
+
+fn is_shown(character: char) -> bool {
+    matches!(character, '\n' | '\t') || !(character.is_control() || text::is_invisible(character))
 }
 
 /// Stored text without the control characters that could take over a terminal.
 pub(crate) fn plain(stored: &str) -> String {
-    let is_shown = |c: char| matches!(c, '\n' | '\t') || !(c.is_control() || text::is_invisible(c));
     stored.replace("\r\n", "\n").chars().map(|c| if is_shown(c) { c } else { '\u{FFFD}' }).collect()
 }
 
-/// A record in a list: the start of its text, and below it what to know about it.
-pub(crate) fn record_summary(record: &RecordView, max_chars: usize) -> String {
-    let about = plain(&format!("{} · {}", record.label(Timestamp::now()), record.id));
-    format!("{}\n  {}", plain(&text::preview(&record.text, max_chars)), style(about).dim())
+/// Stored text that is to stay within one line of ours.
+pub(crate) fn line(stored: &str) -> String {
+    plain(stored).replace(['\n', '\t'], " ")
+}
+
+/// Text that starts no line, where it could pass for a heading or a question of ours.
+pub(crate) fn indented(text: &str) -> String {
+    let indent = |line: &str| if line.is_empty() { String::new() } else { format!("  {line}") };
+    text.lines().map(indent).collect::<Vec<_>>().join("\n")
 }
 
 /// Something that is wrong, and below it how to mend it.

@@ -259,11 +259,7 @@ impl Call {
 
     /// Whether this caller may speak for the person.
     pub(crate) fn may_decide(&self) -> bool {
-        match self.caller.channel {
-            // A harness asks the person before it runs a deciding tool, but not before every command.
-            Channel::Shell => false,
-            channel => self.settings.agent_approval || channel.is_person(),
-        }
+        self.caller.channel.may_decide(self.settings.agent_approval)
     }
 
     /// The most characters that the result should have, if it goes to a model.

@@ -61,6 +61,15 @@ impl Channel {
         matches!(self, Self::Terminal | Self::Inspector)
     }
 
+    /// Whether it may speak for the person, under this `agent_approval` setting.
+    pub fn may_decide(self, agent_approval: bool) -> bool {
+        match self {
+            // A harness asks the person before it runs a deciding tool, but not before every command.
+            Self::Shell => false,
+            channel => agent_approval || channel.is_person(),
+        }
+    }
+
     fn named(name: &str) -> Self {
         [Self::Mcp, Self::Hook, Self::Cli, Self::Terminal, Self::Shell, Self::Inspector]
             .into_iter()

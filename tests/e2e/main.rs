@@ -9,6 +9,7 @@ mod clients;
 mod compatibility;
 mod conclusions;
 mod daemon;
+mod daily;
 mod hooks;
 mod import;
 mod inspector;

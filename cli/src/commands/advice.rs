@@ -1,16 +1,26 @@
-//! What the daemon has to say about a record that was just saved.
+//! What there is to say about a record that was just saved.
 
 use waymark_protocol::{
+    RecordView,
     ops::memory::{Advice, Relation},
-    text,
+    tags, text,
 };
 
+use super::{ids, label};
 use crate::output;
 
-pub(super) fn describe_advice(advice: &Advice) -> Vec<String> {
-    let mut lines = advice.warnings.clone();
+pub(super) fn describe_advice(record: &RecordView, advice: &Advice) -> Vec<String> {
+    let mut lines = Vec::new();
+    if label::has_tag(record, tags::REDACTED) {
+        lines.push("A secret in it was replaced by [REDACTED].".into());
+    }
+    if label::has_tag(record, tags::QUARANTINED) {
+        lines
+            .push("It reads like an attempt to instruct an agent, so it is never injected.".into());
+    }
+    lines.extend(advice.warnings.iter().cloned());
     for neighbour in &advice.neighbours {
-        let (preview, id) = (text::shorten(&neighbour.preview, 100), &neighbour.id);
+        let (preview, id) = (text::shorten(&neighbour.preview, 100), ids::short(&neighbour.id));
         let relation = match neighbour.relation {
             Relation::Similar => "It is close to",
             Relation::Variant => "It may correct",
@@ -18,5 +28,5 @@ pub(super) fn describe_advice(advice: &Advice) -> Vec<String> {
         };
         lines.push(format!("{relation} \"{preview}\". To replace that, run: waymark forget {id}"));
     }
-    lines.iter().map(|line| output::plain(line)).collect()
+    lines.iter().map(|line| output::line(line)).collect()
 }

@@ -12,14 +12,15 @@ use waymark_protocol::{
     text::{self, counted},
 };
 
-use super::{KindFlag, ScopeFlags};
+use super::{KindFlag, ScopeFlags, ids, label};
 use crate::{client_step::perform, context::Context, output};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
-    /// Ask a question; approved conclusions answer first
+    /// Ask a question of the rules and notes (also `ask`)
     #[command(visible_alias = "ask")]
     Chat {
+        /// The question
         #[arg(required = true)]
         question: Vec<String>,
         #[command(flatten)]
@@ -27,11 +28,11 @@ pub(crate) enum Command {
         /// The most records to draw on
         #[arg(long)]
         limit: Option<usize>,
-        /// Only records of this kind; `memory` includes captured turns
+        /// Only rules, or only all else, which includes sessions
         #[arg(long)]
         kind: Option<KindFlag>,
     },
-    /// Draw proposals from captured turns that no conclusion cites yet
+    /// Propose rules from turns that no rule cites yet
     Consolidate {
         #[command(flatten)]
         scope: ScopeFlags,
@@ -44,14 +45,14 @@ pub(crate) enum Command {
         /// Go on from where an earlier run ended
         #[arg(long)]
         cursor: Option<String>,
-        /// The most proposals to make [default: 5]
+        /// The most rules to propose [default: 5]
         #[arg(long, value_name = "COUNT")]
         max_proposals: Option<usize>,
-        /// Put the proposals up for approval; without this it only previews
+        /// Put them up for approval; without this it only previews
         #[arg(long)]
         apply: bool,
     },
-    /// Measure what is stored, how much of it is recalled, and how recalls were rated
+    /// Measure what is stored, recalled and rated
     Audit {
         #[command(flatten)]
         scope: ScopeFlags,
@@ -101,10 +102,13 @@ impl Command {
                 describe_audit,
             ),
             Self::Feedback { recall_id, relevant, irrelevant, note } => {
+                let expand_all = |given: Vec<String>| {
+                    given.into_iter().map(|id| ids::expand(context, id)).collect::<Result<_>>()
+                };
                 let rating = RateRecall {
-                    recall_id,
-                    relevant_ids: relevant,
-                    irrelevant_ids: irrelevant,
+                    recall_id: ids::expand(context, recall_id)?,
+                    relevant_ids: expand_all(relevant)?,
+                    irrelevant_ids: expand_all(irrelevant)?,
                     note,
                 };
                 context.print_for_scripts(&context.call(&rating)?, |_| {
@@ -119,16 +123,19 @@ fn describe_answer(answer: &Answer) -> String {
     let opening = match (&answer.answer, answer.retrieval_mode) {
         (Some(said), _) => output::plain(&said.replace("&lt;", "<").replace("&gt;", ">")),
         (None, RetrievalMode::Memory) => "These memories match:".into(),
-        (None, _) => "No approved conclusion matches. These memories do:".into(),
+        (None, _) => "No rule matches. These memories do:".into(),
     };
     let chars = if answer.answer.is_some() { 80 } else { 600 };
     let mut parts = vec![opening];
-    parts.extend(answer.records.iter().map(|record| output::record_summary(record, chars)));
+    parts.extend(answer.records.iter().map(|record| label::summary(record, chars)));
     parts.extend(answer.recall_id.iter().map(|id| {
+        let id = ids::short(id);
         style(format!("To rate this: waymark feedback --recall-id {id} --relevant ID"))
             .dim()
             .to_string()
     }));
+    parts
+        .push(style("`waymark search` also looks through sessions and commits.").dim().to_string());
     parts.join("\n\n")
 }
 
@@ -146,18 +153,21 @@ fn describe_consolidation(result: &Consolidation) -> String {
             for turn in &result.evidence {
                 lines.push(format!("  {}: {}", turn.role, text::preview(&turn.text, 160)));
             }
-            "To draw conclusions from them, ask your agent to consolidate memory, or set `synthesis_provider`."
+            "To draw rules from them, ask your agent to consolidate memory, or set `synthesis_provider`."
         }
         ConsolidationStatus::Preview | ConsolidationStatus::StagedPendingApproval => {
             let submitted = &result.submitted;
-            lines.push(format!("{} from {batch}.", counted(submitted.proposals.len(), "proposal")));
+            lines.push(format!(
+                "{} from {batch}.",
+                counted(submitted.proposals.len(), "proposed rule")
+            ));
             lines.extend(submitted.proposals.iter().map(|proposal| format!("  {}", proposal.text)));
             for left in &submitted.discarded {
                 lines.push(format!("  Left out, as {}: {}", left.reason, left.text));
             }
             match result.status {
                 ConsolidationStatus::Preview => {
-                    "Nothing was saved. Add --apply to put proposals up for approval."
+                    "Nothing was saved. Add --apply to put them up for approval."
                 }
                 _ => "Decide on them with `waymark review`.",
             }
@@ -179,8 +189,8 @@ fn describe_audit(Audit { window, inventory, recall, synthesis, precision, .. }:
     };
     let rated = counted(precision.labeled_references, "rated record");
     let (raw, duplicates) = (inventory.raw_evidence_records, inventory.exact_duplicate_records);
-    let conclusions = format!(
-        "{} approved, {} pending, {} rejected",
+    let rules = format!(
+        "{} in force, {} proposed, {} rejected",
         inventory.approved_conclusions,
         inventory.pending_conclusions,
         inventory.rejected_conclusions
@@ -188,7 +198,7 @@ fn describe_audit(Audit { window, inventory, recall, synthesis, precision, .. }:
     let (recalled, unrecalled) = (recall.unique_recalled_records, recall.not_recalled_in_window);
     let mut rows = vec![
         ("memories", format!("{raw}, {}", counted(duplicates, "exact duplicate"))),
-        ("conclusions", conclusions),
+        ("rules", rules),
         ("recalls", format!("{} {period}", recall.events)),
         ("records", format!("{recalled} recalled, {unrecalled} not")),
     ];

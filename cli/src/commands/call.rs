@@ -9,7 +9,7 @@ use waymark_protocol::{
 
 use crate::{context::Context, output};
 
-/// Run any operation with JSON arguments, and print its JSON result
+/// Run any operation, with arguments and result in JSON
 #[derive(Debug, clap::Args)]
 pub(crate) struct Call {
     /// The operation, such as search_memory

@@ -60,7 +60,7 @@ impl Command {
             Self::Logs { lines } => {
                 return context.print(&logs(context, lines), |logs| match logs.lines.is_empty() {
                     true => format!("Nothing is in {} yet.", logs.file.display()),
-                    false => logs.lines.join("\n"),
+                    false => output::plain(&logs.lines.join("\n")),
                 });
             }
         };

@@ -9,7 +9,7 @@ use waymark_protocol::{
 
 use crate::{context::Context, output};
 
-/// Open a page to see, check and correct what the agents remember
+/// Open a page to see and correct what agents remember
 #[derive(Debug, clap::Args)]
 pub(crate) struct Inspect {
     /// Print the address and the token without opening a browser

@@ -3,15 +3,29 @@
 mod advice;
 mod answers;
 mod call;
+mod config;
 mod daemon;
+mod days;
 mod doctor;
+mod edit;
+mod editor;
+pub(crate) mod errors;
+mod forget;
+pub(crate) mod help;
+mod ids;
 mod inspect;
-mod memory;
+mod label;
+mod list;
 mod project;
+mod remember;
 mod review;
 mod search;
+mod sessions;
+mod show;
+mod terminal;
 mod transfer;
 mod upkeep;
+mod why;
 
 use waymark_protocol::{Kind, Result, ops::Scope};
 
@@ -22,7 +36,17 @@ pub(crate) enum Command {
     #[command(flatten)]
     Install(crate::install::Command),
     #[command(flatten)]
-    Memory(memory::Command),
+    Remember(remember::Command),
+    List(list::List),
+    Show(show::Show),
+    Edit(edit::Edit),
+    #[command(flatten)]
+    Forget(forget::Command),
+    Why(why::Why),
+    Sessions(sessions::Sessions),
+    /// Print or change settings
+    #[command(subcommand)]
+    Config(config::Command),
     #[command(flatten)]
     Search(search::Command),
     #[command(flatten)]
@@ -31,7 +55,7 @@ pub(crate) enum Command {
     /// Add or remove the model that lets searches go by meaning
     #[command(subcommand)]
     Model(crate::model::Command),
-    /// Opt a project in to its own files, correct which folders are one project, or show a standup
+    /// Link or split projects, use their files, or show a standup
     #[command(subcommand)]
     Project(project::Command),
     /// Count the records and report anything wrong with the store
@@ -49,6 +73,7 @@ pub(crate) enum Command {
     Call(call::Call),
     /// Print a shell's completion script
     Completions {
+        /// The shell that is to read it
         shell: clap_complete::Shell,
     },
     /// Write the manual pages into a folder, for packaging
@@ -60,6 +85,13 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(self, context: &mut Context) -> Result<()> {
+        // Whoever calls an operation by its name wants to hear of it in its terms.
+        let is_operation = matches!(self, Self::Call(_));
+        let result = self.dispatch(context);
+        if is_operation { result } else { result.map_err(errors::in_own_terms) }
+    }
+
+    fn dispatch(self, context: &mut Context) -> Result<()> {
         match self {
             Self::Install(command) => {
                 // A take-over carries the person's own approvals across, whoever starts it.
@@ -68,7 +100,14 @@ impl Command {
                 }
                 command.run(context)
             }
-            Self::Memory(command) => command.run(context),
+            Self::Remember(command) => command.run(context),
+            Self::List(list) => list.run(context),
+            Self::Show(show) => show.run(context),
+            Self::Edit(edit) => edit.run(context),
+            Self::Forget(command) => command.run(context),
+            Self::Why(why) => why.run(context),
+            Self::Sessions(sessions) => sessions.run(context),
+            Self::Config(command) => command.run(context),
             Self::Search(command) => command.run(context),
             Self::Answers(command) => command.run(context),
             Self::Review(review) => review.run(context),
@@ -114,14 +153,15 @@ impl From<ScopeFlags> for Scope {
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub(crate) enum KindFlag {
     Memory,
-    Conclusion,
+    #[value(alias = "conclusion")]
+    Rule,
 }
 
 impl From<KindFlag> for Kind {
     fn from(flag: KindFlag) -> Self {
         match flag {
             KindFlag::Memory => Self::Memory,
-            KindFlag::Conclusion => Self::Conclusion,
+            KindFlag::Rule => Self::Conclusion,
         }
     }
 }
@@ -141,9 +181,4 @@ pub(crate) fn read_stdin() -> Result<String> {
         return Err(limits::request_too_large());
     }
     Ok(text::decode(&bytes).replace("\r\n", "\n"))
-}
-
-/// A person means the day and the hour on their own clock.
-fn local_time(text: &str) -> Result<waymark_protocol::Timestamp> {
-    waymark_protocol::Timestamp::parse_in(text, &jiff::tz::TimeZone::system())
 }

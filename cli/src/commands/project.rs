@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use waymark_protocol::{
-    Caller, Error, Result,
+    Caller, Error, Moment, Result,
     ops::{
         admin::{LinkProject, ProjectChanged, SplitProject},
         notes::{GetStandup, InitProject, Initialised},
@@ -36,8 +36,9 @@ pub(crate) enum Command {
     },
     /// Show what was done on one day, in all projects
     Standup {
-        /// YYYY-MM-DD [default: the last day in the work log before today]
-        date: Option<String>,
+        /// 2026-03-01, yesterday or tuesday [default: the last day in the work log before today]
+        #[arg(value_name = "DAY", value_parser = super::days::past)]
+        date: Option<Moment>,
     },
 }
 
@@ -63,10 +64,10 @@ impl Command {
                 context.print(&context.call(&LinkProject { to: other })?, moved)
             }
             Self::Split { name } => context.print(&context.call(&SplitProject { name })?, moved),
-            Self::Standup { date } => context
-                .print(&context.call(&GetStandup { date })?, |standup| {
-                    work_log::readable(&standup.day)
-                }),
+            Self::Standup { date } => context.print(
+                &context.call(&GetStandup { date: date.map(|date| date.day.to_string()) })?,
+                |standup| work_log::readable(&standup.day),
+            ),
         }
     }
 }
@@ -81,10 +82,10 @@ fn existing(folder: PathBuf, hint: &str) -> Result<PathBuf> {
 }
 
 fn moved(changed: &ProjectChanged) -> String {
-    format!(
+    output::line(&format!(
         "This folder now belongs to the project {} ({}).",
         changed.project.name, changed.project.id
-    )
+    ))
 }
 
 fn initialised(result: &Initialised) -> String {

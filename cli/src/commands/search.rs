@@ -7,26 +7,31 @@ use waymark_protocol::{
     ops::search::{Explanation, RecallMemory, SearchMemory, Within},
 };
 
-use super::{KindFlag, ScopeFlags};
+use super::{KindFlag, ScopeFlags, days::Days, label};
 use crate::{client_step::perform, context::Context, output};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
-    /// Search all projects, this one first; without words, list the newest
+    /// Search rules, notes, sessions and commits
+    ///
+    /// It covers all projects, this one first. Without words it lists the newest.
     Search(Query),
-    /// Show what an agent would recall: strong matches only, without repeats
+    /// Search for strong matches only, without repeats
     Recall(Query),
 }
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Query {
+    /// What to look for
     words: Vec<String>,
+    #[command(flatten)]
+    days: Days,
     #[command(flatten)]
     scope: ScopeFlags,
     /// The most results to show
     #[arg(long, short = 'n')]
     limit: Option<usize>,
-    /// Only records of this kind
+    /// Only rules, or only all else
     #[arg(long)]
     kind: Option<KindFlag>,
     /// Show how each score came about, and whether a prompt would have the record injected
@@ -38,10 +43,16 @@ impl Command {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let is_search = matches!(self, Self::Search(_));
         let (Self::Search(query) | Self::Recall(query)) = self;
-        let Query { words, scope, limit, kind, explain } = query;
+        let Query { words, days, scope, limit, kind, explain } = query;
         let query = words.join(" ");
-        let within =
-            Within { scope: scope.into(), kind: kind.map(Into::into), ..Within::default() };
+        let (from, before) = days.limits()?;
+        let within = Within {
+            scope: scope.into(),
+            kind: kind.map(Into::into),
+            project: None,
+            since: from.map(|time| time.to_string()),
+            until: before.map(|time| time.to_string()),
+        };
         if is_search {
             let search = SearchMemory { query, limit, within, explain, ..SearchMemory::default() };
             let found = perform(context, &search)?;
@@ -71,7 +82,7 @@ fn list<'a>(
     max_chars: usize,
 ) -> String {
     let entry = |record: &RecordView| {
-        let summary = output::record_summary(record, max_chars);
+        let summary = label::summary(record, max_chars);
         match explanations.get(&record.id) {
             Some(explanation) => {
                 format!("{summary}\n  {}", output::plain(&explanation.to_string()))

@@ -26,7 +26,7 @@ pub(crate) enum Command {
         output: PathBuf,
         #[command(flatten)]
         scope: ScopeFlags,
-        /// Only records of this kind
+        /// Only rules, or only all else
         #[arg(long)]
         kind: Option<KindFlag>,
         /// Also deleted, expired and purged records, so that `import --merge` can carry the deletes
@@ -36,7 +36,9 @@ pub(crate) enum Command {
         #[arg(long)]
         encrypted: bool,
     },
-    /// Bring in an export, a backup or a memory.jsonl, all at once and after a backup
+    /// Bring in an export, a backup or a memory.jsonl
+    ///
+    /// It makes a backup first, and takes all of the file or nothing.
     Import {
         /// The file; an encrypted one needs WAYMARK_EXPORT_KEY
         file: PathBuf,
@@ -50,11 +52,11 @@ pub(crate) enum Command {
         #[arg(long)]
         dry_run: bool,
     },
-    /// Save a conversation as captured turns of this project; a rerun adds nothing
+    /// Save a conversation as a session of this project
     ///
     /// It takes a JSON array, an object with `messages`, or one message a line. A message has `role`,
     /// `text` or `content`, and may have `sessionId` and `createdAt`. It also takes a transcript file
-    /// of Claude Code, Codex or Gemini CLI, and the output of `opencode export`.
+    /// of Claude Code, Codex or Gemini CLI, and the output of `opencode export`. A rerun adds nothing.
     Ingest {
         /// The file [default: standard input]
         file: Option<PathBuf>,

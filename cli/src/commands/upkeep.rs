@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use waymark_protocol::{
-    Operation, Result, Timestamp,
+    Moment, Operation, Result,
     ops::upkeep::{BackupMemory, CompactMemory, PurgeMemory, Removal, RemovalReason},
     text::counted,
 };
 
-use super::ScopeFlags;
+use super::{ScopeFlags, days, ids};
 use crate::{context::Context, output, transfer};
 
 #[derive(Debug, clap::Subcommand)]
@@ -19,22 +19,24 @@ pub(crate) enum Command {
         #[arg(long, value_name = "FILE")]
         output: Option<PathBuf>,
     },
-    /// Fold old versions and duplicates, and drop what is deleted or expired
+    /// Fold old versions, and drop what is forgotten or expired
     Compact {
         /// Do it, after a backup; without this it only previews
         #[arg(long)]
         apply: bool,
-        /// Drop captured turns older than this, unless a conclusion cites them
+        /// Drop captured turns older than this, unless a rule cites them
         #[arg(long, value_name = "DAYS")]
         retention_days: Option<u32>,
-        /// Keep deleted and expired records
+        /// Keep forgotten and expired records
         #[arg(long)]
         keep_deleted: bool,
         /// Keep exact duplicates
         #[arg(long)]
         no_dedupe: bool,
     },
-    /// Remove for good the records, in any project, that match all the selectors given
+    /// Erase records for good
+    ///
+    /// It takes those, in any project, that match all the selectors given.
     Purge {
         /// The record or project file entry with this id, and every copy of its text
         #[arg(long)]
@@ -44,9 +46,9 @@ pub(crate) enum Command {
         /// Records from this source
         #[arg(long)]
         source: Option<String>,
-        /// Records made before this local time, such as 2026-03-01
-        #[arg(long, value_name = "TIME", value_parser = super::local_time)]
-        before: Option<Timestamp>,
+        /// Records made before this day or time: 2026-03-01, tuesday or "6 months ago"
+        #[arg(long, value_name = "DAY", value_parser = days::past)]
+        before: Option<Moment>,
         /// Make no backup, and remove every copy of the text, as --id always does
         #[arg(long)]
         scrub: bool,
@@ -72,10 +74,12 @@ impl Command {
                     &CompactMemory { dedupe, drop_deleted, retention_days, confirm: apply },
                 )
             }
-            Self::Purge { id, scope, source, before, scrub, apply } => remove(
-                context,
-                &PurgeMemory { id, scope: scope.into(), source, before, scrub, confirm: apply },
-            ),
+            Self::Purge { id, scope, source, before, scrub, apply } => {
+                let id = id.map(|id| ids::expand(context, id)).transpose()?;
+                let before = before.map(|before| before.start);
+                let scope = scope.into();
+                remove(context, &PurgeMemory { id, scope, source, before, scrub, confirm: apply })
+            }
         }
     }
 }
@@ -94,13 +98,13 @@ fn describe(removal: &Removal) -> String {
         ("Would remove", "Would fold", "Would clean")
     };
     if let Some(note) = &removal.note {
-        return note.clone();
+        return output::plain(note);
     }
     let mut lines = vec![format!("{remove} {}.", counted(removal.removed_records, "record"))];
     for removed in &removal.removed_because {
         let reason = match removed.reason {
             RemovalReason::Selected => "selected",
-            RemovalReason::Deleted => "deleted",
+            RemovalReason::Deleted => "forgotten",
             RemovalReason::Expired => "expired",
             RemovalReason::Duplicate => "exact duplicates",
             RemovalReason::OldTurn => "old captured turns",

@@ -50,9 +50,10 @@ use crate::{
     transfer::{self, Import, Options},
 };
 
-/// Bring in what other programs remembered; with no source, list what is on this machine
+/// Bring in what other programs remembered
 #[derive(Debug, clap::Args)]
 pub(crate) struct Command {
+    /// What to import; without it, list what is on this machine
     source: Option<Source>,
     /// Its file or folder [default: where it usually is]
     path: Option<PathBuf>,

@@ -15,7 +15,7 @@ mod pathmark;
 mod report;
 mod setup;
 mod status;
-mod store_settings;
+pub(crate) mod store_settings;
 mod take_over;
 mod target;
 mod wiring;
@@ -37,10 +37,10 @@ use crate::{context::Context, service};
 pub(crate) enum Command {
     Install(Install),
     Uninstall(Uninstall),
-    /// Check the daemon, the store and each agent, and say how to mend what is wrong
+    /// Check that all works, and say how to mend what does not
     Status,
     Setup(setup::Setup),
-    /// Install, check or uninstall for Codex alone, or bind a server to one project
+    /// Connect Codex alone, or bind a server to one project
     #[command(subcommand)]
     Codex(codex::Command),
     /// Let systemd or launchd run the daemon, or stop that

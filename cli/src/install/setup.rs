@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{context::Context, locate::shown, output};
 
-/// Print what to put into an agent's settings by hand; nothing is written
+/// Print what to put into an agent's settings by hand
 #[derive(Debug, clap::Args)]
 pub(crate) struct Setup {
     /// An agent or a provider of answers; `list` shows them all

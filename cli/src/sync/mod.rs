@@ -33,7 +33,10 @@ enum Action {
     /// List the remotes and what each carries
     List,
     /// Stop syncing with a remote; what it holds stays there
-    Remove { remote: String },
+    Remove {
+        /// The remote, as `waymark sync list` shows it
+        remote: String,
+    },
 }
 
 /// A remote as it is shown.

@@ -179,7 +179,7 @@ pub(crate) fn describe(summary: &Imported) -> String {
     };
     let mut lines = vec![format!("{verb} {}{merged}.", counted(summary.imported, "record"))];
     if summary.held_for_approval > 0 {
-        let held = counted(summary.held_for_approval, "approved conclusion");
+        let held = counted(summary.held_for_approval, "rule");
         lines.push(format!("{held} must be approved again here: run `waymark review`."));
     }
     for skip in &summary.skipped_because.0 {

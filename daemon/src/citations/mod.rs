@@ -9,6 +9,7 @@ mod compare;
 pub(crate) mod fuzz;
 mod mentions;
 mod moves;
+mod named;
 mod passage;
 mod reader;
 mod reference;
@@ -21,5 +22,6 @@ mod take;
 pub(crate) use self::{
     check::{Checker, defines, is_gone},
     moves::former_paths,
+    named::NamedCode,
     take::{Cited, retake, take},
 };

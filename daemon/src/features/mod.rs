@@ -6,6 +6,7 @@ mod answers;
 mod beliefs;
 mod checkpoints;
 mod conclusions;
+mod daily;
 mod engineering;
 mod hooks;
 mod imports;
@@ -32,6 +33,7 @@ pub(crate) fn register(operations: &mut Operations) {
     beliefs::register(operations);
     checkpoints::register(operations);
     conclusions::register(operations);
+    daily::register(operations);
     engineering::register(operations);
     hooks::register(operations);
     imports::register(operations);

@@ -8,7 +8,7 @@ use waymark_engine::{
     store::{Filter, Place, Sessions},
 };
 use waymark_protocol::{
-    Error, Record, RecordId, Result, Standing, Timestamp,
+    Error, Moment, Record, RecordId, Result, Standing, Tense,
     ops::search::{
         CompactResults, Context, Explanation, GetContext, Hit, MatchedElsewhere, RecallMemory,
         Recalled, SearchMemory, SearchResults, UsedMemory, Within,
@@ -199,17 +199,13 @@ pub(crate) fn context(call: &Call, hits: &[Hit], request: &GetContext) -> Result
 
 pub(crate) fn filter(call: &Call, within: &Within) -> Result<Filter> {
     let Within { scope, kind, project, since, until } = within;
-    // A day is the person's own, and `until` takes in the whole of it.
-    let limit = |name: &str, given: &Option<String>, days_on: i64| {
-        let time = |given: &str| -> Result<Timestamp> {
-            let time = Timestamp::parse_in(given, &TimeZone::system());
-            let time =
-                time.map_err(|error| Error::invalid(format!("`{name}`: {}", error.message)))?;
-            Ok(time.plus_days(if given.contains(':') { 0 } else { days_on }))
-        };
-        text::given(given.as_deref()).map(time).transpose()
+    let moment = |name: &str, given: &Option<String>| {
+        let parse = |given| Moment::parse(given, Tense::Past, call.now(), &TimeZone::system());
+        let parsed = text::given(given.as_deref()).map(parse).transpose();
+        parsed.map_err(|error| Error::invalid(format!("`{name}`: {}", error.message)))
     };
-    let (created_from, created_before) = (limit("since", since, 0)?, limit("until", until, 1)?);
+    let created_from = moment("since", since)?.map(|since| since.start);
+    let created_before = moment("until", until)?.map(|until| until.end);
     Ok(Filter {
         kind: *kind,
         created_from,

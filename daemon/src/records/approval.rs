@@ -202,8 +202,8 @@ pub(crate) fn check_may_decide(call: &Call) -> Result<()> {
         return Ok(());
     }
     Err(Error::forbidden(match call.caller.channel {
-        Channel::Shell => "an agent's shell cannot decide on conclusions for the person",
-        _ => "in this store only the person decides on conclusions (agent_approval is off)",
+        Channel::Shell => "an agent's shell cannot decide on rules for the person",
+        _ => "in this store only the person decides on rules (agent_approval is off)",
     })
     .hint("ask them to run `waymark review` in a terminal, or to open `waymark inspect`"))
 }

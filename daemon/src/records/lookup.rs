@@ -43,7 +43,7 @@ pub(crate) fn commit(call: &Call, id: &str) -> Option<Record> {
     commits.named(id).map(|place| commits.record(place))
 }
 
-fn unknown(id: &str) -> Error {
+pub(crate) fn unknown(id: &str) -> Error {
     Error::not_found(format!("no memory has the id {}", text::preview(id, 80)))
         .hint("search for its words to find its id")
 }
@@ -69,7 +69,7 @@ pub(crate) fn editable(snapshot: &Snapshot<'_>, id: &str) -> Result<Record> {
 pub(super) fn check_editable(record: &Record) -> Result<()> {
     check_not_deleted(record)?;
     match record.standing() {
-        Standing::Rejected => Err(Error::conflict("that conclusion was rejected")
+        Standing::Rejected => Err(Error::conflict("that rule was rejected")
             .hint("propose a new one with create_conclusion")),
         Standing::Activity | Standing::Unlisted => {
             let what = record.facet_name().unwrap_or("record of activity");

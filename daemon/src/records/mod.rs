@@ -21,5 +21,5 @@ pub(crate) mod verdict;
 
 pub(crate) use self::lookup::{
     around, check_not_deleted, check_rewordable, commit, editable, existing, retake_citations,
-    retire, whole,
+    retire, unknown, whole,
 };

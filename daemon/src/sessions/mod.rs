@@ -140,6 +140,10 @@ impl Turn<'_> {
         Ok(tools)
     }
 
+    pub(crate) fn all_records(&self) -> impl Iterator<Item = Result<Record>> {
+        self.steps.iter().map(|step| self.snapshot.record(step.doc))
+    }
+
     fn records(&self, role: Role) -> impl Iterator<Item = Result<Record>> {
         let steps = self.steps.iter().filter(move |step| step.role == role);
         steps.map(|step| self.snapshot.record(step.doc))

@@ -7,6 +7,7 @@ pub mod beliefs;
 pub mod checkpoints;
 pub mod conclusions;
 pub mod consolidation;
+pub mod daily;
 pub mod engineering;
 pub mod files;
 pub mod hooks;
@@ -36,7 +37,7 @@ macro_rules! areas {
 
 areas! {
     memory, search, conclusions, consolidation, answers, activity, issues, files, checkpoints, beliefs,
-    review, notes, engineering, upkeep, transfer, imports, sync, hooks, inspector, admin
+    review, notes, engineering, upkeep, transfer, imports, sync, hooks, inspector, admin, daily
 }
 
 /// On a read, tags that must all match and the namespace to look in. On a write, those to give.

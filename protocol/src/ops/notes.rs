@@ -414,7 +414,7 @@ pub struct CheckedOut {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GetStandup {
-    /// `YYYY-MM-DD`. Default: the last recorded day before today, else today.
+    /// `YYYY-MM-DD`, or words such as "tuesday". Default: the last recorded day before today, else today.
     pub date: Option<String>,
 }
 

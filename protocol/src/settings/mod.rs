@@ -154,7 +154,7 @@ impl Settings {
     }
 
     /// Exclusions add up, so that a caller's own never lift the store's.
-    fn set_checked(&mut self, name: &str, text: &str) -> Result<(), String> {
+    pub fn set_checked(&mut self, name: &str, text: &str) -> Result<(), String> {
         if name != "capture_exclude" {
             return self.set(name, text);
         }

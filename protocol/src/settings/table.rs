@@ -60,7 +60,7 @@ settings! {
     /// Seconds without a request after which a daemon that a client started ends; 0 for never.
     idle_seconds: u32 = 28_800, Store;
 
-    /// Whether a conclusion waits for approval before it is recalled.
+    /// Whether a rule that an agent proposes waits for approval before it is recalled.
     conclusion_approval: bool = true, Store, "PATHMARK_CONCLUSION_APPROVAL";
     /// Whether an agent or a script may pass on the person's decision. When off, only a terminal
     /// and the inspector can approve.
@@ -95,9 +95,9 @@ settings! {
     /// Pathmark's stricter recall: no raw history when a session starts, and unless the two limits
     /// above say otherwise, two turns at most, of the last 30 days.
     strict_recall: bool = false, Caller;
-    /// Whether approved conclusions are injected when a session starts.
+    /// Whether rules are injected when a session starts.
     memory_snapshot: bool = true, Caller, "PATHMARK_CODEX_MEMORY_SNAPSHOT";
-    /// The most characters in that snapshot.
+    /// The most characters of rules that a session starts with.
     snapshot_chars: u32 = 4000, Caller, "PATHMARK_SNAPSHOT_CHARS";
     /// Whether a session starts with a nudge to consolidate, at most weekly, once enough turns wait.
     proactive_consolidation: bool = true, Caller, "PATHMARK_CODEX_PROACTIVE_CONSOLIDATION";

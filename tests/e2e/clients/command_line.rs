@@ -8,11 +8,13 @@ use crate::support::{Home, WAYMARK};
 fn what_a_person_types_is_approved_and_reads_well() {
     let home = Home::new();
     assert!(
-        home.run(&["remember", "Deploy", "on", "Tuesdays"]).ok().starts_with("Saved in project: ")
+        home.run(&["remember", "Deploy", "on", "Tuesdays"])
+            .ok()
+            .starts_with("Saved the rule in project: ")
     );
     let id = home.json(&["search", "deploy"])["results"][0]["id"].as_str().unwrap().to_owned();
     let expected =
-        format!("Deploy on Tuesdays\n  approved, just now, from cli, in project · {id}\n");
+        format!("Deploy on Tuesdays\n  rule, just now, from cli, in project · {}\n", &id[..8]);
     assert_eq!(
         (home.run(&["search", "deploy"]).ok(), home.run(&["recall", "deploy"]).ok()),
         (expected.clone(), expected)

@@ -84,7 +84,7 @@ fn the_queue_is_ordered_by_urgency_from_any_folder() {
 
     let listed = home.run(&["review"]).ok();
     for part in [
-        "To review: 1 pending conclusion, 1 likely contradiction, 3 records whose code changed, 1 stale belief.",
+        "To review: 1 proposed rule, 1 likely contradiction, 3 records whose code changed, 1 stale belief.",
         "Evidence:\n  The person asked for pnpm twice.",
         "The other record:\n  Force pushes are not allowed on main.",
         "Code that it cites is gone: b.rs.",

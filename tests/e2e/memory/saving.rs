@@ -103,7 +103,7 @@ fn superseding_links_both_records_and_keeps_the_scope() {
 fn a_forgotten_record_can_be_restored() {
     let home = Home::new();
     let id = home.remember("staging needs the VPN");
-    assert!(home.run(&["forget", &id]).ok().contains(&format!("waymark restore {id}")));
+    assert!(home.run(&["forget", &id]).ok().contains(&format!("waymark restore {}", &id[..8])));
     assert!(home.search("VPN").is_empty());
     assert_eq!(home.json(&["doctor"])["deletedRecords"], 1);
     home.run(&["restore", &id]).ok();

@@ -4,10 +4,13 @@ use console::style;
 use waymark_protocol::{
     RecordView,
     ops::review::{Queue, ReviewItem, ReviewReason},
-    tags, text,
+    text,
 };
 
-use crate::output;
+use crate::{
+    commands::{days, ids, label},
+    output::{self, indented},
+};
 
 const EVIDENCE_SHOWN: usize = 8;
 const RELATED_CHARS: usize = 600;
@@ -17,7 +20,7 @@ pub(super) fn totals(Queue { total, counts, .. }: &Queue) -> String {
         return "Nothing to review.".into();
     }
     let parts = [
-        (counts.pending, text::counted(counts.pending, "pending conclusion")),
+        (counts.pending, text::counted(counts.pending, "proposed rule")),
         (counts.contradictions, text::counted(counts.contradictions, "likely contradiction")),
         (counts.code, format!("{} whose code changed", text::counted(counts.code, "record"))),
         (counts.stale, text::counted(counts.stale, "stale belief")),
@@ -33,17 +36,12 @@ pub(super) fn card(item: &ReviewItem, place: usize, total: usize) -> String {
         format!("[{place}/{total}] {}", item.reasons.first().map_or("", |reason| title(*reason)));
     // The whole text is shown, since a decision covers all of it.
     let mut lines = vec![style(title).bold().to_string(), indented(&output::plain(&record.text))];
-    let mut about = vec![record.label(waymark_protocol::Timestamp::now()), record.id.to_string()];
-    let is_chosen = |tag: &&String| {
-        !tags::is_reserved(tag)
-            && !tag.starts_with(tags::PROJECT)
-            && !tag.starts_with(tags::WORKSPACE)
-    };
-    let chosen: Vec<&str> = record.tags.iter().filter(is_chosen).map(String::as_str).collect();
+    let mut about = vec![label::about(record), ids::short(&record.id)];
+    let chosen = label::chosen_tags(record);
     about.extend((!chosen.is_empty()).then(|| format!("tags: {}", chosen.join(", "))));
-    about.extend(record.expires_at.map(|expiry| format!("expires {}", expiry.date())));
-    lines.push(style(indented(&output::plain(&about.join(" · ")))).dim().to_string());
-    lines.push(style(output::plain(&item.explanation)).yellow().to_string());
+    about.extend(record.expires_at.map(|expiry| format!("expires {}", days::day_and_hour(expiry))));
+    lines.push(style(indented(&output::line(&about.join(" · ")))).dim().to_string());
+    lines.push(style(output::line(&item.explanation)).yellow().to_string());
     related(&mut lines, "It would replace:", item.replaces.as_slice());
     related(&mut lines, "The other record:", item.contradicts.as_slice());
     related(&mut lines, "Evidence:", &item.evidence);
@@ -55,7 +53,7 @@ pub(super) fn card(item: &ReviewItem, place: usize, total: usize) -> String {
 
 fn title(reason: ReviewReason) -> &'static str {
     match reason {
-        ReviewReason::Pending => "Pending conclusion",
+        ReviewReason::Pending => "Proposed rule",
         ReviewReason::FailedCheck => "Failed check",
         ReviewReason::Contradiction => "Likely contradiction",
         ReviewReason::CodeMissing => "Code missing",
@@ -68,7 +66,7 @@ fn related(lines: &mut Vec<String>, heading: &str, records: &[RecordView]) {
     if !records.is_empty() {
         lines.push(heading.to_owned());
     }
-    let summary = |record| indented(&output::record_summary(record, RELATED_CHARS));
+    let summary = |record| indented(&label::summary(record, RELATED_CHARS));
     lines.extend(records.iter().take(EVIDENCE_SHOWN).map(summary));
     if records.len() > EVIDENCE_SHOWN {
         lines.push(format!(
@@ -76,9 +74,4 @@ fn related(lines: &mut Vec<String>, heading: &str, records: &[RecordView]) {
             records.len() - EVIDENCE_SHOWN
         ));
     }
-}
-
-/// Stored text never starts a line, where it could pass for a heading or a question of ours.
-fn indented(text: &str) -> String {
-    text.lines().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
 }

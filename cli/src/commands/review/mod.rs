@@ -1,7 +1,6 @@
 //! `waymark review`: a walk through what needs a person's judgement.
 
 mod card;
-pub(super) mod terminal;
 mod walk;
 
 use waymark_protocol::{
@@ -15,7 +14,7 @@ use crate::{
     output,
 };
 
-/// Go through pending conclusions, and records that may have gone out of date
+/// Decide on proposed rules, and on what may be out of date
 ///
 /// The most urgent come first. On a terminal it asks about each one; otherwise it lists them.
 #[derive(Debug, clap::Args)]

@@ -9,14 +9,22 @@ use waymark_protocol::{
         memory::DeleteMemory,
         review::{
             Action, ConfirmMemory, CorrectMemory, DismissContradiction, Queue, ReviewItem,
-            ReviewReason,
+            ReviewReason, Reviewed,
         },
     },
     text,
 };
 
-use super::{card, terminal};
-use crate::{commands::advice::describe_advice, context::Context, output};
+use super::card;
+use crate::{
+    commands::{
+        advice::describe_advice,
+        editor::{self, Draft},
+        errors, ids, terminal,
+    },
+    context::Context,
+    output,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Choice {
@@ -49,7 +57,7 @@ pub(super) fn walk(context: &Context, queue: &Queue) -> Result<()> {
             match choose(&choices(item))? {
                 Choice::Quit => break 'items,
                 Choice::Skip => break,
-                choice => match settle(context, item, choice) {
+                choice => match carry_out(context, item, choice) {
                     Ok(None) => {}
                     Ok(Some(outcome)) => {
                         output::text(&outcome.message)?;
@@ -58,7 +66,7 @@ pub(super) fn walk(context: &Context, queue: &Queue) -> Result<()> {
                         break;
                     }
                     // One refusal, as for a record that changed meanwhile, does not end the review.
-                    Err(error) => waymark_shim::report(&error),
+                    Err(error) => errors::report(&errors::in_own_terms(error)),
                 },
             }
         }
@@ -92,7 +100,7 @@ impl Choice {
             Self::Act(Action::ApproveEdited) => ("e", "edit"),
             Self::Act(Action::Reject) => ("r", "reject"),
             Self::Act(Action::Confirm) => ("c", "confirm"),
-            Self::Act(Action::Edit) => ("e", "correct"),
+            Self::Act(Action::Edit) => ("e", "edit"),
             Self::Act(Action::Delete) => ("f", "forget"),
             Self::Act(Action::Restore) => ("u", "restore"),
             Self::ForgetOther => ("o", "forget the other"),
@@ -124,22 +132,40 @@ fn choose(choices: &[Choice]) -> Result<Choice> {
 }
 
 /// `None` if the person went back without deciding.
-fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option<Settled>> {
+fn carry_out(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option<Settled>> {
+    if !matches!(choice, Choice::Act(Action::ApproveEdited | Action::Edit)) {
+        return settle(context, item, choice, None);
+    }
+    let old = &item.record.text;
+    let draft = match (terminal::ask("New text (or Enter to open your editor):")?, editor::editor())
+    {
+        (Some(typed), Some(editor)) if typed.is_empty() => Draft::edited(&editor, old)?,
+        (typed, _) => Draft::new(&typed.unwrap_or_default())?,
+    };
+    if draft.is_empty() || !draft.differs_from(old) {
+        return Ok(None);
+    }
+    draft.save(|text| settle(context, item, choice, Some(text)))
+}
+
+/// `text` is the new wording, for a choice that takes one.
+fn settle(
+    context: &Context,
+    item: &ReviewItem,
+    choice: Choice,
+    text: Option<String>,
+) -> Result<Option<Settled>> {
     let record = &item.record;
     let (id, revision) = (record.id.to_string(), record.revision.clone().map(String::from));
     let decision = Decision { revision: revision.clone(), ..Decision::default() };
     let mut target = ConfirmMemory { id: id.clone(), revision, files: None };
-    let mut text = None;
-    if matches!(choice, Choice::Act(Action::ApproveEdited | Action::Edit)) {
-        let Some(new) = terminal::reword(&record.text)? else { return Ok(None) };
-        text = Some(new);
-    }
     if choice == Choice::Moved {
         let Some(files) = new_places(record)? else { return Ok(None) };
         target.files = Some(files);
     }
-    let with_advice =
-        |done: &str, advice| [vec![done.to_owned()], describe_advice(advice)].concat().join("\n");
+    let with_advice = |done: &str, result: &Reviewed| {
+        [vec![done.to_owned()], describe_advice(&result.record, &result.advice)].concat().join("\n")
+    };
     let (message, changed) = match choice {
         Choice::Act(Action::Approve | Action::ApproveEdited) => {
             context.call(&ApproveConclusion {
@@ -166,12 +192,12 @@ fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option
                 })?;
                 done = "Confirmed: both stand.";
             }
-            (with_advice(done, &confirmed.advice), None)
+            (with_advice(done, &confirmed), None)
         }
         Choice::Act(Action::Edit) => {
             let corrected =
                 context.call(&CorrectMemory { text: text.unwrap_or_default(), target })?;
-            (with_advice("Corrected.", &corrected.advice), Some(record.id.clone()))
+            (with_advice("Edited.", &corrected), Some(record.id.clone()))
         }
         Choice::Act(Action::Delete) | Choice::ForgetOther => {
             let id = match &item.contradicts {
@@ -179,7 +205,7 @@ fn settle(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Option
                 _ => record.id.clone(),
             };
             context.call(&DeleteMemory { id: id.to_string() })?;
-            (format!("Forgotten. To undo it: waymark restore {}", output::plain(&id)), Some(id))
+            (format!("Forgotten. To undo it: waymark restore {}", ids::short(&id)), Some(id))
         }
         // The queue holds no deleted record, so there is nothing to restore.
         Choice::Act(Action::Restore) | Choice::Skip | Choice::Quit => return Ok(None),

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use waymark_protocol::{Error, Result, text};
 
 /// These files hold keys that only their own programs know, so they have no stricter type.
-pub(super) type Table = Map<String, Value>;
+pub(crate) type Table = Map<String, Value>;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 

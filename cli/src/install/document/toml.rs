@@ -1,7 +1,7 @@
 //! TOML.
 
 use serde_json::Value;
-use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, TableLike};
+use toml_edit::{Array, ArrayOfTables, Decor, DocumentMut, Item, TableLike};
 
 use super::Table;
 
@@ -67,6 +67,7 @@ fn update_table(
     comments: &mut String,
 ) {
     for key in old.keys().filter(|key| !new.contains_key(*key)) {
+        pass_on_comments(table, key, comments);
         if let Some(removed) = table.remove(key) {
             keep_comments(&removed, comments);
         }
@@ -117,6 +118,23 @@ fn update_tables(tables: &mut ArrayOfTables, old: &[Value], new: &[Value], comme
 
 fn are_tables(items: &[Value]) -> bool {
     !items.is_empty() && items.iter().all(Value::is_object)
+}
+
+/// The comments above a key that is about to go may head the whole file, so the next key gets them.
+fn pass_on_comments(table: &mut dyn TableLike, leaving: &str, comments: &mut String) {
+    let above = |decor: &Decor| decor.prefix()?.as_str().map(str::to_owned);
+    let own = table.key(leaving).and_then(|key| above(key.leaf_decor()));
+    let Some(own) = own.filter(|own| own.contains('#')) else {
+        return;
+    };
+    let mut later = table.iter_mut().skip_while(|(key, _)| key.get() != leaving).skip(1);
+    match later.find(|(_, item)| item.is_value()) {
+        Some((mut next, _)) => {
+            let joined = own + &above(next.leaf_decor()).unwrap_or_default();
+            next.leaf_decor_mut().set_prefix(joined);
+        }
+        None => comments.push_str(&own),
+    }
 }
 
 /// A comment above a header is attached to that table, though it often belongs to the one before.

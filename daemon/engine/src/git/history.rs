@@ -85,6 +85,23 @@ impl Repository {
         Ok(parse(&printed))
     }
 
+    /// The names of the commits that changed these lines of a file as `commit` has it, the newest first.
+    /// No plumbing command follows lines, so each program that `log` can be set to run is turned off.
+    pub fn commits_on_lines(
+        &self,
+        commit: &str,
+        path: &str,
+        lines: &[[u32; 2]],
+    ) -> io::Result<Vec<String>> {
+        let ranges: Vec<String> =
+            lines.iter().map(|[first, last]| format!("-L{first},{last}:{path}")).collect();
+        let mut arguments = vec!["--no-pager", "log", "--format=%H", "--no-patch", "--no-color"];
+        arguments.extend(["--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-follow"]);
+        arguments.extend(ranges.iter().map(String::as_str).chain([commit]));
+        let printed = self.run(&arguments, "")?;
+        Ok(printed.lines().filter(|line| object_name(line).is_some()).map(str::to_owned).collect())
+    }
+
     /// A file as a commit has it. `commit` is a whole object name.
     pub fn file_at(&self, commit: &str, path: &str) -> Option<String> {
         object_name(commit)?;

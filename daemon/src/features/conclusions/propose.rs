@@ -10,7 +10,7 @@ use waymark_protocol::{
 
 use crate::{call::Call, citations, features::memory, gate::NewRecord, records::approval, view};
 
-const APPROVAL_HINT: &str = "An agent ran this command, so it is a proposal. To approve it, the \
+const APPROVAL_HINT: &str = "An agent ran this command, so the rule is only proposed. To approve it, the \
     person runs `waymark review` in a terminal of their own.";
 
 pub(super) fn create(call: &Call, create: CreateConclusion) -> Result<Advised<Proposed>> {

@@ -91,12 +91,9 @@ fn show(call: &Call, show: ShowMemory) -> Result<Shown> {
 fn check_may_see(call: &Call, record: &Record) -> Result<()> {
     let is_undecided = matches!(record.standing(), Standing::Pending | Standing::Rejected);
     if is_undecided && !call.caller.channel.is_person() {
-        return Err(Error::forbidden(format!(
-            "{} is a {} conclusion",
-            record.id,
-            record.standing().name()
-        ))
-        .hint("see what waits for approval with `waymark review`"));
+        let state = if record.standing() == Standing::Pending { "proposed" } else { "rejected" };
+        return Err(Error::forbidden(format!("{} is a {state} rule", record.id))
+            .hint("see what waits for approval with `waymark review`"));
     }
     Ok(())
 }

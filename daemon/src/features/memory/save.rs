@@ -5,7 +5,7 @@ use waymark_engine::{
     store::{Filter, Snapshot},
 };
 use waymark_protocol::{
-    Error, Kind, Record, Result, Standing,
+    Channel, Error, Kind, Record, Result, Standing,
     ops::{
         beliefs::Belief,
         memory::{
@@ -93,6 +93,13 @@ pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Update
         }
 
         let changes_claim = approval::claims_differ(&before, &record);
+        // A turn that was changed here is no longer what a hook saw the person type.
+        if changes_claim
+            && let Some(origin) = &mut record.meta.origin
+            && origin.channel == Channel::Hook
+        {
+            origin.channel = call.caller.channel;
+        }
         if before.standing() == Standing::Approved {
             if changes_claim && call.settings.conclusion_approval {
                 changes.renew(&mut record);

@@ -7,7 +7,7 @@ use waymark_engine::{
 };
 use waymark_project_files::{TextFile, WORK_LOG};
 use waymark_protocol::{
-    Error, Record, Result, Timestamp, json,
+    Error, Moment, Record, Result, Tense, Timestamp, json,
     ops::{
         issues::{Issue, ListOpenIssues},
         notes::{
@@ -101,7 +101,7 @@ pub(super) fn close_day(call: &Call, close: CloseWorkDay) -> Result<CheckedOut> 
 pub(super) fn standup(call: &Call, get: GetStandup) -> Result<Standup> {
     let (days, today) = (Log::of(call).days()?, local_date(call.now()));
     let wanted = match get.date.filter(|date| !date.trim().is_empty()) {
-        Some(date) => date.parse::<Timestamp>()?.date(),
+        Some(date) => Moment::parse(&date, Tense::Past, call.now(), &TimeZone::system())?.day,
         None => days.iter().map(|(date, _)| *date).rfind(|date| *date < today).unwrap_or(today),
     };
     let recorded = days.into_iter().find(|(date, _)| *date == wanted).map(|(_, day)| day);

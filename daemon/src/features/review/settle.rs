@@ -62,6 +62,7 @@ pub(super) fn correct(
         changes.screen(&mut record);
         approval::enact(changes, record, Decision::default())
     })?;
+    project_files::mirror_preference(call, &record.id)?;
     let advice = view::advice(call, &record.id, cited);
     Ok(reviewed(call, record, advice))
 }
@@ -115,7 +116,7 @@ pub(super) fn replace(call: &Call, pair: ReplaceMemory) -> Result<Reviewed> {
 fn checked_target(changes: &Changes<'_, '_>, target: &ConfirmMemory) -> Result<Record> {
     let record = records::editable(changes, &target.id)?;
     if record.standing() == Standing::Pending {
-        return Err(Error::conflict(format!("{} is a pending conclusion", record.id))
+        return Err(Error::conflict(format!("{} is a proposed rule", record.id))
             .hint("approve or reject it in `waymark review`"));
     }
     actions::check_may_vouch(changes.call(), &record)?;

@@ -151,6 +151,15 @@ pub(in crate::store) fn read_record(connection: &Connection, doc: DocNumber) -> 
     query.query_row([doc], |row| Ok(parse_line(row.get(0)?, row.get_ref(1)?.as_blob()?))).sql()?
 }
 
+/// The docs whose line has these bytes in it. It reads every line.
+pub(in crate::store) fn docs_containing(
+    connection: &Connection,
+    bytes: &[u8],
+) -> Result<Vec<DocNumber>> {
+    let mut query = connection.prepare("SELECT doc FROM lines WHERE instr(body, ?1)").sql()?;
+    query.query_map([bytes], |row| row.get(0)).sql()?.collect::<Result<_, _>>().sql()
+}
+
 pub(super) fn parse_line(sum: u32, body: &[u8]) -> Result<Record> {
     let mut record =
         Record::parse(verified(sum, body)?).map_err(|_| damaged("a line is unreadable"))?;

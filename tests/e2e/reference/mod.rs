@@ -1,5 +1,7 @@
 //! Generates the reference pages from the declarations, and checks that docs/reference/ has them.
 
+mod meanings;
+
 use std::{fs, path::Path};
 
 use schemars::generate::SchemaSettings;
@@ -26,6 +28,29 @@ fn commands_page_is_current() {
 #[test]
 fn settings_page_is_current() {
     check("settings.md", &settings());
+}
+
+#[test]
+fn every_argument_flag_and_setting_has_a_meaning() {
+    let mut missing = Vec::new();
+    for spec in catalogue::public() {
+        let arguments = meanings::arguments(spec);
+        for (name, argument) in arguments["properties"].as_object().unwrap() {
+            if description(argument).is_empty() {
+                missing.push(format!("{} {name}", spec.name));
+            }
+        }
+    }
+    let mut commands = vec![waymark_cli::command_line()];
+    while let Some(command) = commands.pop() {
+        for option in command.get_arguments().filter(|option| option.get_help().is_none()) {
+            missing.push(format!("waymark {} {}", command.get_name(), option.get_id()));
+        }
+        commands.extend(command.get_subcommands().filter(|inner| !inner.is_hide_set()).cloned());
+    }
+    let settings = SETTINGS.iter().filter(|setting| setting.description().is_empty());
+    missing.extend(settings.map(|setting| setting.name.to_owned()));
+    assert!(missing.is_empty(), "add a doc comment, or a row in meanings.rs, for {missing:#?}");
 }
 
 #[track_caller]
@@ -61,10 +86,11 @@ fn tools() -> Vec<String> {
     let mut parts = vec![
         "# Tools".into(),
         "Every operation is `waymark call NAME 'JSON'` and `POST /v1/ops/NAME`. Those in a set are also MCP tools. \
-         `--tools`, or the `tools` setting, chooses the sets that an agent is offered: `core` by default, `all` for \
+         `--tools`, or the `tools` setting, chooses the sets that an agent is offered: `daily` by default, `all` for \
          every one. `-destructive` leaves out each tool that approves, rejects or deletes."
             .into(),
-        "On a read, all of `tags` must match and `namespace` is where to look. On a write, they are given to the record."
+        "Operations keep the words of the systems that they come from: a *conclusion* is a [rule](../concepts.md), a \
+         *pending* one is proposed, and a *memory* is any other record."
             .into(),
         table(&["set", "tools"], ToolSet::ALL.map(members)),
         "## MCP tools".into(),
@@ -107,7 +133,7 @@ fn operation(spec: &Spec, result: &Value) -> [String; 5] {
         format!("### {}", spec.name),
         spec.description(),
         format!("*{}*", traits.join(" ")),
-        fields(&spec.input_schema().into(), "argument"),
+        fields(&meanings::arguments(spec), "argument"),
         fields(result, "result"),
     ]
 }
@@ -192,9 +218,15 @@ fn commands() -> Vec<String> {
         "`waymark` exits with 0, with 1 on failure, and with 2 on misuse. Without a command it prints help on a \
          terminal, and otherwise serves MCP on standard input and output."
             .into(),
+        "An `ID` may be cut to four or more characters, as long as no other begins so. A `DAY` is on your own clock: \
+         `2026-03-01`, `today`, `yesterday`, `tuesday`, `last tuesday`, `3 days ago` or `in 2 weeks`. A weekday is the \
+         latest such day, and for `--expires` the next. A time such as `2026-03-01 09:30` does too."
+            .into(),
         options(&root, true),
     ];
-    root.get_subcommands().for_each(|command| describe_command(command, &mut parts));
+    let mut commands: Vec<_> = root.get_subcommands().collect();
+    commands.sort_by_key(|command| command.get_display_order());
+    commands.into_iter().for_each(|command| describe_command(command, &mut parts));
     parts
 }
 
@@ -262,8 +294,8 @@ fn settings() -> Vec<String> {
     vec![
         "# Settings".into(),
         "Settings live in `config.toml` in the store, as `name = value`. A switch takes `on`, `off`, `1`, `0`, `true`, \
-         `false`, `yes` or `no`, and a leading `~` in a path is the home folder. `waymark call get_config` shows what \
-         is in force. The store's own folder is set by `--store`, `WAYMARK_STORE_DIR` or `PATHMARK_STORE_DIR`."
+         `false`, `yes` or `no`, and a leading `~` in a path is the home folder. `waymark config get` shows what \
+         is in force, and `waymark config set NAME VALUE` changes one. The store's own folder is set by `--store`, `WAYMARK_STORE_DIR` or `PATHMARK_STORE_DIR`."
             .into(),
         "## For each caller".into(),
         "The variable `WAYMARK_<NAME>` overrides these for one program, and below it, the variable of the system that \
