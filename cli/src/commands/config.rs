@@ -27,7 +27,7 @@ pub(crate) enum Command {
         /// The setting, as `waymark config get` lists it
         name: String,
         /// Its value, every item of a list, or - to read it from standard input
-        #[arg(required = true, allow_hyphen_values = true, num_args = 1..)]
+        #[arg(required = true, allow_negative_numbers = true)]
         value: Vec<String>,
     },
     /// Take a setting out of config.toml, so that its default holds
@@ -75,6 +75,7 @@ impl Command {
 
 /// Settings say who may approve, what is captured and which programs are run.
 fn check_may_change(context: &Context) -> Result<()> {
+    Settings::read(&context.paths().config())?;
     if context.may_decide() {
         return Ok(());
     }

@@ -40,7 +40,7 @@ impl Edit {
         let draft = match self.text.as_deref() {
             Some("-") => Draft::new(&super::read_stdin()?)?,
             Some(text) => Draft::new(text)?,
-            None => Draft::edited(&editor::editor().ok_or_else(no_editor)?, &old.text)?,
+            None => Draft::edited(&editor::any_editor().ok_or_else(no_editor)?, &old.text)?,
         };
         if draft.is_empty() {
             return Err(Error::invalid("the new text is empty, so nothing was changed")

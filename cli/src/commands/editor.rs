@@ -20,11 +20,14 @@ pub(super) struct Draft {
     file: TempPath,
 }
 
-/// The editor that the person has chosen, or at a terminal the system's usual one.
-pub(super) fn editor() -> Option<String> {
+pub(super) fn chosen_editor() -> Option<String> {
     let chosen = |name| env::var(name).ok().filter(|editor| !editor.trim().is_empty());
-    let usual = || has_terminal().then(|| USUAL_EDITOR.to_owned());
-    chosen("VISUAL").or_else(|| chosen("EDITOR")).or_else(usual)
+    chosen("VISUAL").or_else(|| chosen("EDITOR"))
+}
+
+/// The chosen editor or, at a terminal, the system's usual one.
+pub(super) fn any_editor() -> Option<String> {
+    chosen_editor().or_else(|| has_terminal().then(|| USUAL_EDITOR.to_owned()))
 }
 
 impl Draft {

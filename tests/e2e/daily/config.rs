@@ -38,6 +38,16 @@ fn a_change_holds_at_once_and_leaves_the_rest_of_the_file() {
 }
 
 #[test]
+fn comments_inside_a_list_stay() {
+    let home = Home::new();
+    home.configure("capture_exclude = [\n  # Clients.\n  \"~/a\",\n  \"~/b\", # until May\n]\n");
+    let changed = home.run(&["config", "set", "capture_exclude", "~/b", "~/c", "--json"]).json();
+    assert_eq!(changed["value"], json!(["~/b", "~/c"]));
+    let expected = ["# Clients.\n", "\"~/b\", # until May\n  \"~/c\""];
+    assert_says(&file(&home), &expected, &["~/a"]);
+}
+
+#[test]
 fn wrong_keys_and_values_are_refused() {
     let home = Home::new();
     home.configure("# Mine.\n");

@@ -75,10 +75,7 @@ fn days_begin_and_end_on_the_persons_clock_in_every_command() {
     let listed = home.run(&["list", "--since", "yesterday", "--until", "yesterday"]).ok();
     assert_says(&listed, &["early"], &["late", "new"]);
     assert_eq!(home.json(&["purge", "--before", "yesterday"])["removedRecords"], 2);
-    assert_eq!(
-        home.json(&["project", "standup", person.weekday(3)])["day"]["date"],
-        person.date(3)
-    );
+    assert_eq!(home.json(&["project", "standup", person.weekday(3)])["date"], person.date(3));
     let frozen = home.json(&["remember", "--expires", person.weekday(-2), "Freeze releases."]);
     let expiry = Timestamp::from_millis(person.midnight + 48 * HOUR);
     assert_eq!(frozen["expiresAt"], expiry.to_string());

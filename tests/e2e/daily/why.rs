@@ -7,6 +7,7 @@ use crate::{
     hooks::Session,
     support::{
         Home,
+        agents::set_day,
         repository::{assert_says, commit},
     },
 };
@@ -101,4 +102,20 @@ fn a_revert_is_named_and_no_program_of_the_repository_runs() {
     let said = home.run(&["why", "src/text.py#human_size"]).ok();
     assert_says(&said, &["Use decimal units\n", "reverted by "], &["could not be followed"]);
     assert!(!home.folder().join("ran").exists());
+}
+
+#[test]
+fn a_session_whose_tool_calls_have_expired_shows_the_turn_that_names_the_file() {
+    let home = Home::new();
+    home.write("a.py", "x = 1\n");
+    set_day(&home, 0.0);
+    let session = Session::new(&home, "claude-code", "past");
+    session.prompt("the limit is too low for us");
+    session.on_file("Edit", "a.py");
+    session.stop("I raised it in a.py.");
+    session.turn("what is the weather like", "It is sunny.");
+    set_day(&home, 90.0);
+    home.run(&["compact", "--apply"]).ok();
+    assert!(home.log_lines().iter().all(|line| line.get("activity").is_none()));
+    assert_says(&home.run(&["why", "a.py"]).ok(), &["the limit is too low"], &["weather"]);
 }

@@ -137,8 +137,12 @@ fn carry_out(context: &Context, item: &ReviewItem, choice: Choice) -> Result<Opt
         return settle(context, item, choice, None);
     }
     let old = &item.record.text;
-    let draft = match (terminal::ask("New text (or Enter to open your editor):")?, editor::editor())
-    {
+    let editor = editor::chosen_editor();
+    let question = match editor {
+        Some(_) => "New text (or Enter to open your editor):",
+        None => "New text (or Enter to go back):",
+    };
+    let draft = match (terminal::ask(question)?, editor) {
         (Some(typed), Some(editor)) if typed.is_empty() => Draft::edited(&editor, old)?,
         (typed, _) => Draft::new(&typed.unwrap_or_default())?,
     };

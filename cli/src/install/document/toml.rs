@@ -84,6 +84,11 @@ fn update_table(
             {
                 update_tables(tables, old, new, comments);
             }
+            (Some(Item::Value(toml_edit::Value::Array(items))), _, Value::Array(new))
+                if has_comments(items) =>
+            {
+                update_commented(items, new);
+            }
             (Some(Item::Value(present)), ..) => {
                 let decor = present.decor().clone();
                 *present = new_value(value);
@@ -114,6 +119,40 @@ fn update_tables(tables: &mut ArrayOfTables, old: &[Value], new: &[Value], comme
     tables.extend(
         added.map(|entries| entries.iter().map(|(key, value)| (key, new_value(value))).collect()),
     );
+}
+
+/// The white space and comments before and after an item of a list.
+fn margins(item: &toml_edit::Value) -> [&str; 2] {
+    let decor = item.decor();
+    [decor.prefix(), decor.suffix()].map(|raw| raw.and_then(|raw| raw.as_str()).unwrap_or_default())
+}
+
+fn has_comments(items: &Array) -> bool {
+    items.iter().flat_map(margins).chain(items.trailing().as_str()).any(|text| text.contains('#'))
+}
+
+/// Leaves the items that stay where they are, and every comment before whatever now follows it.
+fn update_commented(items: &mut Array, new: &[Value]) {
+    let mut wanted = new.iter().peekable();
+    let mut loose = String::new();
+    let old: Vec<_> = items.iter().cloned().collect();
+    items.clear();
+    for mut item in old {
+        let [before, after] = margins(&item).map(str::to_owned);
+        if wanted.next_if(|next| **next == read_value(&item)).is_some() {
+            item.decor_mut().set_prefix(std::mem::take(&mut loose) + &before);
+            items.push_formatted(item);
+        } else {
+            let comments = [before, after].into_iter().filter(|text| text.contains('#'));
+            loose.extend(comments.map(|text| text.trim_end().to_owned() + "\n"));
+        }
+    }
+    loose.push_str(items.trailing().as_str().unwrap_or_default());
+    for item in wanted {
+        let before = format!("{}\n  ", std::mem::replace(&mut loose, "\n".into()).trim_end());
+        items.push_formatted(new_value(item).decorated(before, ""));
+    }
+    items.set_trailing(loose);
 }
 
 fn are_tables(items: &[Value]) -> bool {

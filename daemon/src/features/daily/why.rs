@@ -21,7 +21,7 @@ use crate::{
     citations::{self, NamedCode},
     find::{Find, Matching},
     history,
-    sessions::{self, Session},
+    sessions::{self, Session, Turn},
     view::Presenter,
 };
 
@@ -149,7 +149,12 @@ fn sessions(
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(Session::load(snapshot, id, &filter)?),
         };
-        let Some(turn) = session.turn_with(doc) else { continue };
+        // Once its activity is gone, a session's last turn stands for all the files that it changed.
+        let turn = match record.meta.work {
+            Some(_) => telling_turn(session, subject)?,
+            None => session.turn_with(doc),
+        };
+        let Some(turn) = turn else { continue };
         let prompt = turn.prompt()?;
         let answer = turn.answer()?;
         let is_relevant =
@@ -158,13 +163,33 @@ fn sessions(
         listed.insert(label);
         items.push(SessionOnCode {
             session: known.heading(said),
-            at: record.created_at,
+            at: said.created_at,
             prompt: prompt.as_ref().map(message),
             answer: answer.as_ref().map(message),
         });
     }
+    items.sort_by_key(|item| Reverse(item.at));
     items.truncate(limit);
     Ok(Latest { items, total: listed.len() })
+}
+
+/// The last turn that names the symbol or the file, or else the one that opens the session.
+fn telling_turn<'a>(session: &'a Session<'a>, subject: &Subject) -> Result<Option<Turn<'a>>> {
+    let file_name = subject.code.path.rsplit('/').next().unwrap_or_default();
+    let names_it = |said: &Record| match subject.code.name() {
+        Some(_) => subject.is_named_in(&said.text),
+        None => said.text.contains(file_name),
+    };
+    let mut opening = None;
+    for turn in session.turns().rev() {
+        let said: Vec<Record> = turn.prompt()?.into_iter().chain(turn.answer()?).collect();
+        if said.iter().any(names_it) {
+            return Ok(Some(turn));
+        } else if !said.is_empty() {
+            opening = Some(turn);
+        }
+    }
+    Ok(opening)
 }
 
 fn commits(
