@@ -14,6 +14,7 @@ mod hooks;
 mod import;
 mod inspector;
 mod install;
+mod manual;
 mod memory;
 mod privacy;
 mod projects;

@@ -1,4 +1,4 @@
-//! Measures the rules on a model-labelled corpus. `docs/redaction.md` describes it.
+//! Measures the rules on a model-labelled corpus. `CONTRIBUTING.md` describes it.
 
 use waymark_redact::{PLACEHOLDER, redact};
 

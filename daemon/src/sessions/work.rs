@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use waymark_engine::store::{DocNumber, Filter, Snapshot};
 use waymark_protocol::{
-    Record, Result, Standing,
+    Channel, Record, Result, Standing,
     record::{Activity, ToolStatus, Work},
 };
 
@@ -34,6 +34,12 @@ pub(crate) fn add(work: &mut Work, record: Record) {
         ToolStatus::Success => _ = work.failing_command.take_if(is_run_again),
         ToolStatus::Unknown => {}
     }
+}
+
+/// Whether a turn holds what all of its session's activity did. An imported one holds only its own work.
+pub(crate) fn is_of_whole_session(turn: &Record) -> bool {
+    let origin = turn.meta.origin.as_ref();
+    turn.meta.work.is_some() && origin.is_some_and(|origin| origin.channel == Channel::Hook)
 }
 
 /// For activity that is about to go: what the last turn of each of its sessions should keep of it.

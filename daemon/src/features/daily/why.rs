@@ -21,7 +21,7 @@ use crate::{
     citations::{self, NamedCode},
     find::{Find, Matching},
     history,
-    sessions::{self, Session, Turn},
+    sessions::{self, Session, Turn, work},
     view::Presenter,
 };
 
@@ -149,10 +149,9 @@ fn sessions(
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(Session::load(snapshot, id, &filter)?),
         };
-        // Once its activity is gone, a session's last turn stands for all the files that it changed.
-        let turn = match record.meta.work {
-            Some(_) => telling_turn(session, subject)?,
-            None => session.turn_with(doc),
+        let turn = match work::is_of_whole_session(&record) {
+            true => telling_turn(session, subject)?,
+            false => session.turn_with(doc),
         };
         let Some(turn) = turn else { continue };
         let prompt = turn.prompt()?;
