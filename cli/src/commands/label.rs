@@ -22,7 +22,7 @@ pub(super) fn has_facet<F: FacetData>(record: &RecordView) -> bool {
 /// Its tags, less those that only say what its label does.
 pub(super) fn chosen_tags(record: &RecordView) -> Vec<&str> {
     let is_automatic = |tag: &str| {
-        let prefixes = [tags::PROJECT, tags::WORKSPACE, tags::SESSION];
+        let prefixes = [tags::PROJECT, tags::WORKSPACE, tags::SESSION, "role-"];
         (tags::is_reserved(tag) && tag != tags::REDACTED)
             || prefixes.iter().any(|prefix| tag.starts_with(prefix))
     };

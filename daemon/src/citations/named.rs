@@ -26,17 +26,18 @@ pub(crate) struct NamedCode {
     lines: Option<[u32; 2]>,
 }
 
-/// The names of the commits that changed some lines.
-struct LineHistory(Option<Vec<String>>);
+/// The names of the commits that changed some code.
+struct Changes(Option<Vec<String>>);
 
-impl Answer for LineHistory {}
+impl Answer for Changes {}
 
 impl NamedCode {
     pub(crate) fn parse(call: &Call, given: &str) -> Result<Self> {
         let outside = || {
             let given = text::preview(given, 200);
-            Error::invalid(format!("{given:?} is no file or folder inside this project"))
-                .hint("run the command in the project that has it")
+            Error::invalid(format!("{given:?} names nothing inside this project")).hint(
+                "name one of its files or folders, or run the command in the project that has it",
+            )
         };
         let root = Root::of_caller(call).ok_or_else(outside)?;
         // A file's own name may hold `#` or `:`.
@@ -71,14 +72,14 @@ impl NamedCode {
         })
     }
 
-    /// The commits that changed the symbol or the lines, as the last commit has them. `None` if it has
+    /// The commits that changed it, as the last commit has it. `None` if it has
     /// no such code, or if git does not tell in time.
     pub(crate) fn commits(&self, call: &Call) -> Option<Vec<String>> {
         let (root, background) = (Root::of_caller(call)?, Background::of(call));
         let head = moves::checked_out_commit(background, &root)?;
         let repository = root.repository?;
         let (code, commit) = (self.clone(), head.clone());
-        let follow = move |_| LineHistory(code.follow(&repository, &commit));
+        let follow = move |_| Changes(code.follow(&repository, &commit));
         background.answer((&root.root, head, self), None, follow)?.0.clone()
     }
 
@@ -90,10 +91,10 @@ impl NamedCode {
             }
             None => Vec::from_iter(self.lines),
         };
-        if lines.is_empty() {
+        if lines.is_empty() && self.is_part_of_file() {
             return None;
         }
-        repository.commits_on_lines(commit, &self.path, &lines).ok()
+        repository.commits_behind(commit, &self.path, &lines).ok()
     }
 }
 

@@ -73,6 +73,21 @@ fn a_file_has_its_notes_sessions_and_commits_from_any_folder() {
 }
 
 #[test]
+fn a_file_is_followed_through_a_rename_and_a_very_large_commit() {
+    let home = project();
+    home.git(&["mv", "src/text.py", "src/words.py"]);
+    home.git(&["commit", "--quiet", "--message", "Rename it"]);
+    for number in 0..70 {
+        home.write(format!("data/{number}.txt"), "x");
+    }
+    commit(&home, "src/words.py", &code("n // 1024", "s.casefold()"), "Sweep through all");
+    let said = home.run(&["why", "src/words.py"]).ok();
+    for subject in ["Sweep through all", "Rename it", "Round down"] {
+        assert_says(&said, &[subject], &["Add a context"]);
+    }
+}
+
+#[test]
 fn a_symbol_has_the_commits_that_changed_its_lines() {
     let home = project();
     // Work that is not committed moves the lines.
@@ -99,6 +114,8 @@ fn a_revert_is_named_and_no_program_of_the_repository_runs() {
     for key in ["diff.own.textconv", "diff.own.command", "diff.external", "core.pager"] {
         home.git(&["config", key, &touch]);
     }
+    home.git(&["config", "log.follow", "true"]);
+    home.run(&["why", "src/text.py"]).ok();
     let said = home.run(&["why", "src/text.py#human_size"]).ok();
     assert_says(&said, &["Use decimal units\n", "reverted by "], &["could not be followed"]);
     assert!(!home.folder().join("ran").exists());

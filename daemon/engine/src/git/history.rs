@@ -85,9 +85,10 @@ impl Repository {
         Ok(parse(&printed))
     }
 
-    /// The names of the commits that changed these lines of a file as `commit` has it, the newest first.
-    /// No plumbing command follows lines, so each program that `log` can be set to run is turned off.
-    pub fn commits_on_lines(
+    /// The names of the commits that changed these lines of a file as `commit` has it, or without lines
+    /// any of it, the newest first. No plumbing command follows lines or renames, so each program that
+    /// `log` can be set to run is turned off.
+    pub fn commits_behind(
         &self,
         commit: &str,
         path: &str,
@@ -95,9 +96,13 @@ impl Repository {
     ) -> io::Result<Vec<String>> {
         let ranges: Vec<String> =
             lines.iter().map(|[first, last]| format!("-L{first},{last}:{path}")).collect();
-        let mut arguments = vec!["--no-pager", "log", "--format=%H", "--no-patch", "--no-color"];
-        arguments.extend(["--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-follow"]);
-        arguments.extend(ranges.iter().map(String::as_str).chain([commit]));
+        let mut arguments = vec!["--no-pager", "--literal-pathspecs", "log", "--format=%H"];
+        arguments.extend(["--no-patch", "--no-show-signature", "--no-ext-diff", "--no-textconv"]);
+        if lines.is_empty() {
+            arguments.extend(["--follow", commit, "--", path]);
+        } else {
+            arguments.extend(ranges.iter().map(String::as_str).chain([commit]));
+        }
         let printed = self.run(&arguments, "")?;
         Ok(printed.lines().filter(|line| object_name(line).is_some()).map(str::to_owned).collect())
     }

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, sync::Arc};
 use parking_lot::MappedRwLockReadGuard;
 use rusqlite::Connection;
 use waymark_protocol::{
-    Error, Record, RecordId, Result, Timestamp, json, limits,
+    Error, Record, RecordId, Result, Timestamp, limits,
     record::{FacetData, ProjectRule},
 };
 
@@ -108,18 +108,10 @@ impl<'a> Snapshot<'a> {
     /// The ids within `filter`, tags aside, that begin so. Ids are indexed by their hash, so this passes
     /// over every line: it is for a person's command, and not for a hook.
     pub fn ids_starting_with(&self, prefix: &str, filter: &Filter) -> Result<Vec<RecordId>> {
-        let quoted = json::to_string(&prefix)?;
-        let opening = quoted.strip_suffix('"').unwrap_or(&quoted).as_bytes();
-        let numbers = self.with_connection(|index| index::docs_containing(index, opening))?;
+        let mut found = self.with_connection(|index| index::ids_starting_with(index, prefix))?;
         let matcher = self.matcher(filter)?;
-        let mut ids = Vec::new();
-        for number in numbers {
-            if number < self.horizon && matcher.matches(&self.doc(number)) {
-                ids.push(self.record(number)?.id);
-            }
-        }
-        ids.retain(|id| id.starts_with(prefix));
-        Ok(ids)
+        found.retain(|(number, _)| *number < self.horizon && matcher.matches(&self.doc(*number)));
+        Ok(found.into_iter().map(|(_, id)| id.into()).collect())
     }
 
     /// Those of the log's last `count` docs that match, tags aside, the last first.

@@ -199,18 +199,19 @@ fn commits(
 ) -> Latest<Remarked> {
     let Some(all) = history::commits(call) else { return Latest { items: Vec::new(), total: 0 } };
     let is_part = subject.code.is_part_of_file();
-    let on_lines = if is_part { subject.code.commits(call) } else { None };
-    if is_part && on_lines.is_none() {
+    // The index knows no lines, and no files of a commit that changed very many.
+    let followed = subject.code.commits(call);
+    if is_part && followed.is_none() {
         warnings.push(format!(
             "That part of {} could not be followed from the last commit, so commits that do not name it are missing.",
             subject.code.path
         ));
     }
-    let on_lines: HashSet<&str> = on_lines.iter().flatten().map(String::as_str).collect();
+    let followed: HashSet<&str> = followed.iter().flatten().map(String::as_str).collect();
     let is_behind_it = |place: &usize| {
         let commit = all.get(*place);
         let changes_file = commit.files().any(|file| subject.has_path(file));
-        on_lines.contains(&*commit.name)
+        followed.contains(&*commit.name)
             || (changes_file && (!is_part || subject.is_named_in(&commit.message)))
     };
     let mut places: Vec<usize> = all.places().filter(is_behind_it).collect();

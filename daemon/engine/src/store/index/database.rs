@@ -11,7 +11,7 @@ use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::{Connection, OpenFlags, config::DbConfig};
 use scheduled_thread_pool::ScheduledThreadPool;
 use waymark_protocol::{
-    Error, ErrorCode, IoContext, Record, Result,
+    Error, ErrorCode, IoContext, Record, Result, json,
     paths::{private_file, remove_if_present},
 };
 
@@ -151,13 +151,19 @@ pub(in crate::store) fn read_record(connection: &Connection, doc: DocNumber) -> 
     query.query_row([doc], |row| Ok(parse_line(row.get(0)?, row.get_ref(1)?.as_blob()?))).sql()?
 }
 
-/// The docs whose line has these bytes in it. It reads every line.
-pub(in crate::store) fn docs_containing(
+/// The docs whose id begins so, with that id. It passes over every line, and parses those that may match.
+pub(in crate::store) fn ids_starting_with(
     connection: &Connection,
-    bytes: &[u8],
-) -> Result<Vec<DocNumber>> {
-    let mut query = connection.prepare("SELECT doc FROM lines WHERE instr(body, ?1)").sql()?;
-    query.query_map([bytes], |row| row.get(0)).sql()?.collect::<Result<_, _>>().sql()
+    prefix: &str,
+) -> Result<Vec<(DocNumber, String)>> {
+    const QUERY: &str = "
+        SELECT doc, CASE WHEN instr(body, ?1) AND json_valid(CAST(body AS TEXT))
+            THEN CAST(CAST(body AS TEXT) ->> '$.id' AS TEXT) END AS id
+        FROM lines WHERE instr(id, ?2) = 1";
+    let quoted = json::to_string(&prefix)?;
+    let opening = quoted.strip_suffix('"').unwrap_or(&quoted).as_bytes();
+    let mut query = connection.prepare(QUERY).sql()?;
+    query.query_map((opening, prefix), |row| row.try_into()).sql()?.collect::<Result<_, _>>().sql()
 }
 
 pub(super) fn parse_line(sum: u32, body: &[u8]) -> Result<Record> {

@@ -36,7 +36,7 @@ use crate::project::Projects;
 pub(super) use self::{
     columns::day_of,
     database::{
-        Role, check_integrity, damaged, docs_containing, draft_in, file_in, read_notices,
+        Role, check_integrity, damaged, draft_in, file_in, ids_starting_with, read_notices,
         read_record, remove, remove_all_in,
     },
     doc::NO_LABEL,
