@@ -124,9 +124,13 @@ impl Episode {
     }
 
     /// Whether both are commits with no file in common. One author's messages share many words.
-    pub(super) fn is_other_code_than(&self, other: &Self) -> bool {
-        let is_others = |path: &str| other.anchor().paths().any(|its| its == path);
-        self.is_commit() && other.is_commit() && !self.anchor().paths().any(is_others)
+    pub(super) fn is_other_code_than(&self, other: &Self, history: &History<'_>) -> bool {
+        let commit = |episode: &Self| {
+            history.commit(episode.docs[0]).map(|(commits, place)| commits.get(place))
+        };
+        commit(self).zip(commit(other)).is_some_and(|(ours, theirs)| {
+            !ours.files().any(|file| theirs.files().any(|its| its == file))
+        })
     }
 
     /// The record that stands for it: the first that matched.

@@ -1,7 +1,7 @@
 //! TOML.
 
 use serde_json::Value;
-use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, TableLike};
+use toml_edit::{Array, ArrayOfTables, Decor, DocumentMut, Item, TableLike};
 
 use super::Table;
 
@@ -67,6 +67,7 @@ fn update_table(
     comments: &mut String,
 ) {
     for key in old.keys().filter(|key| !new.contains_key(*key)) {
+        pass_on_comments(table, key, comments);
         if let Some(removed) = table.remove(key) {
             keep_comments(&removed, comments);
         }
@@ -82,6 +83,11 @@ fn update_table(
                 if are_tables(new) =>
             {
                 update_tables(tables, old, new, comments);
+            }
+            (Some(Item::Value(toml_edit::Value::Array(items))), _, Value::Array(new))
+                if has_comments(items) =>
+            {
+                update_commented(items, new);
             }
             (Some(Item::Value(present)), ..) => {
                 let decor = present.decor().clone();
@@ -115,8 +121,59 @@ fn update_tables(tables: &mut ArrayOfTables, old: &[Value], new: &[Value], comme
     );
 }
 
+/// The white space and comments before and after an item of a list.
+fn margins(item: &toml_edit::Value) -> [&str; 2] {
+    let decor = item.decor();
+    [decor.prefix(), decor.suffix()].map(|raw| raw.and_then(|raw| raw.as_str()).unwrap_or_default())
+}
+
+fn has_comments(items: &Array) -> bool {
+    items.iter().flat_map(margins).chain(items.trailing().as_str()).any(|text| text.contains('#'))
+}
+
+/// Leaves the items that stay where they are, and every comment before whatever now follows it.
+fn update_commented(items: &mut Array, new: &[Value]) {
+    let mut wanted = new.iter().peekable();
+    let mut loose = String::new();
+    let old: Vec<_> = items.iter().cloned().collect();
+    items.clear();
+    for mut item in old {
+        let [before, after] = margins(&item).map(str::to_owned);
+        if wanted.next_if(|next| **next == read_value(&item)).is_some() {
+            item.decor_mut().set_prefix(std::mem::take(&mut loose) + &before);
+            items.push_formatted(item);
+        } else {
+            let comments = [before, after].into_iter().filter(|text| text.contains('#'));
+            loose.extend(comments.map(|text| text.trim_end().to_owned() + "\n"));
+        }
+    }
+    loose.push_str(items.trailing().as_str().unwrap_or_default());
+    for item in wanted {
+        let before = format!("{}\n  ", std::mem::replace(&mut loose, "\n".into()).trim_end());
+        items.push_formatted(new_value(item).decorated(before, ""));
+    }
+    items.set_trailing(loose);
+}
+
 fn are_tables(items: &[Value]) -> bool {
     !items.is_empty() && items.iter().all(Value::is_object)
+}
+
+/// The comments above a key that is about to go may head the whole file, so the next key gets them.
+fn pass_on_comments(table: &mut dyn TableLike, leaving: &str, comments: &mut String) {
+    let above = |decor: &Decor| decor.prefix()?.as_str().map(str::to_owned);
+    let own = table.key(leaving).and_then(|key| above(key.leaf_decor()));
+    let Some(own) = own.filter(|own| own.contains('#')) else {
+        return;
+    };
+    let mut later = table.iter_mut().skip_while(|(key, _)| key.get() != leaving).skip(1);
+    match later.find(|(_, item)| item.is_value()) {
+        Some((mut next, _)) => {
+            let joined = own + &above(next.leaf_decor()).unwrap_or_default();
+            next.leaf_decor_mut().set_prefix(joined);
+        }
+        None => comments.push_str(&own),
+    }
 }
 
 /// A comment above a header is attached to that table, though it often belongs to the one before.

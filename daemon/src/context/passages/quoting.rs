@@ -91,7 +91,7 @@ impl Search<'_, '_> {
                 let episode = Episode::around(now, other, Some(&topic), &is_taken)?;
                 needed += usize::from(is_reversal && episode.is_some());
                 let adds_to_it = |episode: &Episode| {
-                    episode.tells(&claim.text, 1) && !episode.is_other_code_than(&episodes[0])
+                    episode.tells(&claim.text, 1) && !episode.is_other_code_than(&episodes[0], history)
                 };
                 let episode = episode.filter(|episode| is_reversal || adds_to_it(episode));
                 episodes.extend(episode);
