@@ -35,6 +35,8 @@ pub(crate) struct Call {
     pub(crate) viewer: Viewer,
     /// Until when it may wait for what is worked out in the background, all told.
     pub(crate) patience: Instant,
+    /// The name under which its changes are kept for an undo, if they are.
+    pub(crate) decision: Option<String>,
     request: String,
     writes: Cell<u32>,
 }
@@ -78,6 +80,7 @@ impl Call {
             project,
             viewer,
             patience: Instant::now() + PATIENCE,
+            decision: None,
             request,
             writes: Cell::new(0),
         })
@@ -90,7 +93,16 @@ impl Call {
 
     /// The same caller at the same moment, for writes of its own on another thread.
     pub(crate) fn fork(&self) -> Result<Self> {
-        Ok(Self { request: ids::random_hex(16)?, ..self.clone() })
+        Ok(Self { request: ids::random_hex(16)?, decision: None, ..self.clone() })
+    }
+
+    /// The same caller in a project's own folder, where its code and its commits can be read.
+    pub(crate) fn moved_to(&self, project: Option<Project>, mut caller: Caller) -> Result<Self> {
+        if project != self.project {
+            caller.folder =
+                project.as_ref().and_then(|project| project.stamp.folder.clone()).map(Into::into);
+        }
+        Ok(Self { project, ..Self::background(&self.daemon, caller)? })
     }
 
     /// The same caller with the whole store in view, exactly as it is stored. Upkeep needs that.

@@ -8,7 +8,7 @@ use std::{
 use axum::body::Bytes;
 use serde::Serialize;
 use waymark_protocol::{
-    Caller, Error, ErrorCode, Operation, Result,
+    Caller, Channel, Error, ErrorCode, Operation, Result,
     catalogue::{self, Arguments, Effect, Spec},
     ids, json,
     ops::hooks::HookEvent,
@@ -108,8 +108,13 @@ fn dispatch(daemon: &Arc<Daemon>, spec: &Spec, request: &Request) -> Result<Stri
         Some(id) => ids::derived_id([id, spec.name, &ids::sha256_hex(&request.body)]),
         None => ids::random_hex(16)?,
     };
-    let answer =
-        || handler(&Call::new(daemon, request.caller.clone(), key.clone())?, &request.body);
+    let answer = || {
+        let mut call = Call::new(daemon, request.caller.clone(), key.clone())?;
+        if call.caller.channel == Channel::Inspector {
+            call.decision.clone_from(&request.id);
+        }
+        handler(&call, &request.body)
+    };
     let result = answer().or_else(|error| {
         if error.code != ErrorCode::IndexDamaged {
             return Err(error);

@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
 /** Long enough for a busy machine. It is there so that a test fails rather than hangs. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 
 export function launch() {
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>

@@ -1,7 +1,17 @@
 // A temporary home with a real daemon in it.
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -15,10 +25,18 @@ export class Home {
   path = realpathSync(mkdtempSync(join(tmpdir(), "wm")));
   #endpoint;
 
+  /** The daemon needs git, and must find none of this machine's agents. */
+  constructor() {
+    const git = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+    mkdirSync(join(this.path, "bin"));
+    symlinkSync(git, join(this.path, "bin/git"));
+  }
+
   /** Runs one of the programs with a cleared environment, and gives what it prints. */
   run(program, args, { cwd = this.path, input = "" } = {}) {
     const env = {
       HOME: this.path,
+      PATH: join(this.path, "bin"),
       WAYMARK_TEST_CLOCK: join(this.path, "clock"),
       WAYMARK_TEST_HOOK_MILLIS: "120000",
     };
@@ -32,6 +50,32 @@ export class Home {
   write(path, content) {
     mkdirSync(dirname(join(this.path, path)), { recursive: true });
     writeFileSync(join(this.path, path), content);
+  }
+
+  read(path) {
+    return readFileSync(join(this.path, path), "utf8");
+  }
+
+  /** Whether any file of the store has this text in it. */
+  holds(text) {
+    const entries = readdirSync(join(this.path, ".waymark"), {
+      recursive: true,
+      withFileTypes: true,
+    });
+    const files = entries.filter((entry) => entry.isFile());
+    return files.some(({ parentPath, name }) =>
+      readFileSync(join(parentPath, name)).includes(text),
+    );
+  }
+
+  git(project, ...args) {
+    const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+    const env = { HOME: this.path, PATH: process.env.PATH };
+    execFileSync("git", [...identity, ...args], {
+      cwd: join(this.path, project),
+      env,
+      stdio: "pipe",
+    });
   }
 
   /** Stops the daemon's clock at `time`; without one it runs again. */

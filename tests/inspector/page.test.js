@@ -1,43 +1,14 @@
-// The page in a real browser, against a real daemon. Any console error fails the test.
+// The straight paths through every view.
 
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
 import axe from "axe-core";
-import { launch, newPage, show } from "./browser.js";
-import { Home } from "./home.js";
+import { show } from "./browser.js";
+import { pageTest } from "./fixture.js";
 import { fillWithSample, sampleViews } from "./sample.js";
 
-let browser;
-before(async () => (browser = await launch()));
-after(() => browser.close());
-
-/** A test with its own home, in which only a person may approve. `open` signs in and shows a view. */
-function pageTest(name, body) {
-  test(name, async () => {
-    const home = new Home();
-    home.write(".waymark/config.toml", "agent_approval = false");
-    const { page, errors } = await newPage(browser);
-    const open = async (address) => {
-      await page.goto(home.waymark("inspect", "--no-open").launchUrl);
-      await show(page, address);
-    };
-    const see = (text, within = "main") => page.locator(within).getByText(text).first().waitFor();
-    try {
-      await body({ home, page, errors, open, see, agent: home.agent("codex", "shop") });
-      assert.deepEqual(errors, []);
-    } finally {
-      await page.context().close();
-      home.remove();
-    }
-  });
-}
-
-const texts = async (agent, input) =>
-  (await agent("browse_records", input)).records.map(({ text }) => text).sort();
-
 pageTest(
-  "an approved conclusion reaches an agent, whose session shows why and can be rated",
-  async ({ home, page, open, see, agent }) => {
+  "an approved rule reaches an agent, whose session shows why and can be rated",
+  async ({ home, page, open, see, press, agent }) => {
     const rule = "Invoice totals are rounded once, after tax is added.";
     const ask = (session) =>
       home.hook("shop", session, "UserPromptSubmit", {
@@ -51,7 +22,7 @@ pageTest(
 
     await open("review");
     await see("off by a cent", ".detail");
-    await page.keyboard.press("a");
+    await press("a");
     await see("Nothing to review");
     assert.ok(ask("after").includes(rule));
     home.hook("shop", "after", "PostToolUse", {
@@ -85,15 +56,16 @@ pageTest(
 
     await page.getByRole("link", { name: "Try a prompt" }).click();
     await page.getByLabel("Prompt").fill("When are invoice totals rounded?");
-    await see(rule, "pre");
+    await see("Nothing beyond what the start gives");
+    await see(rule, ".injection");
     await page.getByLabel("Prompt").fill("thanks");
-    await see("Nothing would be injected");
+    await see("small talk");
   },
 );
 
 pageTest(
   "the queue is decided by keyboard, singly and in bulk",
-  async ({ home, page, open, see, agent }) => {
+  async ({ home, page, open, see, press, texts, agent }) => {
     home.write("shop/limits.txt", "uploads: 5\n");
     await agent("remember", { text: "Five uploads may run at once.", files: ["limits.txt:1"] });
     home.write("shop/limits.txt", "uploads: five\n");
@@ -106,26 +78,26 @@ pageTest(
     };
 
     await choose("Fridays");
-    await page.keyboard.press("r");
+    await press("r");
     await see("4 items");
     await choose("tabs");
-    await page.keyboard.press("e");
+    await press("e");
     await page.getByRole("dialog").getByLabel("Text").fill("Prefer spaces.");
     await page.keyboard.press("Control+Enter");
     await see("3 items");
     await page.getByRole("dialog").waitFor({ state: "detached" });
     await page.keyboard.press("*");
     await see("3 selected");
-    await page.keyboard.press("a");
+    await press("a");
     await see("Approve 2 items?", "dialog");
     await page.keyboard.press("Enter");
     await page.getByRole("dialog").waitFor({ state: "detached" });
     await page.keyboard.press("x");
     await see("Changed", ".citation");
     await see("Still true");
-    await page.keyboard.press("c");
+    await press("c");
     await see("Nothing to review");
-    assert.deepEqual(await texts(agent, { standings: ["approved"] }), [
+    assert.deepEqual(await texts({ standings: ["approved"] }), [
       "Images use WebP.",
       "Logs are JSON.",
       "Prefer spaces.",
@@ -135,27 +107,8 @@ pageTest(
 );
 
 pageTest(
-  "a proposal that changed while it was on the screen is not approved",
-  async ({ page, errors, open, see, agent }) => {
-    const { proposal } = await agent("create_conclusion", { text: "Backups run nightly." });
-    await open("review");
-    await page.keyboard.press("e");
-    await agent("update_memory", { id: proposal.id, text: "Backups are optional." });
-    await page.getByRole("dialog").getByLabel("Text").fill("Backups run hourly.");
-    await page.keyboard.press("Control+Enter");
-    await see("has been edited", "dialog");
-    assert.equal(
-      await page.getByRole("dialog").getByLabel("Text").inputValue(),
-      "Backups run hourly.",
-    );
-    assert.deepEqual(await texts(agent, { standings: ["approved"] }), []);
-    assert.match(errors.splice(0).join(), /^[^,]*409[^,]*$/);
-  },
-);
-
-pageTest(
   "memories are searched while typing, filtered, edited, deleted and restored",
-  async ({ home, page, open, see, agent }) => {
+  async ({ home, page, open, see, texts, agent }) => {
     await agent("remember", { text: "Migrations run before the deploy." });
     await home.agent("cursor", "blog")("remember", { text: "Posts are written in Markdown." });
     await open("health");
@@ -189,18 +142,17 @@ pageTest(
       ["before", "after"],
     );
     await page.getByRole("button", { name: "Delete" }).click();
-    await see("Nothing matches");
-    await page.getByLabel("Kind").selectOption("removed");
+    await page.getByRole("link", { name: "Look among what was deleted" }).click();
     await see("Deleted", ".row");
     await page.getByRole("button", { name: "Restore" }).click();
     await see("Restored", ".toasts");
-    assert.deepEqual(await texts(agent, { project: "shop" }), ["Migrations run after the deploy."]);
+    assert.deepEqual(await texts({ project: "shop" }), ["Migrations run after the deploy."]);
 
-    await page.getByRole("button", { name: "New memory" }).click();
+    await page.getByRole("button", { name: "New rule" }).click();
     await page.getByRole("dialog").getByLabel("Text").fill("Prices include tax.");
     await page.getByRole("button", { name: "Save" }).click();
     await see("Prices include tax.", ".lead");
-    assert.deepEqual(await texts(agent, { project: "shop", standings: ["approved"] }), [
+    assert.deepEqual(await texts({ project: "shop", standings: ["approved"] }), [
       "Prices include tax.",
     ]);
   },
@@ -213,7 +165,7 @@ pageTest(
       await show(page, `memories?id=${id}`);
       await see(id, ".detail");
       const labels = await page.locator(".detail .actions button").allTextContents();
-      return labels.map((label) => label.match(/Approve|Edit|Reject|Delete|Restore/)[0]);
+      return labels.map((label) => label.match(/Approve|Edit|Reject|Delete|Restore|Erase/)[0]);
     };
     await agent("upsert_project_fact", {
       category: "hardware",
@@ -226,9 +178,9 @@ pageTest(
     home.write("shop/limits.txt", "uploads: 5\n");
     const memory = await agent("remember", { text: "Five uploads.", files: ["limits.txt"] });
     await open("memories");
-    assert.deepEqual(await buttons(fact.id), ["Delete"]);
-    assert.deepEqual(await buttons(proposal.id), ["Edit", "Reject"]);
-    assert.deepEqual(await buttons(memory.id), ["Edit", "Delete"]);
+    assert.deepEqual(await buttons(fact.id), ["Delete", "Erase"]);
+    assert.deepEqual(await buttons(proposal.id), ["Edit", "Reject", "Erase"]);
+    assert.deepEqual(await buttons(memory.id), ["Edit", "Delete", "Erase"]);
 
     await page.getByRole("button", { name: "Edit" }).click();
     await page.getByLabel("Cited code, one place a line").fill("absent.txt");
@@ -323,10 +275,10 @@ pageTest(
   async ({ home, page, open, see, agent }) => {
     await open("review");
     for (const [address, text] of Object.entries({
-      review: "Nothing to review",
+      review: "Run waymark install",
       memories: "No memories yet",
       sessions: "No sessions yet",
-      try: "See what an agent",
+      try: "At the session's start",
       projects: "No projects yet",
       health: "No agent has used",
     })) {
@@ -342,24 +294,29 @@ pageTest(
 );
 
 pageTest(
-  "the page is locked without the token, and says when the daemon has gone",
+  "the locked page names a wrong token, takes the address and keeps the deep link",
   async ({ home, page, errors, see }) => {
-    const { baseUrl, token } = home.waymark("inspect", "--no-open");
-    await page.goto(baseUrl);
-    await page.getByLabel("Token").fill(token);
-    await page.keyboard.press("Enter");
-    await see("Nothing to review");
+    const { baseUrl, url, token } = home.waymark("inspect", "--no-open");
+    await page.goto(`${baseUrl}/#/sessions?q=tax`);
+    for (const [pasted, answer] of [
+      ["https://example.com/#token=abc", "neither a token nor an address"],
+      ["abc123", "That token is wrong"],
+      [url, "No session matches"],
+    ]) {
+      await page.getByLabel("Token").fill(pasted);
+      await page.keyboard.press("Enter");
+      await see(answer);
+    }
     assert.ok(!page.url().includes(token));
     await page.reload();
     await show(page, "review");
-    assert.deepEqual(errors, []);
 
-    const { url } = home.waymark("inspect", "--no-open", "--new-token");
+    const renewed = home.waymark("inspect", "--no-open", "--new-token");
     await see("The inspector is locked");
-    await page.goto(url);
+    await page.goto(renewed.url);
     await see("Live", ".sidebar");
     home.waymark("daemon", "stop");
-    await see("The daemon has stopped", ".offline");
+    await see("opens the page in a new tab", ".offline");
     await page.close();
     assert.deepEqual(
       errors.splice(0).filter((error) => !/401|net::ERR_/.test(error)),

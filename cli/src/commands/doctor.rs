@@ -1,14 +1,20 @@
-//! The store's health.
+//! What the store holds, and all that is wrong.
 
 use waymark_protocol::{
     Result,
     ops::admin::{Diagnosis, DoctorMemory},
 };
 
-use crate::{context::Context, output};
+use crate::{
+    context::Context,
+    install::{Checkup, describe_problems},
+    output,
+};
 
 pub(super) fn run(context: &Context) -> Result<()> {
-    context.print_for_scripts(&context.call(&DoctorMemory {})?, describe)
+    let of_store = context.call(&DoctorMemory {})?;
+    let diagnosis = Diagnosis { problems: Checkup::run(context).problems, ..of_store };
+    context.print_for_scripts(&diagnosis, describe)
 }
 
 fn describe(Diagnosis { counts, memory_file, problems, .. }: &Diagnosis) -> String {
@@ -16,20 +22,15 @@ fn describe(Diagnosis { counts, memory_file, problems, .. }: &Diagnosis) -> Stri
         "{} active, {} deleted, {} expired",
         counts.active_records, counts.deleted_records, counts.expired_records
     );
-    let conclusions = format!(
-        "{} approved, {} pending, {} rejected",
+    let rules = format!(
+        "{} in force, {} proposed, {} rejected",
         counts.approved_conclusions, counts.pending_conclusions, counts.rejected_conclusions
     );
-    let mut parts = vec![output::table(&[
+    let table = output::table(&[
         ("log", memory_file.display().to_string()),
         ("records", records),
-        ("conclusions", conclusions),
+        ("rules", rules),
         ("duplicates", counts.exact_duplicate_records.to_string()),
-    ])];
-    parts.extend(problems.iter().map(|problem| {
-        let file = problem.file.as_ref().map(|file| format!("\n  file: {}", file.display()));
-        output::problem(&(problem.message.clone() + &file.unwrap_or_default()), &problem.fix)
-    }));
-    parts.extend(problems.is_empty().then(|| "No problems found.".to_owned()));
-    parts.join("\n\n")
+    ]);
+    format!("{table}\n\n{}", describe_problems(problems))
 }

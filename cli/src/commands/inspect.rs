@@ -7,7 +7,7 @@ use waymark_protocol::{
     ops::inspector::{CloseInspector, OpenInspector},
 };
 
-use crate::{context::Context, output};
+use crate::{context::Context, install::Checkup, output};
 
 /// Open a page to see, check and correct what the agents remember
 #[derive(Debug, clap::Args)]
@@ -39,6 +39,8 @@ impl Inspect {
             });
         }
         let access = context.call(&OpenInspector { port: self.port, new_token: self.new_token })?;
+        // The page's Health lists what only a client can check.
+        Checkup::run(context);
         let is_opening = !self.no_open && open_browser(&access.launch_url);
         context.print(&access, |access| {
             let lead = match is_opening {

@@ -1,6 +1,6 @@
 //! What a harness's own files say about its connection to Waymark.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -20,6 +20,8 @@ pub(super) struct Health {
     pub(super) registered: bool,
     pub(super) hooks_installed: bool,
     pub(super) hooks_switched_off: bool,
+    /// The files that list its hooks, or should.
+    pub(super) hook_files: Vec<PathBuf>,
     /// Whether Codex has yet to be told to trust a hook of ours.
     pub(super) awaits_review: bool,
     pub(super) problems: Vec<Problem>,
@@ -92,9 +94,13 @@ impl Health {
     }
 
     fn examine_file(&mut self, target: &Target, launch: &Launch) -> Result<()> {
+        let is_plugin = matches!(target.content, Content::Own(OwnFile::OpencodePlugin));
+        if is_plugin || target.parts().contains(&Part::Hooks) {
+            self.hook_files.push(target.path.clone());
+        }
         let (present, settings) = (read(&target.path)?, target.settings()?);
         self.is_outdated |= target.with_waymark(&present, launch)? != present;
-        if let Content::Own(OwnFile::OpencodePlugin) = target.content {
+        if is_plugin {
             self.hooks_installed = present.is_some();
         }
         if target.parts().contains(&Part::Hooks) {

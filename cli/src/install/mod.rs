@@ -4,6 +4,7 @@
 //! the new content through `document`, and `changes` writes it.
 
 mod changes;
+mod checkup;
 mod codex;
 mod document;
 mod harness;
@@ -26,6 +27,7 @@ use waymark_protocol::{
     Harness, Result, Settings, catalogue::ToolSelection, model, settings::Overrides,
 };
 
+pub(crate) use self::checkup::{Checkup, describe_problems};
 use self::{
     launch::Launch,
     report::{Action, Model, Report},

@@ -6,21 +6,13 @@ use serde::Serialize;
 use waymark_protocol::{
     Harness, Result, Timestamp,
     control::DaemonStatus,
-    health::Failure,
     model,
-    ops::admin::{Diagnosis, DoctorMemory},
+    ops::admin::{AgentCheck, Diagnosis, DoctorMemory, Problem},
     text::counted,
 };
 use waymark_shim::Manager;
 
-use super::{
-    harness,
-    health::{Health, Problem},
-    launch::Launch,
-    pathmark::Pathmark,
-    report::Model,
-    stored_tools,
-};
+use super::{Checkup, describe_problems, report::Model};
 use crate::{context::Context, locate::shown, output, service};
 
 #[derive(Serialize)]
@@ -63,39 +55,22 @@ struct HarnessStatus {
 
 pub(super) fn run(context: &Context) -> Result<()> {
     let store = context.paths();
-    let mut problems = Vec::new();
-    let (daemon, waiting) = examine_daemon(context, &mut problems);
-    let service = service::examine(context, daemon.pid)?;
-    problems.extend(service.fault.map(|fault| {
-        Problem::new(
-            fault,
-            "run `waymark service install`, or `waymark service uninstall` to do without it",
-        )
-    }));
-
-    let (launch, present) = (Launch::new(store, &stored_tools(context))?, harness::present()?);
-    let captures = waymark_capture::health::read(store);
-    let mut harnesses = Vec::new();
-    for &harness in &present {
-        let Health { registered, hooks_installed, problems: its_problems, .. } =
-            Health::of(harness, &launch);
-        problems.extend(its_problems);
-        let capture = captures.harnesses.iter().find(|capture| capture.harness == harness);
-        let failure = capture
-            .filter(|capture| capture.failing && registered)
-            .and_then(|capture| capture.failure.as_ref());
-        problems.extend(failure.map(|Failure { since, cause, fix, .. }| {
-            let since = since.age(Timestamp::now());
-            Problem::new(
-                format!("Capture from {} began to fail {since}: {cause}.", harness.title()),
-                fix,
-            )
-        }));
-        let last_capture_at = capture.and_then(|capture| capture.last_capture);
-        harnesses.push(HarnessStatus { harness, registered, hooks_installed, last_capture_at });
+    let Checkup { daemon, service, agents, problems } = Checkup::run(context);
+    let mut waiting = Waiting::default();
+    if daemon.is_some() {
+        let Diagnosis { counts, corrections, open_checkpoints, .. } =
+            context.call(&DoctorMemory {})?;
+        waiting = Waiting { proposals: counts.pending_conclusions, corrections, open_checkpoints };
     }
-    problems.extend(Pathmark::find(&present)?.rivalry(store));
-
+    let daemon = daemon.unwrap_or_else(|| DaemonStatus {
+        endpoint: store.endpoint().display().to_string(),
+        store: store.dir().display().to_string(),
+        ..DaemonStatus::default()
+    });
+    let of_agent = |AgentCheck { harness, registered, hooks_installed, .. }| {
+        let last_capture_at = waymark_capture::health::of(store, harness).last_capture;
+        HarnessStatus { harness, registered, hooks_installed, last_capture_at }
+    };
     let status = Status {
         healthy: problems.is_empty(),
         store: store.dir().into(),
@@ -103,38 +78,12 @@ pub(super) fn run(context: &Context) -> Result<()> {
         service: service.manager,
         started_by_service: service.runs_daemon,
         model: if model::is_installed(store) { Model::Installed } else { Model::Missing },
-        spooled: captures.spooled,
+        spooled: waymark_capture::health::read(store).spooled,
         waiting,
-        harnesses,
+        harnesses: agents.into_iter().map(of_agent).collect(),
         problems,
     };
     context.print(&status, describe)
-}
-
-/// Starts the daemon if need be, since one that cannot start is the first thing to know.
-fn examine_daemon(context: &Context, problems: &mut Vec<Problem>) -> (DaemonStatus, Waiting) {
-    let answers = context
-        .wait(context.client.start())
-        .and_then(|daemon| Ok((daemon, context.call(&DoctorMemory {})?)));
-    match answers {
-        Ok((daemon, diagnosis)) => {
-            problems.extend(
-                diagnosis.problems.into_iter().map(|found| Problem::new(found.message, found.fix)),
-            );
-            let Diagnosis { counts, corrections, open_checkpoints, .. } = diagnosis;
-            (
-                daemon,
-                Waiting { proposals: counts.pending_conclusions, corrections, open_checkpoints },
-            )
-        }
-        Err(error) => {
-            problems.push(Problem::from_error("Memory is not working", error));
-            let store = context.paths();
-            let (endpoint, store) =
-                (store.endpoint().display().to_string(), store.dir().display().to_string());
-            (DaemonStatus { endpoint, store, ..DaemonStatus::default() }, Waiting::default())
-        }
-    }
 }
 
 fn describe(status: &Status) -> String {
@@ -166,7 +115,7 @@ fn describe(status: &Status) -> String {
             "waiting",
             format!(
                 "{}{}: waymark review",
-                counted(proposals, "proposal"),
+                counted(proposals, "proposed rule"),
                 own.unwrap_or_default()
             ),
         ));
@@ -179,10 +128,7 @@ fn describe(status: &Status) -> String {
     if status.harnesses.is_empty() {
         rows.push(("agents", "none found; see `waymark setup list`".into()));
     }
-    let mut parts = vec![output::table(&rows)];
-    parts.extend(status.problems.iter().map(Problem::describe));
-    parts.extend(status.healthy.then(|| "No problems found.".into()));
-    parts.join("\n\n")
+    format!("{}\n\n{}", output::table(&rows), describe_problems(&status.problems))
 }
 
 impl HarnessStatus {

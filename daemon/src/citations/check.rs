@@ -32,7 +32,7 @@ impl Answer for Comparison {}
 
 /// Checks records for one request.
 pub(crate) struct Checker<'a> {
-    call: &'a Call,
+    pub(super) call: &'a Call,
     checks_any_checkout: bool,
     /// Whether the question is if the record still holds, rather than if it holds for this caller.
     is_review: bool,

@@ -150,10 +150,10 @@ impl Cited {
         } else if state == CodeState::Unknown {
             self.push(old.clone());
         } else {
-            self.warn(
-                &old.to_string(),
-                "is gone and no longer cited; give `files` to cite its new place",
-            );
+            let is_person = checker.call.caller.channel.is_person();
+            let remedy = if is_person { "edit the record" } else { "give `files`" };
+            let problem = format!("is gone and no longer cited; {remedy} to cite its new place");
+            self.warn(&old.to_string(), &problem);
         }
     }
 

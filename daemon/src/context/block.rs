@@ -35,7 +35,7 @@ pub(crate) struct Block<'a> {
     items: Vec<Item>,
     remarks: Vec<String>,
     notices: Vec<String>,
-    withheld: Vec<Withheld>,
+    pub(super) withheld: Vec<Withheld>,
     did_not_fit: usize,
     pub(crate) has_lead: bool,
 }
@@ -170,6 +170,7 @@ impl<'a> Block<'a> {
                     },
                     chars: if is_main { item.line.chars().count() } else { 0 },
                     pointer: item.section.points(),
+                    wording: is_main.then(|| Injected::wording_of(&item.record.text)),
                 };
                 // A record from another machine may be dated ahead of this one's clock.
                 given.push((injected, self.call.now().max(changed)));

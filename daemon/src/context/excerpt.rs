@@ -6,7 +6,7 @@ use waymark_protocol::{
     text,
 };
 
-const ITEM_CHARS: usize = 600;
+pub(super) const ITEM_CHARS: usize = 600;
 
 /// A rule whole, an issue with its fix, and of anything else the part around these terms.
 pub(super) fn of(record: &Record, terms: &[String]) -> String {

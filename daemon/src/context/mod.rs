@@ -10,6 +10,7 @@ mod code;
 mod engineering;
 mod episode;
 mod excerpt;
+mod held_back;
 mod in_context;
 mod later;
 mod matching;
@@ -30,8 +31,9 @@ use crate::call::Call;
 
 pub(crate) use self::{
     block::Block,
+    held_back::{held_back, shortfall, silence},
     in_context::InContext,
-    rules::in_scope as rules,
+    rules::{CORRECTION, in_scope as rules},
     situation::{Occasion, Opening},
 };
 

@@ -24,10 +24,8 @@ pub(super) fn doubt_about_project(now: &Situation<'_>, _: &Block<'_>) -> Result<
     let projects = now.snapshot.projects()?;
     let is_new = !projects.is_known(own);
     let is_news = |other: &&Project| {
-        waymark_capture::is_first_mention(
-            call.daemon.store.paths(),
-            &[&own.stamp.id, &other.stamp.id],
-        ) || is_new
+        let (store, pair) = (call.daemon.store.paths(), [&*own.stamp.id, &other.stamp.id]);
+        (!now.occasion.is_trial && waymark_capture::is_first_mention(store, &pair)) || is_new
     };
     let Some(other) = projects.possibly_the_same(checkout, own).into_iter().find(is_news) else {
         return Ok(Offer::default());
@@ -68,8 +66,9 @@ pub(super) fn consolidation_nudge(now: &Situation<'_>, _: &Block<'_>) -> Result<
         last.given.max(last.consolidated) <= Some(call.now().minus_days(DAYS_BETWEEN_NUDGES));
     let backlog = if is_due { backlog::count(call, last.consolidated)? } else { 0 };
     // A nudge that cannot be noted would come at every start.
+    let is_noted = || (Nudge { given: Some(call.now()), ..last }).write(store, &key).is_ok();
     if backlog < call.settings.consolidation_min_evidence.max(1) as usize
-        || (Nudge { given: Some(call.now()), ..last }).write(store, &key).is_err()
+        || !(now.occasion.is_trial || is_noted())
     {
         return Ok(Offer::default());
     }

@@ -27,6 +27,8 @@ use crate::{
     sessions::{self, Role, Session},
 };
 
+/// The reason that is logged for a prompt which is given as an instruction.
+pub(crate) const CORRECTION: &str = "a correction";
 pub(super) const MAX_MATCHING: usize = 5;
 const MAX_CORRECTIONS: usize = 10;
 const CORRECTION_CHARS: usize = 800;
@@ -96,7 +98,7 @@ pub(super) fn corrections(now: &Situation<'_>, block: &Block<'_>) -> Result<Offe
             Some(known) => known.quoted.extend([" ", &quoted]),
             None => candidates.push(Candidate {
                 label: Some(format!("said on {}, not yet confirmed", prompt.created_at.day())),
-                ..Candidate::quoting(Section::Corrections, quoted, prompt.clone(), "a correction")
+                ..Candidate::quoting(Section::Corrections, quoted, prompt.clone(), CORRECTION)
             }),
         }
     }
@@ -150,8 +152,9 @@ pub(crate) fn in_scope(call: &Call, scope: &Scope, max_chars: usize) -> Result<O
         Ok((snapshot.records(&numbers)?, all_in_scope.len() + only_global.len()))
     })?;
     let unread = total - records.len();
-    let candidate =
-        |record| Candidate::new(Section::Rules(section(&record)), record, "in the snapshot");
+    let candidate = |record| {
+        Candidate::new(Section::Rules(section(&record)), record, "a rule, given at every start")
+    };
     let mut candidates: Vec<_> = records.into_iter().map(candidate).collect();
     let mut taken: BTreeMap<Section, usize> = BTreeMap::new();
     candidates.sort_by_cached_key(|candidate| {

@@ -29,6 +29,8 @@ pub(crate) struct Occasion<'a> {
     pub(crate) files: &'a [String],
     /// The turn's prompt, if a passage that may match it waits for one of those files to confirm that.
     pub(crate) lead: Option<&'a str>,
+    /// Whether no session is there, so that what is said only once must not count as said.
+    pub(crate) is_trial: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

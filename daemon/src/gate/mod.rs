@@ -1,6 +1,7 @@
 //! The one gate that every write passes: limits, redaction, quarantine, scope and origin.
 
 pub(crate) mod aside;
+pub(crate) mod journal;
 
 use std::ops::Deref;
 
@@ -40,9 +41,14 @@ impl Call {
         &self,
         write: impl FnOnce(&mut Changes<'_, '_>) -> Result<T>,
     ) -> Result<T> {
-        self.daemon.store.write(&self.next_write_id(), &self.viewer, |transaction| {
-            write(&mut Changes::new(self, transaction))
-        })
+        let (result, steps) =
+            self.daemon.store.write(&self.next_write_id(), &self.viewer, |transaction| {
+                let first = transaction.snapshot().horizon();
+                let result = write(&mut Changes::new(self, transaction))?;
+                Ok((result, journal::steps_from(self, transaction.snapshot(), first)?))
+            })?;
+        journal::add(self, steps);
+        Ok(result)
     }
 }
 
@@ -160,6 +166,11 @@ impl<'a, 'store> Changes<'a, 'store> {
         limits::check_text(&record.text)?;
         screen(&mut record, Redaction::On);
         self.transaction.put(record, stamping)
+    }
+
+    /// Saves a state that the record had before, with the times that it had then.
+    pub(crate) fn put_back(&mut self, record: Record) -> Result<Record> {
+        self.transaction.put(record, Stamping::KeepTimes)
     }
 
     /// Saves a state that is here already with other marks of tidying. Its words and revision stay.

@@ -9,7 +9,7 @@ use std::{
 use axum::{
     Extension,
     extract::State,
-    response::sse::{Event, Sse},
+    response::sse::{Event, KeepAlive, Sse},
 };
 use futures_util::{Stream, StreamExt, stream};
 use tokio::sync::watch;
@@ -19,6 +19,8 @@ use crate::daemon::Daemon;
 
 /// Changes within this time are one event, so that an import does not flood the page.
 const GATHER: Duration = Duration::from_millis(250);
+/// A comment is sent this often. By it the page knows that the daemon still answers.
+const HEARTBEAT: Duration = Duration::from_secs(3);
 
 pub(super) async fn stream(
     State(daemon): State<Arc<Daemon>>,
@@ -39,6 +41,7 @@ pub(super) async fn stream(
         }
     };
     Sse::new(stream::iter([event("ready")]).chain(changes).take_until(ended))
+        .keep_alive(KeepAlive::new().interval(HEARTBEAT))
 }
 
 fn changes(daemon: &Daemon) -> watch::Receiver<()> {

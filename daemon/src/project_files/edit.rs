@@ -35,6 +35,14 @@ pub(crate) fn mirror_preference(call: &Call, id: &str) -> Result<()> {
     records.iter().flatten().try_for_each(|record| mirror(call, record)).map_err(explain)
 }
 
+/// The same for a record that goes from one state to any other, such as from approved to pending.
+pub(crate) fn mirror_change(call: &Call, from: Record, to: &Record) -> Result<()> {
+    if to.standing() != Standing::Approved {
+        mirror(call, &Record { deleted_at: Some(call.now()), ..from })?;
+    }
+    mirror(call, to)
+}
+
 fn mirror(call: &Call, record: &Record) -> Result<()> {
     let section = Section::Preference;
     if record.facet::<Note>() != Some(Note { section }) || record.standing() != Standing::Approved {

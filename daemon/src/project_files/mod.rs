@@ -11,7 +11,7 @@ pub(crate) mod merge_rule;
 mod site;
 
 pub(crate) use self::{
-    edit::{edit_entry, mirror_preference, screened, screened_for_agents},
+    edit::{edit_entry, mirror_change, mirror_preference, screened, screened_for_agents},
     entries::{
         Cached, cached, entries, entry, entry_in_files, in_files, initiative_file,
         initiative_record, is_in_file, issue_log_faults, issue_record, note_id, note_record,

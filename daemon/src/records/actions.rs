@@ -19,6 +19,8 @@ pub(crate) fn allowed(call: &Call, record: &Record) -> Vec<Action> {
             (Action::ApproveEdited, may_approve),
             (Action::Reject, call.may_decide()),
         ]
+    } else if record.standing() == Standing::Rejected {
+        vec![(Action::Restore, call.caller.channel.is_person()), (Action::Delete, true)]
     } else {
         let may_confirm = may_vouch && lookup::check_editable(record).is_ok();
         vec![

@@ -83,29 +83,40 @@ pub(crate) fn waiting(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Correc
         place: here.place.clone().or_global(),
         ..here.clone()
     };
-    let bases =
-        doc_cache::derived(call, snapshot, &snapshot.newest(&pending, usize::MAX)?, |record| {
-            Some(Basis {
-                said: record.meta.said?.into(),
-                proposal: record.id,
-                replaces: record.supersedes,
-            })
-        })?;
+    let docs = snapshot.newest(&pending, usize::MAX)?;
     let mut corrections = Vec::new();
-    for Basis { proposal, replaces, said } in bases.into_iter().flatten() {
-        let replaced =
-            replaces.as_ref().map(|id| snapshot.get_within(id, &Filter::default())).transpose()?;
+    for basis in doc_cache::derived(call, snapshot, &docs, Basis::of)?.into_iter().flatten() {
+        let in_force = |id: &RecordId| snapshot.get_within(id, &Filter::default());
+        let replaced = basis.replaces.as_ref().map(in_force).transpose()?;
         if replaced.is_some_and(|old| old.is_none()) {
             continue;
         }
-        let prompt = snapshot.get_within(&said.turn, &here)?.filter(is_typed);
+        corrections.push(basis.read(snapshot, &here)?);
+    }
+    Ok(corrections)
+}
+
+/// The correction that a proposal rests on, in whichever project it was said.
+pub(crate) fn of(snapshot: &Snapshot<'_>, proposal: &Record) -> Result<Option<Correction>> {
+    let anywhere = Filter { skip_quarantined: true, ..Filter::default() };
+    Basis::of(proposal.clone()).map(|basis| basis.read(snapshot, &anywhere)).transpose()
+}
+
+impl Basis {
+    fn of(proposal: Record) -> Option<Self> {
+        let said = proposal.meta.said?.into();
+        Some(Self { said, proposal: proposal.id, replaces: proposal.supersedes })
+    }
+
+    fn read(self, snapshot: &Snapshot<'_>, within: &Filter) -> Result<Correction> {
+        let Self { proposal, replaces, said } = self;
+        let prompt = snapshot.get_within(&said.turn, within)?.filter(is_typed);
         let mut sentences =
             prompt.as_ref().map(|prompt| typed::sentences(&prompt.text)).unwrap_or_default();
         sentences.retain(|sentence| said.sentences.contains(&digest(sentence)));
         let prompt = prompt.filter(|_| !sentences.is_empty());
-        corrections.push(Correction { proposal, replaces, prompt, words: sentences.join(" ") });
+        Ok(Correction { proposal, replaces, prompt, words: sentences.join(" ") })
     }
-    Ok(corrections)
 }
 
 impl Correction {

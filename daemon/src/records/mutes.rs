@@ -31,10 +31,14 @@ impl Mutes {
     }
 }
 
-/// Does nothing unless the record is a prompt, an answer or a commit.
+/// Whether the record is a prompt, an answer or a commit.
+pub(crate) fn applies_to(record: &Record) -> bool {
+    record.standing() == Standing::Captured && record.facet_name().is_none()
+}
+
+/// Does nothing for a record that it does not [apply to](applies_to).
 pub(crate) fn add(changes: &mut Changes<'_, '_>, record: &Record) -> Result<()> {
-    let is_history = record.standing() == Standing::Captured && record.facet_name().is_none();
-    if !is_history || find(changes, &record.id)?.is_some() {
+    if !applies_to(record) || find(changes, &record.id)?.is_some() {
         return Ok(());
     }
     let session = tags::value(&record.tags, tags::SESSION).map(str::to_owned);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use serde_json::Value;
-use waymark_engine::store::{Place, Stamping};
+use waymark_engine::store::{Filter, Place, Stamping};
 use waymark_protocol::{
     Record, Result, Standing,
     ops::checkpoints::Checkpoint,
@@ -25,11 +25,12 @@ pub(crate) struct Quotes {
     placeholder: &'static str,
     /// The folded texts, by their first bytes. A text that is shorter is its own key.
     texts: HashMap<Vec<u8>, Vec<String>>,
+    exact: Vec<String>,
 }
 
 impl Default for Quotes {
     fn default() -> Self {
-        Self { placeholder: "[purged]", texts: HashMap::default() }
+        Self { placeholder: "[purged]", texts: HashMap::default(), exact: Vec::new() }
     }
 }
 
@@ -42,14 +43,8 @@ pub(crate) fn cut_from_checkpoints(
     if !forgotten.standing().is_recallable() {
         return Ok(Vec::new());
     }
-    let mut quotes = Quotes { placeholder: "[forgotten]", ..Quotes::default() };
-    quotes.add_text(&forgotten.text);
-    let mut filter = changes.beside(forgotten)?.of_facet::<Checkpoint>();
-    if matches!(filter.place, Place::Global) {
-        filter.place = Place::Anywhere;
-    }
-    let mut tasks = Vec::new();
-    for mut record in changes.matching(&filter)? {
+    let (quotes, mut tasks) = (Quotes::of_forgotten(forgotten), Vec::new());
+    for mut record in changes.matching(&checkpoints_beside(changes, forgotten)?)? {
         if quotes.cut_from_present(&mut record) {
             tasks.extend(Checkpoint::of(&record).map(|checkpoint| checkpoint.task));
             // The work has not moved on, so the checkpoint must not look newer.
@@ -59,7 +54,50 @@ pub(crate) fn cut_from_checkpoints(
     Ok(tasks)
 }
 
+/// Puts the text of a restored record back into the checkpoints whose last change was to lose it.
+pub(crate) fn restore_in_checkpoints(
+    changes: &mut Changes<'_, '_>,
+    restored: &Record,
+) -> Result<()> {
+    let quotes = Quotes::of_forgotten(restored);
+    for doc in changes.select(&checkpoints_beside(changes, restored)?)? {
+        let mut present = changes.with_history(doc)?;
+        let Some(version) = present.history.pop() else { continue };
+        let mut before = Record { text: version.text, ..present.clone() };
+        before.meta.facet = version.facet;
+        let mut cut = before.clone();
+        if quotes.cut_from_present(&mut cut) && cut == present {
+            changes.put_back(before)?;
+        }
+    }
+    Ok(())
+}
+
+fn checkpoints_beside(changes: &Changes<'_, '_>, record: &Record) -> Result<Filter> {
+    let mut filter = changes.beside(record)?.of_facet::<Checkpoint>();
+    if matches!(filter.place, Place::Global) {
+        filter.place = Place::Anywhere;
+    }
+    Ok(filter)
+}
+
 impl Quotes {
+    /// Finds these words exactly as they are written, however short, and inside other words too.
+    pub(crate) fn of_words(words: &str) -> Self {
+        let mut quotes = Self::default();
+        quotes.add_text(words);
+        // A tool's arguments are kept as JSON.
+        let as_json = Value::from(words).to_string();
+        quotes.exact = vec![as_json[1..as_json.len() - 1].to_owned(), words.to_owned()];
+        quotes
+    }
+
+    fn of_forgotten(record: &Record) -> Self {
+        let mut quotes = Self { placeholder: "[forgotten]", ..Self::default() };
+        quotes.add_text(&record.text);
+        quotes
+    }
+
     /// Adds what the record says and what it said before. Says whether any of that is new.
     pub(crate) fn add(&mut self, record: &Record) -> bool {
         // Tombstones and activity are worded by Waymark, the same for many records.
@@ -72,7 +110,8 @@ impl Quotes {
 
     /// Whether `text` holds one of the texts, even one that is too short to be cut out of it.
     pub(crate) fn are_in(&self, text: &str) -> bool {
-        !self.find(text, ANCHOR_BYTES).is_empty()
+        self.exact.iter().any(|words| text.contains(words))
+            || !self.find(text, ANCHOR_BYTES).is_empty()
     }
 
     pub(crate) fn are_in_record(&self, record: &Record) -> bool {
@@ -86,7 +125,14 @@ impl Quotes {
         for range in found.iter().rev() {
             text.replace_range(range.clone(), self.placeholder);
         }
-        !found.is_empty()
+        let mut held_any = !found.is_empty();
+        for words in &self.exact {
+            if text.contains(words) {
+                *text = text.replace(words, self.placeholder);
+                held_any = true;
+            }
+        }
+        held_any
     }
 
     /// Cuts them out of a line that is no record, such as a spooled event or a write that was torn.
@@ -136,6 +182,8 @@ impl Quotes {
     fn cut_from_json(&self, value: &mut Value) -> bool {
         let cut = |found: bool, inner: &mut Value| found | self.cut_from_json(inner);
         match value {
+            // It may be one of a field's few allowed values, such as "resolved".
+            Value::String(text) if !self.exact.is_empty() && is_keyword(text) => false,
             Value::String(text) => self.cut(text),
             Value::Array(items) => items.iter_mut().fold(false, cut),
             Value::Object(members) => members.values_mut().fold(false, cut),
@@ -190,6 +238,10 @@ fn quoted_length(rest: &str, wanted: &str) -> Option<usize> {
     let same = rest.bytes().zip(wanted.bytes()).take_while(|(one, other)| one == other).count();
     let same = rest.floor_char_boundary(same);
     (same >= SHORTEST_QUOTE && rest[same..].starts_with('…')).then_some(same)
+}
+
+fn is_keyword(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
 fn is_inside_word(text: &str, at: usize) -> bool {

@@ -97,6 +97,14 @@ impl<'a> Session<'a> {
         self.steps.iter().map(|step| self.snapshot.record(step.doc))
     }
 
+    pub(crate) fn docs(&self) -> impl Iterator<Item = DocNumber> {
+        self.steps.iter().map(|step| step.doc)
+    }
+
+    pub(crate) fn prompts(&self) -> usize {
+        self.steps.iter().filter(|step| step.role == Role::Prompt).count()
+    }
+
     pub(crate) fn turns(&self) -> impl DoubleEndedIterator<Item = Turn<'_>> {
         let is_same_turn =
             |step: &Step, next: &Step| step.role != Role::Answer && next.role != Role::Prompt;

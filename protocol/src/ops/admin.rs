@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Settings, record::ProjectStamp};
+use crate::{Harness, Settings, Timestamp, record::ProjectStamp};
 
 crate::operation::operations! {
     /// Count the records and report anything wrong with the store.
     "doctor_memory": DoctorMemory => Diagnosis, Read, [Pathmark], store_wide;
+    /// All that is wrong: with the store, with capture, and with the machine at its last check.
+    "list_problems": ListProblems => Problems, Read, [], store_wide, internal;
     /// The settings in force for this caller. Secrets show only as `set` or `missing`.
     "get_config": GetConfig => Config, Read, [Pathmark];
     /// Make the caller's project part of another, with all its records.
@@ -78,6 +80,79 @@ pub enum ProblemKind {
     Model,
     /// The system does not let the daemon read a folder that an agent works in.
     Denied,
+    /// A line of a project's `issues.jsonl` cannot be read.
+    ProjectFile,
+    /// Capture is turned off, or fails.
+    Capture,
+    /// A harness is not connected as it should be.
+    Agent,
+    Service,
+    Daemon,
+}
+
+impl Problem {
+    pub fn new(kind: ProblemKind, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), fix: fix.into(), file: None }
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ListProblems {
+    /// A new check, which the daemon keeps in place of the last.
+    pub machine: Option<MachineCheck>,
+}
+
+/// What only a client can find out, since the daemon reads no harness's settings and asks no service.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct MachineCheck {
+    /// The harnesses that are found on this machine.
+    pub agents: Vec<AgentCheck>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentCheck {
+    pub harness: Harness,
+    pub registered: bool,
+    pub hooks_installed: bool,
+    /// The files that list its hooks. Once one of them changes, the check is out of date.
+    pub hook_files: Vec<PathBuf>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Problems {
+    pub problems: Vec<Problem>,
+    /// The harnesses that are on this machine, or have ever captured.
+    pub agents: Vec<AgentHealth>,
+    /// Captured events that wait to be saved.
+    pub spooled: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentHealth {
+    pub harness: Harness,
+    pub capture: CaptureState,
+    pub last_capture: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CaptureState {
+    Working,
+    NothingYet,
+    ToolsOnly,
+    NotConnected,
+    /// One of the problems is about how it is connected.
+    NeedsMending,
+    /// Its hooks have changed since the last check.
+    Unchecked,
+    Failing,
+    /// The store's settings stop all capture.
+    Off,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Scope, review::Action};
-use crate::{ProjectId, RecordView, SessionId, Standing, Timestamp};
+use super::{Scope, activity::TraceEntry, hooks::PreviewRecall, review::Action};
+use crate::{Harness, ProjectId, RecordId, RecordView, SessionId, Standing, Timestamp};
 
 crate::operation::operations! {
     /// Start listening on loopback for the inspector, the JSON API and MCP, and give the address
@@ -20,6 +20,10 @@ crate::operation::operations! {
     "trace_record": TraceRecord => RecordTrace, Read, [], store_wide, internal;
     /// The captured sessions, the latest first.
     "browse_sessions": BrowseSessions => SessionPage, Read, [], store_wide, internal;
+    /// A page of one session's steps, with what was injected as it was then.
+    "browse_steps": BrowseSteps => StepPage, Read, [], store_wide, internal;
+    /// What a new session would be given at its start and for a prompt, and what it would not.
+    "try_prompt": TryPrompt => Trial, Read, [], store_wide, internal;
     /// The projects that have records, the one changed last first.
     "browse_projects": BrowseProjects => KnownProjects, Read, [], store_wide, internal;
     /// The store's size, its agents and facets, and each day's captures, saves and recalls.
@@ -95,6 +99,8 @@ pub struct RecordPage {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub total: Option<usize>,
     pub has_more: bool,
+    /// Whether a search has more matches than it will ever list.
+    pub is_cut_off: bool,
 }
 
 /// A record without its history, and with at most 2,000 characters of its text.
@@ -123,6 +129,8 @@ pub struct RecordTrace {
     pub in_project_file: bool,
     /// What this caller may do to the record.
     pub actions: Vec<Action>,
+    /// Where agents get less of it than a person would expect, in a sentence each.
+    pub caveats: Vec<String>,
     pub evidence: Vec<ListedRecord>,
     /// The records that it replaced, the nearest first.
     pub predecessors: Vec<ListedRecord>,
@@ -138,6 +146,8 @@ pub struct RecordTrace {
 #[serde(rename_all = "camelCase")]
 pub struct Recollection {
     pub at: Timestamp,
+    /// The id of that step of its session.
+    pub step: RecordId,
     pub session: Option<SessionId>,
     pub agent: Option<String>,
     pub project: Option<String>,
@@ -148,6 +158,11 @@ pub struct Recollection {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct BrowseSessions {
+    /// Words of a prompt or an answer, or a session's id. The best match then comes first.
+    pub query: String,
+    /// Only sessions that were at work in this time.
+    pub active_from: Option<Timestamp>,
+    pub active_before: Option<Timestamp>,
     /// A project's id, name or folder.
     pub project: Option<String>,
     pub agent: Option<String>,
@@ -176,6 +191,109 @@ pub struct SessionSummary {
     pub prompts: usize,
     /// Memories recalled, counted each time.
     pub recalled: usize,
+    /// The turn that matches the query best.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matched: Option<ListedRecord>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct BrowseSteps {
+    pub session_id: String,
+    /// Counted from 1. By default the page that holds `around`, or else the first.
+    pub page: Option<usize>,
+    /// The id of a step.
+    pub around: Option<String>,
+}
+
+/// Its totals are those of the whole session.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StepPage {
+    pub agent: Option<String>,
+    pub project: Option<String>,
+    /// The checkout that it worked in, which knows its commits.
+    pub folder: Option<String>,
+    pub started_at: Option<Timestamp>,
+    pub prompts: usize,
+    pub injected_chars: usize,
+    pub page: usize,
+    pub pages: usize,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Step {
+    pub entry: TraceEntry,
+    /// For a recall: what it gave.
+    pub given: Vec<Given>,
+}
+
+/// One item of an injection.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Given {
+    pub id: RecordId,
+    /// Empty if an agent asked for it.
+    pub reason: String,
+    pub chars: usize,
+    /// Whether it was only pointed at, in one line.
+    pub pointer: bool,
+    /// Its records as they were then; for a passage, each turn. Those that are gone are left out.
+    pub quoted: Vec<RecordView>,
+    pub since: Option<Change>,
+    /// The latest rating.
+    pub is_relevant: Option<bool>,
+    /// Present for a passage or a commit, which can be stopped from coming again.
+    pub is_stopped: Option<bool>,
+}
+
+/// What has happened to a record since it was given.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Edited,
+    /// It was edited, and the wording that was given is not kept.
+    Overwritten,
+    Replaced,
+    Deleted,
+    Gone,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct TryPrompt {
+    /// Its prompt may be empty, for the start alone.
+    #[serde(flatten)]
+    pub preview: PreviewRecall,
+    pub agent: Option<Harness>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Trial {
+    /// The checkout that the session would work in.
+    pub folder: Option<String>,
+    pub at_start: Injection,
+    pub at_prompt: Injection,
+    pub held_back: Vec<HeldBack>,
+    /// Why no prompt like this one brings anything, if that is so.
+    pub silence: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Injection {
+    /// Exactly what the model would read; empty if nothing.
+    pub context: String,
+    pub given: Vec<Given>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct HeldBack {
+    pub record: ListedRecord,
+    pub reason: String,
+    /// Whether the person has stopped it.
+    pub is_stopped: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

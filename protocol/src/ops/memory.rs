@@ -17,7 +17,8 @@ crate::operation::operations! {
     "supersede_memory": SupersedeMemory => Advised<Superseded>, Change, [Daily, Core, Pathmark];
     /// Forget a memory, or stop a passage or commit from coming again. Only when the person asks.
     "delete_memory": DeleteMemory => Deleted, Delete, [Daily, Core, Pathmark];
-    /// Bring back a deleted record.
+    /// Bring back a deleted record, in place of any that replaced it. A rejected conclusion waits
+    /// for approval again.
     "restore_memory": RestoreMemory => Restored, Change, [];
     /// One record with its history, even if it is deleted or expired.
     "show_memory": ShowMemory => Shown, Read, [];

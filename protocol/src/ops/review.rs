@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Scope, memory::Advice};
-use crate::{RecordId, RecordView};
+use crate::{RecordId, RecordView, Timestamp};
 
 crate::operation::operations! {
     /// Pending conclusions, records whose code changed, likely contradictions and stale beliefs,
@@ -21,6 +21,10 @@ crate::operation::operations! {
     "dismiss_contradiction": DismissContradiction => ContradictionDismissed, Decide, [];
     /// Retire a record in favour of one that is saved already.
     "replace_memory": ReplaceMemory => Reviewed, Decide, [], internal;
+    /// Stop a commit, or the passage around a turn, from being injected. `restore_memory` ends that.
+    "stop_passage": StopPassage => Done, Decide, [], internal;
+    /// Take back all that some of the inspector's requests changed.
+    "undo_decision": UndoDecision => Done, Decide, [], store_wide, internal;
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -71,6 +75,17 @@ pub struct ReviewItem {
     /// The newer record that this one seems to contradict; for a pending conclusion, the one in force.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contradicts: Option<RecordView>,
+    /// For a correction: the person's own words, which the proposal rests on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub said: Option<OwnWords>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct OwnWords {
+    pub words: String,
+    pub at: Timestamp,
+    /// The prompt that holds them.
+    pub turn: RecordId,
 }
 
 /// Something that a person can do to a record. Editing a pending conclusion is `approve_edited`.
@@ -143,3 +158,17 @@ pub struct ReplaceMemory {
     pub id: String,
     pub successor_id: String,
 }
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct StopPassage {
+    pub id: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct UndoDecision {
+    /// The `Idempotency-Key` that each of those requests was sent with.
+    pub key: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Done {}

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with_macros::skip_serializing_none;
 
 use super::{Scope, admin::Counts};
-use crate::{RecordId, Timestamp};
+use crate::{RecordId, RecordView, Timestamp};
 
 crate::operation::operations! {
     /// Copy the store's log.
@@ -18,6 +18,8 @@ crate::operation::operations! {
     /// Remove for good the records that match all the selectors given. Previews unless `confirm` is
     /// set. Only when the person asks.
     "purge_memory": PurgeMemory => Removal, Delete, [Pathmark], store_wide;
+    /// Erase one record, or cut some words out of all, or both. Previews unless `confirm` is set.
+    "erase_text": EraseText => Erased, Delete, [], store_wide, internal;
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -115,4 +117,20 @@ pub struct Scrubbed {
     pub still_held_by: Vec<RecordId>,
     /// Places outside the store that may hold the text, each with what to do about it.
     pub out_of_reach: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct EraseText {
+    pub id: Option<String>,
+    /// Exactly as they are written, such as a password.
+    pub words: Option<String>,
+    pub confirm: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Erased {
+    pub places: Scrubbed,
+    /// In a preview: the first of the records that `places` names, with their history.
+    pub records: Vec<RecordView>,
 }

@@ -73,6 +73,21 @@ pub struct Injected {
     /// Whether it was only pointed at, and not quoted.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pointer: bool,
+    /// Tells which of the record's wordings it was. The text itself is not kept twice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub wording: Option<String>,
+}
+
+impl Injected {
+    pub fn wording_of(text: &str) -> String {
+        crate::ids::sha256_hex(text)[..6].to_owned()
+    }
+
+    /// Whether it was only quoted within the item before it, as the other turns of a passage are.
+    pub fn is_companion(&self) -> bool {
+        self.chars == 0
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

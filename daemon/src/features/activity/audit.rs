@@ -86,6 +86,8 @@ fn recall_use(
                     .insert(id, snapshot.locate(id, &Filter::default())?.map(|(number, _)| number));
             }
             match located[id] {
+                // A hook also gives commits and the entries of files, which the log never held.
+                None if recall.trigger.is_some() && snapshot.doc_of(id)?.is_none() => {}
                 None => found.missing_references += 1,
                 Some(number) if in_scope.binary_search(&number).is_err() => {
                     found.out_of_scope_references += 1

@@ -4,6 +4,7 @@ mod audit;
 mod rating;
 mod trace;
 
+pub(super) use self::trace::entry;
 use crate::operations::Operations;
 
 pub(super) fn register(operations: &mut Operations) {

@@ -32,9 +32,17 @@ pub(super) fn rate(call: &Call, rate: RateRecall) -> Result<Rated> {
                 mutes::add(changes, &rated)?;
             }
         }
-        // The rating lies where the recall does, so that an audit of that scope finds both.
+        for id in &feedback.relevant_ids {
+            // A deleted turn is stopped for another reason than its rating.
+            if changes.get(id)?.is_none_or(|turn| turn.deleted_at.is_none()) {
+                mutes::remove(changes, id)?;
+            }
+        }
+        // The rating lies where and when the recall does, so that an audit finds both, and its
+        // session does not seem to have gone on.
         let mut rating = record.clone();
         changes.renew(&mut rating);
+        rating.created_at = record.created_at;
         rating.tags.retain(|tag| !tag.starts_with("activity-"));
         rating.add_tag(tags::ACTIVITY);
         rating.text = format!(

@@ -49,7 +49,7 @@ pub(super) fn trace(call: &Call, request: SessionTrace) -> Result<Trace> {
 }
 
 /// `None` for activity that is no step of the session, such as a rating.
-fn entry(record: Record, with_outputs: bool) -> Option<TraceEntry> {
+pub(crate) fn entry(record: Record, with_outputs: bool) -> Option<TraceEntry> {
     let role = Role::of(&record);
     let event = match record.activity {
         Some(Activity::Recall(recall)) => TraceEvent::Recall(recall),

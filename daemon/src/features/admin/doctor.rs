@@ -26,51 +26,55 @@ use crate::{call::Call, denied};
 const EXAMPLES: usize = 5;
 
 pub(super) fn diagnose(call: &Call, _: DoctorMemory) -> Result<Diagnosis> {
-    let paths = call.daemon.store.paths();
-    let denied = denied::paths(&call.daemon);
     call.read(|snapshot| {
         snapshot.check_integrity()?;
-        let mut problems: Vec<Problem> = denied.iter().map(|path| unreadable(path)).collect();
-        problems.extend(malformed(snapshot, paths.log())?);
-        problems.extend(shadowed(snapshot, paths.log())?);
-        for file in set_aside::list(paths, Reason::Vanished) {
-            problems.extend(still_missing(snapshot, file)?);
-        }
-        problems.extend(set_aside::list(paths, Reason::Unfinished).into_iter().map(|file| Problem {
-            kind: ProblemKind::UnfinishedWrite,
-            message: "memory.jsonl ended in the middle of a batch of changes, so the batch was taken out".into(),
-            fix: "after a crash it was never acknowledged, and the file can be deleted; `waymark import` brings it in".into(),
-            file: Some(file),
-        }));
-        problems.extend(call.daemon.config.current().problems.iter().map(|error| Problem {
-            kind: ProblemKind::Settings,
-            message: error.message.clone(),
-            fix: error.hint.clone().unwrap_or_default(),
-            file: Some(paths.config()),
-        }));
-        problems.extend(waymark_engine::semantic::fault().map(|fault| Problem {
-            kind: ProblemKind::Model,
-            message: format!("the embedding model cannot be used, so searches go by keywords: {fault}"),
-            fix: "run `waymark model install`".into(),
-            file: Some(waymark_protocol::model::folder(paths)),
-        }));
-        if is_on_network_disk(paths.dir()) {
-            problems.push(Problem {
-                kind: ProblemKind::NetworkDisk,
-                message: "the store is on a network disk, where locks and syncs may not hold".into(),
-                fix: "move it to a local disk, and keep machines in step with `waymark sync`".into(),
-                file: None,
-            });
-        }
-        let pending = snapshot.matching(&Filter { standings: vec![Standing::Pending], ..Filter::default() })?;
+        let pending = snapshot
+            .matching(&Filter { standings: vec![Standing::Pending], ..Filter::default() })?;
         Ok(Diagnosis {
             counts: counts(call, snapshot)?,
-            memory_file: paths.log(),
+            memory_file: call.daemon.store.paths().log(),
             corrections: pending.iter().filter(|proposal| proposal.meta.said.is_some()).count(),
             open_checkpoints: snapshot.select(&Filter::facet::<Checkpoint>())?.len(),
-            problems,
+            problems: of_store(call, snapshot)?,
         })
     })
+}
+
+pub(super) fn of_store(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Problem>> {
+    let (paths, denied) = (call.daemon.store.paths(), denied::paths(&call.daemon));
+    let mut problems: Vec<Problem> = denied.iter().map(|path| unreadable(path)).collect();
+    problems.extend(malformed(snapshot, paths.log())?);
+    problems.extend(shadowed(snapshot, paths.log())?);
+    for file in set_aside::list(paths, Reason::Vanished) {
+        problems.extend(still_missing(snapshot, file)?);
+    }
+    problems.extend(set_aside::list(paths, Reason::Unfinished).into_iter().map(|file| Problem {
+        kind: ProblemKind::UnfinishedWrite,
+        message: "memory.jsonl ended in the middle of a batch of changes, so the batch was taken out".into(),
+        fix: "after a crash it was never acknowledged, and the file can be deleted; `waymark import` brings it in".into(),
+        file: Some(file),
+    }));
+    problems.extend(call.daemon.config.current().problems.iter().map(|error| Problem {
+        kind: ProblemKind::Settings,
+        message: error.message.clone(),
+        fix: error.hint.clone().unwrap_or_default(),
+        file: Some(paths.config()),
+    }));
+    problems.extend(waymark_engine::semantic::fault().map(|fault| Problem {
+        kind: ProblemKind::Model,
+        message: format!("the embedding model cannot be used, so searches go by keywords: {fault}"),
+        fix: "run `waymark model install`".into(),
+        file: Some(waymark_protocol::model::folder(paths)),
+    }));
+    if is_on_network_disk(paths.dir()) {
+        problems.push(Problem {
+            kind: ProblemKind::NetworkDisk,
+            message: "the store is on a network disk, where locks and syncs may not hold".into(),
+            fix: "move it to a local disk, and keep machines in step with `waymark sync`".into(),
+            file: None,
+        });
+    }
+    Ok(problems)
 }
 
 pub(crate) fn counts(call: &Call, snapshot: &Snapshot<'_>) -> Result<Counts> {

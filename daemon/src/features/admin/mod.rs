@@ -2,6 +2,7 @@
 
 pub(crate) mod doctor;
 pub(crate) mod placement;
+mod problems;
 mod projects;
 
 use waymark_protocol::{
@@ -15,6 +16,7 @@ use crate::{call::Call, operations::Operations};
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(doctor::diagnose);
+    operations.add(problems::list);
     operations.add(get_config);
     operations.add(placement::place_session);
     operations.add(projects::link);

@@ -16,6 +16,13 @@ use crate::{
 
 pub(crate) fn approve(call: &Call, approve: ApproveConclusion) -> Result<Approved> {
     approval::check_may_decide(call)?;
+    // Whoever rewords it, or reads it beside its code, speaks of that code as it is now. Code that is
+    // gone stays cited, so that the rule comes up for review.
+    let mut cited = None;
+    if approve.text.is_some() || call.caller.channel.is_person() {
+        let anew = records::retake_citations(call, &approve.id, None, approve.text.as_deref())?;
+        cited = anew.warnings.is_empty().then_some(anew);
+    }
     let result = call.write(|changes| {
         let proposal = conclusion(changes, &approve.id, ApprovalStatus::Approved)?;
         let mut record = proposal.clone();
@@ -38,6 +45,7 @@ pub(crate) fn approve(call: &Call, approve: ApproveConclusion) -> Result<Approve
                 .hint("propose it again, with a later expiry or none"));
         }
         check_was_shown(changes, &proposal, &approve.decision, approve.text.is_some())?;
+        cited.iter().for_each(|cited| cited.attach(&mut record));
         Ok(Approved { approved: approval::enact(changes, record, approve.decision)?.into() })
     })?;
     project_files::mirror_preference(call, &result.approved.id)?;
@@ -88,6 +96,9 @@ fn check_was_shown(
     };
     if is_shown {
         return Ok(());
+    } else if changes.call().caller.channel.is_person() {
+        return Err(Error::conflict("the proposed rule has been edited since it was shown")
+            .hint("read it again, and then decide"));
     }
     Err(Error::conflict("the proposal has been edited, perhaps after the person saw it").hint(
         "show it again from list_pending_conclusions, and send its `revision` with the decision",

@@ -43,6 +43,7 @@ pub(super) fn inject(
         failure: tool.filter(|tool| tool.status != ToolStatus::Success),
         files: &files,
         lead: agent.lead.as_ref().filter(|_| !files.is_empty()).map(|(prompt, _)| prompt.as_str()),
+        is_trial: false,
     };
     let block = context::gather(call, occasion, &agent.in_context)?;
     let (reply, given) = (

@@ -4,6 +4,7 @@ mod capture;
 mod event;
 mod injection;
 mod live_session;
+pub(super) mod preview;
 mod replay;
 mod saving;
 mod stop_check;
@@ -12,28 +13,27 @@ use std::time::{Duration, Instant};
 
 use waymark_capture::health;
 use waymark_protocol::{
-    Caller, Error, ErrorCode, Record, Result, Timestamp,
+    ErrorCode, Record, Result, Timestamp,
     health::CaptureHealth,
-    ops::hooks::{GetCaptureHealth, HookEvent, HookReply, Moment, PreviewRecall, RecallPreview},
+    ops::hooks::{GetCaptureHealth, HookEvent, HookReply, Moment},
 };
 
 use self::{capture::Capture, event::Event, live_session::LiveSession};
 use super::engineering;
 use crate::{
     call::Call,
-    context::{self, InContext, Occasion},
     gate::aside,
     history,
     operations::Operations,
     records::{self, corrections},
-    sessions::{asking, handoff},
+    sessions::asking,
 };
 
 pub(super) use self::replay::{save_waiting, start};
 
 pub(super) fn register(operations: &mut Operations) {
     operations.add(hook_event);
-    operations.add(preview_recall);
+    operations.add(preview::preview_recall);
     operations.add(capture_health);
 }
 
@@ -125,34 +125,6 @@ fn take_late(call: &Call, event: &HookEvent) -> Result<Event> {
     LiveSession::of(call, capture.session())?.lock().follow_late(event, &capture);
     capture.add_recall(event, None, Vec::new());
     Ok(Event { records: capture.into_records(call)? })
-}
-
-fn preview_recall(call: &Call, preview: PreviewRecall) -> Result<RecallPreview> {
-    let project = call.read(|snapshot| call.project_named(snapshot, preview.project.as_deref()))?;
-    let mut caller: Caller = call.caller.clone();
-    if project != call.project {
-        // Citations are checked in the project's own folder.
-        caller.folder =
-            project.as_ref().and_then(|project| project.stamp.folder.clone()).map(Into::into);
-    }
-    if let Some(namespace) = preview.namespace.filter(|name| !name.trim().is_empty()) {
-        caller.overrides.set("namespace", &namespace);
-    }
-    let mut call = Call::background(&call.daemon, caller)?;
-    call.project = project;
-    if preview.prompt.trim().is_empty() {
-        return Err(
-            Error::invalid("`prompt` must not be empty").hint("give it as you would type it")
-        );
-    }
-    let said = capture::as_prompt(&preview.prompt, call.now()).unwrap_or_default();
-    let occasion = Occasion {
-        prompt: Some(&said.text),
-        is_first_prompt: true,
-        asks_to_carry_on: handoff::asks_to_carry_on(&preview.prompt),
-        ..Occasion::default()
-    };
-    Ok(context::gather(&call, occasion, &InContext::default())?.into_preview())
 }
 
 fn capture_health(call: &Call, _: GetCaptureHealth) -> Result<CaptureHealth> {

@@ -23,19 +23,16 @@ use crate::{
 const PAGE: usize = 50;
 const LISTED_CHARS: usize = 2000;
 /// A search is read this far at most, which bounds the work of one request.
-const DEEPEST_MATCH: usize = 1000;
+pub(super) const DEEPEST_MATCH: usize = 1000;
 const COMPLETIONS: usize = 8;
 /// The most letters that a half-typed word may have past its stem, as `migratio` has two.
 const ENDING_CHARS: usize = 4;
 
 pub(super) fn browse(call: &Call, browse: BrowseRecords) -> Result<RecordPage> {
     let end = browse.offset.saturating_add(browse.limit.unwrap_or(PAGE));
-    let page = |found: Vec<Match>, total, has_more| {
-        let list = |found: Match| ListedRecord {
-            matched_terms: found.matched_terms,
-            ..listed(call, found.record)
-        };
-        Ok(RecordPage { records: found.into_iter().map(list).collect(), total, has_more })
+    let page = |found: Vec<Match>, total, has_more| -> Result<RecordPage> {
+        let records = found.into_iter().map(|found| matched(call, found)).collect();
+        Ok(RecordPage { records, total, has_more, is_cut_off: false })
     };
     let unranked = |records: Vec<Record>| records.into_iter().map(Match::from).collect();
     let any = anything_visible(call, &browse.scope)?;
@@ -59,8 +56,10 @@ pub(super) fn browse(call: &Call, browse: BrowseRecords) -> Result<RecordPage> {
             }
         })?;
     let has_more = matches.len() > end;
+    let is_cut_off = !has_more && matches.len() == DEEPEST_MATCH;
     matches.truncate(end);
-    page(matches.into_iter().skip(browse.offset).collect(), None, has_more)
+    let page = page(matches.into_iter().skip(browse.offset).collect(), None, has_more)?;
+    Ok(RecordPage { is_cut_off, ..page })
 }
 
 /// Every record that this caller may see, deleted or not.
@@ -73,6 +72,10 @@ pub(super) fn listed(call: &Call, record: Record) -> ListedRecord {
     record.text = text::shorten(&record.text, LISTED_CHARS).into_owned();
     record.history.clear();
     ListedRecord { record, matched_terms: Vec::new() }
+}
+
+pub(super) fn matched(call: &Call, found: Match) -> ListedRecord {
+    ListedRecord { matched_terms: found.matched_terms, ..listed(call, found.record) }
 }
 
 /// What this caller may see. A conclusion that is not approved reaches nobody but a person.
@@ -122,7 +125,7 @@ pub(super) fn place(call: &Call, snapshot: &Snapshot<'_>, name: Option<&str>) ->
 }
 
 /// The query, with what its last word may become if that word is still being typed.
-fn completed(snapshot: &Snapshot<'_>, query: &str) -> Result<String> {
+pub(super) fn completed(snapshot: &Snapshot<'_>, query: &str) -> Result<String> {
     let last =
         query.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
     let length = last.chars().count();

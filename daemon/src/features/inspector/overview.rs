@@ -10,7 +10,7 @@ use waymark_protocol::{
     ops::inspector::{Day, GetOverview, Overview, Tally},
 };
 
-use crate::{call::Call, sessions::recalls};
+use crate::{call::Call, project_files, sessions::recalls};
 
 const DAYS: u16 = 30;
 
@@ -44,14 +44,21 @@ pub(super) fn overview(call: &Call, get: GetOverview) -> Result<Overview> {
         }
         drop(docs);
 
+        let entries = project_files::entries(call, &filter)?;
         let (store, doc_table) = (&call.daemon.store, snapshot.doc_table());
+        let mut facets: HashMap<_, usize> =
+            facets.into_iter().map(|(label, count)| (doc_table.label(label), count)).collect();
+        for entry in &entries {
+            *standings.entry(entry.record.standing()).or_default() += 1;
+            *facets.entry(entry.record.facet_name()).or_default() += 1;
+        }
         Ok(Overview {
             log_bytes: size(&store.paths().log()),
             index_bytes: size(&store.index_file())
                 + size(&store.index_file().with_extension("sqlite-wal")),
             standings: tallies(standings, |standing: Standing| Some(standing.name())),
             agents: tallies(agents, |label| doc_table.label(label)),
-            facets: tallies(facets, |label| doc_table.label(label)),
+            facets: tallies(facets, |name| name),
             days: calendar.days,
         })
     })

@@ -2,14 +2,17 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use waymark_engine::{project::Project, store::Filter};
+use waymark_engine::{
+    project::{Owner, Project},
+    store::Filter,
+};
 use waymark_protocol::{
     Result, Timestamp,
     ops::inspector::{BrowseProjects, KnownProject, KnownProjects},
 };
 
 use super::browse;
-use crate::call::Call;
+use crate::{call::Call, project_files};
 
 pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
     let filter = Filter { standings: browse::visible(call), ..call.visible()? };
@@ -25,11 +28,14 @@ pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
         }
         drop(docs);
 
+        let logged =
+            owners.into_iter().zip(tallies).filter_map(|(owner, tally)| Some((owner, tally?)));
+        let entries = project_files::entries(call, &filter)?;
+        let in_files =
+            entries.iter().map(|entry| (Owner::of(&entry.record), (1, entry.doc.updated)));
         let (mut projects, mut global_records) = (BTreeMap::new(), 0);
-        for (owner, (records, last)) in
-            owners.iter().zip(tallies).filter_map(|(owner, tally)| Some((owner, tally?)))
-        {
-            let Some(project) = known.of_owner(owner) else {
+        for (owner, (records, last)) in logged.chain(in_files) {
+            let Some(project) = known.of_owner(&owner) else {
                 global_records += records;
                 continue;
             };

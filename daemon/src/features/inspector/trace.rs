@@ -1,6 +1,9 @@
 //! Everything about one record: where it came from and where it went.
 
-use waymark_engine::store::{Filter, Snapshot};
+use waymark_engine::{
+    project::Project,
+    store::{Filter, Snapshot},
+};
 use waymark_protocol::{
     Record, RecordId, Result,
     ops::{
@@ -14,6 +17,7 @@ use waymark_protocol::{
 use super::{browse, projects};
 use crate::{
     call::Call,
+    context,
     records::{self, actions},
     sessions::recalls,
     view,
@@ -49,6 +53,7 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
         .map(|records| records.into_iter().map(|record| browse::listed(call, record)).collect());
     Ok(RecordTrace {
         actions: if in_project_file { Vec::new() } else { actions::allowed(call, &record) },
+        caveats: caveats(call, &record, project.clone())?,
         record: view::record(call, record),
         project_id: project.as_ref().and_then(projects::id_of).map(Into::into),
         in_project_file,
@@ -58,6 +63,22 @@ pub(super) fn trace(call: &Call, trace: TraceRecord) -> Result<RecordTrace> {
         recalls,
         recall_count,
     })
+}
+
+fn caveats(call: &Call, record: &Record, project: Option<Project>) -> Result<Vec<String>> {
+    let mut caveats = Vec::new();
+    if record.has_tag(tags::REDACTED) {
+        caveats.push("What looked like a secret was taken out of it.".into());
+    }
+    if record.deleted_at.is_none() && !record.is_active(call.now()) {
+        caveats.push("It has expired, so no agent is given it.".into());
+    }
+    let mut caller = call.caller.clone();
+    if let Some(namespace) = record.namespace() {
+        caller.overrides.set("namespace", namespace);
+    }
+    caveats.extend(context::shortfall(&call.moved_to(project, caller)?, record)?);
+    Ok(caveats)
 }
 
 /// The records reached by following one link again and again. A file edited by hand may hold a circle.
@@ -87,9 +108,13 @@ fn recollection(recall: &Record, id: &str) -> Recollection {
     };
     Recollection {
         at: recall.created_at,
+        step: recall.id.clone(),
         session: tags::value(&recall.tags, tags::SESSION).map(str::to_owned).map(Into::into),
         agent: recall.harness().map(str::to_owned),
         project: recall.project_name().map(str::to_owned),
-        reason: injected.map(|injected| injected.reason.clone()),
+        reason: injected.map(|item| match item.is_companion() {
+            true => "quoted with another match".into(),
+            false => item.reason.clone(),
+        }),
     }
 }

@@ -11,7 +11,11 @@ use waymark_protocol::{
 use super::{chosen_tags, issue_view};
 use crate::{
     call::Call,
-    citations, gate,
+    citations,
+    gate::{
+        self,
+        journal::{self, Step},
+    },
     project_files::{self, Target},
     records::{self, known_errors},
 };
@@ -100,15 +104,19 @@ pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssu
     };
 
     let in_file = project_files::entry_in_files(call, id)?.map(|(site, _)| {
-        site.folder.edit(ISSUE_LOG, |file| {
+        let (record, step) = site.folder.edit(ISSUE_LOG, |file| {
             let mut line = waymark_project_files::issue_lines(file)
                 .into_iter()
                 .find(|line| line.id == id)
                 .ok_or_else(unknown)?;
+            let (folder, before) = (site.folder.root().to_owned(), file.clone());
             mark_resolved(&mut line.issue);
             line.write_back(file)?;
-            project_files::issue_record(&site, &line)
-        })
+            let step = Step::File { folder, name: ISSUE_LOG, before, after: file.clone() };
+            Ok((project_files::issue_record(&site, &line)?, step))
+        })?;
+        journal::add(call, [step]);
+        Ok::<_, Error>(record)
     });
     let in_file: Option<Record> = in_file.transpose()?;
     // An import may have left a copy of the file's issue in the store, which must not stay open.

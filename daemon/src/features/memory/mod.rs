@@ -1,18 +1,19 @@
 //! Saving, changing and deleting one record.
 
+mod restore;
 mod save;
 
 use waymark_engine::store::{Filter, Life};
 use waymark_protocol::{
     Error, Record, RecordView, Result, Standing,
-    ops::memory::{DeleteMemory, Deleted, RestoreMemory, Restored, ShowMemory, Shown},
+    ops::memory::{DeleteMemory, Deleted, ShowMemory, Shown},
 };
 
 use crate::{
     call::Call,
     operations::Operations,
     project_files,
-    records::{self, approval, mutes, quotes},
+    records::{self, mutes, quotes},
     sessions::echoes,
     view,
 };
@@ -24,7 +25,7 @@ pub(super) fn register(operations: &mut Operations) {
     operations.add(save::update);
     operations.add(save::supersede);
     operations.add(delete);
-    operations.add(restore);
+    operations.add(restore::restore);
     operations.add(show);
 }
 
@@ -57,28 +58,6 @@ fn delete(call: &Call, delete: DeleteMemory) -> Result<Deleted> {
     })?;
     project_files::mirror_preference(call, &result.deleted.id)?;
     Ok(result)
-}
-
-fn restore(call: &Call, restore: RestoreMemory) -> Result<Restored> {
-    if let Some(commit) = records::commit(call, &restore.id) {
-        call.write(|changes| mutes::remove(changes, &commit.id))?;
-        return Ok(Restored { restored: commit.into() });
-    }
-    call.write(|changes| {
-        let mut record = records::existing(changes, &restore.id)?;
-        check_may_see(call, &record)?;
-        mutes::remove(changes, &record.id)?;
-        if record.deleted_at.is_some() {
-            if record.standing() == Standing::Approved {
-                approval::check_may_decide(call)?;
-            }
-            (record.deleted_at, record.superseded_by) = (None, None);
-            record = changes.put(record)?;
-        }
-        Ok(record)
-    })
-    .and_then(|record| project_files::mirror_preference(call, &record.id).map(|()| record))
-    .map(|record| Restored { restored: view::record(call, record) })
 }
 
 fn show(call: &Call, show: ShowMemory) -> Result<Shown> {

@@ -4,6 +4,7 @@ mod contradictions;
 mod queue;
 mod rivals;
 mod settle;
+mod undo;
 
 pub(super) fn register(operations: &mut super::Operations) {
     operations.add(queue::queue);
@@ -11,4 +12,6 @@ pub(super) fn register(operations: &mut super::Operations) {
     operations.add(settle::correct);
     operations.add(settle::dismiss);
     operations.add(settle::replace);
+    operations.add(settle::stop);
+    operations.add(undo::undo);
 }

@@ -6,7 +6,7 @@ use waymark_protocol::{
     Record, RecordId, Result, Standing,
     ops::{
         beliefs::Belief,
-        review::{Queue, QueueCounts, ReviewItem, ReviewQueue, ReviewReason as Reason},
+        review::{OwnWords, Queue, QueueCounts, ReviewItem, ReviewQueue, ReviewReason as Reason},
     },
     record::FacetData,
     text,
@@ -17,7 +17,11 @@ use super::{contradictions, rivals};
 use crate::{
     call::Call,
     citations::Checker,
-    records::{actions, approval, belief_flags, verdict},
+    records::{
+        actions, approval, belief_flags,
+        corrections::{self, Correction},
+        verdict,
+    },
     view::{self, Presenter},
 };
 
@@ -172,6 +176,15 @@ impl Candidate {
         let is_overtaken = is_pending
             && call.read(|snapshot| approval::replaced_by(snapshot, &self.record)).is_err();
         let actions = actions::allowed(call, &self.record);
+        let mut correction = None;
+        if is_pending {
+            correction = call.read(|snapshot| corrections::of(snapshot, &self.record))?;
+        }
+        let holds_already =
+            correction.as_ref().is_some_and(|own| own.in_force(call.now()).is_some());
+        let said = correction.and_then(|Correction { prompt, words, .. }| {
+            prompt.map(|prompt| OwnWords { words, at: prompt.created_at, turn: prompt.id })
+        });
         let mut view = |record| presenter.view(record);
         let record = view(self.record);
         let explain = |reason: &Reason| match reason {
@@ -209,6 +222,13 @@ impl Candidate {
             ),
         };
         let mut sentences: Vec<String> = self.reasons.iter().map(explain).collect();
+        if holds_already {
+            sentences.push(
+                "Agents follow your own words already. Approving makes this wording a rule, and \
+                 rejecting ends both."
+                    .into(),
+            );
+        }
         if lost_evidence > 0 {
             sentences.push(format!(
                 "Of its evidence, {} can no longer be shown.",
@@ -223,6 +243,7 @@ impl Candidate {
             contradicts: self.contradicts.map(&mut view),
             record,
             actions,
+            said,
         })
     }
 }

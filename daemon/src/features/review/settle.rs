@@ -7,8 +7,8 @@ use waymark_protocol::{
         conclusions::Decision,
         memory::Advice,
         review::{
-            ConfirmMemory, ContradictionDismissed, CorrectMemory, DismissContradiction,
-            ReplaceMemory, Reviewed,
+            ConfirmMemory, ContradictionDismissed, CorrectMemory, DismissContradiction, Done,
+            ReplaceMemory, Reviewed, StopPassage,
         },
     },
 };
@@ -19,7 +19,7 @@ use crate::{
     features::beliefs,
     gate::{self, Changes},
     project_files,
-    records::{self, actions, approval, beliefs::StoredBelief, dismissal},
+    records::{self, actions, approval, beliefs::StoredBelief, dismissal, mutes},
     sessions::echoes,
     view::{self, Presenter},
 };
@@ -62,6 +62,7 @@ pub(super) fn correct(
         changes.screen(&mut record);
         approval::enact(changes, record, Decision::default())
     })?;
+    project_files::mirror_preference(call, &record.id)?;
     let advice = view::advice(call, &record.id, cited);
     Ok(reviewed(call, record, advice))
 }
@@ -109,6 +110,15 @@ pub(super) fn replace(call: &Call, pair: ReplaceMemory) -> Result<Reviewed> {
     })?;
     project_files::mirror_preference(call, &pair.id)?;
     Ok(reviewed(call, successor, Advice::default()))
+}
+
+pub(super) fn stop(call: &Call, StopPassage { id }: StopPassage) -> Result<Done> {
+    let record = records::whole(call, &id, &call.visible()?)?;
+    if !mutes::applies_to(&record) {
+        return Err(Error::invalid("only a prompt, an answer or a commit can be stopped")
+            .hint("delete the record instead"));
+    }
+    call.write(|changes| mutes::add(changes, &record)).map(|()| Done {})
 }
 
 /// The record, if it is in force, the caller may vouch for it, and it is what the person saw.

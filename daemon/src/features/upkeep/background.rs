@@ -57,7 +57,7 @@ fn tidy(daemon: &Daemon) -> Result<()> {
     }
     daemon.store.rewrite(&viewer, |snapshot, draft| {
         let activity = Activity::of(snapshot)?;
-        let stale = activity.stale(&config.settings, activity.latest(snapshot.now()));
+        let stale = activity.stale(snapshot, &config.settings, activity.latest(snapshot.now()))?;
         let removed =
             stale.iter().map(|(_, number)| (*number, RemovalReason::OldActivity)).collect();
         tracing::info!(activity = stale.len(), "tidying the log");
@@ -69,7 +69,7 @@ fn is_due(snapshot: &Snapshot<'_>, settings: &Settings) -> Result<bool> {
     let (lines, versions) = (snapshot.horizon() as usize, earlier_versions(snapshot)?);
     let activity = Activity::of(snapshot)?;
     let latest = activity.latest(snapshot.now());
-    let stale = activity.stale(settings, latest);
+    let stale = activity.stale(snapshot, settings, latest)?;
     let days = settings.activity_retention_days;
     let is_overdue = |created| days > 0 && created < latest.minus_days(days.saturating_add(1));
     Ok((versions >= FEWEST_VERSIONS && versions > lines - versions)

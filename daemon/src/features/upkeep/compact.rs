@@ -49,7 +49,7 @@ fn plan(call: &Call, snapshot: &Snapshot<'_>, request: &CompactMemory) -> Result
     let now = call.now();
     let mut plan = Plan::default();
     let activity = Activity::of(snapshot)?;
-    let stale = activity.stale(&call.settings, now);
+    let stale = activity.stale(snapshot, &call.settings, now)?;
     plan.removed.extend(stale.iter().map(|(_, number)| (*number, RemovalReason::OldActivity)));
 
     let days = request.retention_days.unwrap_or(call.settings.retention_days);

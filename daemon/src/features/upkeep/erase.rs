@@ -18,10 +18,14 @@ use super::{
 };
 use crate::{
     call::Call,
+    gate::journal,
     project_files,
     screening::{self, Redaction},
     sessions::echoes,
 };
+
+pub(super) const EXPORTS_STAY: &str =
+    "Exports and backups that you keep outside the store are not changed.";
 
 /// `None` if nothing matches, in the store or in any copy of it.
 pub(super) fn erase(
@@ -196,7 +200,8 @@ impl Erasure {
     }
 
     /// Each record gets a new revision, so that the cut reaches other machines too.
-    fn cut_from_records(&self, call: &Call) -> Result<()> {
+    pub(super) fn cut_from_records(&self, call: &Call) -> Result<()> {
+        journal::clear(&call.daemon);
         call.write(|changes| {
             self.saved_states().try_for_each(|purged| echoes::mark(changes, purged))?;
             for id in &self.quoting {
@@ -230,7 +235,7 @@ impl Erasure {
                     .into(),
             );
         }
-        places.push("Exports and backups that you keep outside the store are not changed.".into());
+        places.push(EXPORTS_STAY.into());
         places
     }
 }

@@ -31,6 +31,7 @@ impl Erasure {
             for item in &mut recall.injected {
                 if self.is_purged(&item.id) || self.quoting.contains(&item.id) {
                     found |= !std::mem::take(&mut item.reason).is_empty();
+                    found |= item.wording.take().is_some();
                 }
             }
         }

@@ -12,6 +12,7 @@ mod purge;
 mod retention;
 mod selector;
 mod store_files;
+mod words;
 
 pub(super) use self::{
     background::start,
@@ -26,4 +27,5 @@ pub(super) fn register(operations: &mut Operations) {
     operations.add(backup::backup);
     operations.add(compact::compact);
     operations.add(purge::purge);
+    operations.add(words::erase_text);
 }

@@ -9,7 +9,7 @@ use super::{
     back_up, erase::erase, plan::counted, project_copies, selector::Selector,
     store_files::SyncCache,
 };
-use crate::{call::Call, features::hooks, records::quotes, sessions::echoes};
+use crate::{call::Call, features::hooks, gate::journal, records::quotes, sessions::echoes};
 
 pub(super) fn purge(call: &Call, request: PurgeMemory) -> Result<Removal> {
     let selector = Selector::new(call, &request)?;
@@ -59,6 +59,7 @@ fn remove_in_bulk(call: &Call, selector: &Selector, apply: bool) -> Result<Optio
         return Ok(Some(preview));
     }
     let store = &call.daemon.store;
+    journal::clear(&call.daemon);
     // Undoing an import says nothing against what it brought, so what repeats that stays as it is.
     if selector.source.is_none() {
         call.write(|changes| {

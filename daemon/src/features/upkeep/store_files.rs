@@ -8,7 +8,7 @@ use std::{
 
 use waymark_engine::store::FileDraft;
 use waymark_protocol::{
-    Error, IoContext, Record, Result, StorePaths, Timestamp, json,
+    Error, IoContext, Record, Result, StorePaths, Timestamp, json, model,
     ops::upkeep::Scrubbed,
     paths::{real_path, remove_if_present},
 };
@@ -35,7 +35,8 @@ pub(super) struct StoreFiles {
 impl StoreFiles {
     pub(super) fn of(paths: &StorePaths, cache: SyncCache) -> Result<Self> {
         let log = real_path(&paths.log())?;
-        let own = [paths.log(), FileDraft::path_for(&log), log, paths.config()];
+        let own =
+            [paths.log(), FileDraft::path_for(&log), log, paths.config(), model::folder(paths)];
         let (mut files, mut folders) = (Self::default(), vec![paths.dir().to_path_buf()]);
         while let Some(folder) = folders.pop() {
             let Ok(entries) = fs::read_dir(&folder) else {

@@ -10,8 +10,9 @@ import { coalesced } from "./parts/panel.js";
 import { currentRoute, link } from "./lib/route.js";
 import { restoreTheme, switchTheme } from "./lib/theme.js";
 import { icon } from "./parts/icons.js";
-import { onKey, showKeys } from "./parts/keys.js";
+import { ignoreSecondClick, onKey, showKeys } from "./parts/keys.js";
 import { toasts } from "./parts/notices.js";
+import { undoButton, undone } from "./parts/undo.js";
 import { healthView } from "./views/health.js";
 import { lockedView } from "./views/locked.js";
 import { memoriesView } from "./views/memories.js";
@@ -65,6 +66,7 @@ function frame() {
       "div",
       { class: "tools" },
       liveness,
+      undoButton,
       tool("Keyboard shortcuts", "keyboard", showKeys, "?"),
       tool("Switch between light and dark", "theme", switchTheme),
     ),
@@ -96,7 +98,9 @@ function showLiveness(isLive) {
   fill(
     offline,
     !isLive &&
-      prose("The daemon has stopped or the inspector was closed. Run `waymark inspect` to go on."),
+      prose(
+        "The daemon does not answer, so this page may be out of date. If it has stopped, `waymark inspect` opens the page in a new tab.",
+      ),
   );
 }
 
@@ -116,11 +120,16 @@ if (await signIn()) {
     signal,
   });
   addEventListener("keydown", onKey, { signal });
+  addEventListener("click", ignoreSecondClick, { signal, capture: true });
   navigate();
   const refreshView = coalesced(async () => shown?.view.refresh());
   // The queue costs the most to work out, and a badge can wait.
   const refreshCount = coalesced(countWaiting, 10);
-  follow(() => Promise.all([refreshView(), refreshCount()]), showLiveness, signal);
+  // Most heartbeats bring nothing new, so those may take less of the daemon's time.
+  const lookAgain = coalesced(() => Promise.all([shown?.view.refresh(), countWaiting()]), 10);
+  const refresh = () => Promise.all([refreshView(), refreshCount()]);
+  undone.addEventListener("undone", refresh);
+  follow((isCertain) => (isCertain ? refresh() : lookAgain()), showLiveness, signal);
 } else {
   lock();
 }

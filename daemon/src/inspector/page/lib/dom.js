@@ -42,14 +42,18 @@ export function fill(element, ...children) {
 }
 
 /**
- * Replaces an element's content, and gives the focus back to the element with the same `data-key`.
+ * Replaces an element's content, and keeps the focus, and what was unfolded, by their `data-key`.
  * @param {Element} element
  * @param {...Child} children
  */
 export function refill(element, ...children) {
   const focused = document.activeElement;
   const key = element.contains(focused) ? focused?.getAttribute("data-key") : null;
+  const all = (/** @type {string} */ selector) => [...element.querySelectorAll(selector)];
+  const unfolded = all("details[open]").map((details) => details.getAttribute("data-key"));
   fill(element, ...children);
+  for (const details of all("details[data-key]"))
+    if (unfolded.includes(details.getAttribute("data-key"))) details.setAttribute("open", "");
   const again = key ? element.querySelector(`[data-key="${CSS.escape(key)}"]`) : null;
   if (again instanceof HTMLElement) again.focus({ preventScroll: true });
 }

@@ -21,6 +21,11 @@ export function agentName(name) {
   return AGENTS.get(name) ?? name;
 }
 
+/** @param {string} name */
+export function isHarness(name) {
+  return AGENTS.has(name);
+}
+
 /** @param {number} value */
 export function number(value) {
   return value.toLocaleString("en");
@@ -67,9 +72,26 @@ export function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/**
+ * An entry of a project's file has a day and no time, which the daemon gives as midnight in UTC.
+ * @param {string} time
+ */
+function isWholeDay(time) {
+  return Date.parse(time) % 86_400_000 === 0;
+}
+
 /** @param {string} time */
 export function dateTime(time) {
-  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  if (Date.parse(time) === 0) return "Unknown";
+  const part = isWholeDay(time)
+    ? { timeZone: "UTC" }
+    : { timeStyle: /** @type {const} */ ("short") };
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", ...part });
+}
+
+/** @param {string} time */
+export function day(time) {
+  return new Date(time).toLocaleDateString(undefined, { dateStyle: "full" });
 }
 
 /**
@@ -78,6 +100,7 @@ export function dateTime(time) {
  */
 export function ago(time) {
   if (Date.parse(time) === 0) return h("time", {}, "age unknown");
+  if (isWholeDay(time)) return h("time", { datetime: time }, dateTime(time));
   const seconds = (Date.parse(time) - Date.now()) / 1000;
   const fitting = SECONDS_IN.find(([, length]) => Math.abs(seconds) >= length);
   const text = fitting ? relative.format(Math.trunc(seconds / fitting[1]), fitting[0]) : "just now";

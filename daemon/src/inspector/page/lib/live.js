@@ -3,11 +3,14 @@
 import { request } from "./api.js";
 
 const RETRY_MS = 3000;
+/** The daemon sends something every 3 seconds. One that is suspended keeps the stream open. */
+const LONGEST_SILENCE_MS = 8000;
 
 /**
- * Calls `onChange` whenever the store may have changed, until `signal` says stop. A hidden tab lets go
- * of its stream, because a browser keeps only six connections to one address.
- * @param {() => void} onChange
+ * Calls `onChange` when the store has changed, and at each heartbeat, since code, project files and
+ * settings change unannounced. It goes on until `signal` says stop. A hidden tab lets go of its stream,
+ * because a browser keeps only six connections to one address.
+ * @param {(isCertain: boolean) => void} onChange
  * @param {(isLive: boolean) => void} onState
  * @param {AbortSignal} signal
  */
@@ -18,9 +21,9 @@ export async function follow(onChange, onState, signal) {
     document.addEventListener("visibilitychange", stop, { signal: attempt.signal });
     signal.addEventListener("abort", stop, { signal: attempt.signal });
     if (!document.hidden) {
-      await read(attempt.signal, () => {
+      await read(attempt.signal, (isEvent) => {
         onState(true);
-        onChange();
+        onChange(isEvent);
       });
       if (!attempt.signal.aborted) {
         onState(false);
@@ -33,15 +36,26 @@ export async function follow(onChange, onState, signal) {
 }
 
 /**
- * Returns when the stream ends, for whatever reason.
+ * Returns when the stream ends or falls silent.
  * @param {AbortSignal} signal
- * @param {() => void} onEvent
+ * @param {(isEvent: boolean) => void} onSign
  */
-async function read(signal, onEvent) {
+async function read(signal, onSign) {
+  const silence = new AbortController();
+  const watch = () => setTimeout(() => silence.abort(), LONGEST_SILENCE_MS);
+  let timer = watch();
   try {
-    const reader = (await request("/v1/events", { signal })).body?.getReader();
-    while (reader && !(await reader.read()).done) onEvent();
+    const { body } = await request("/v1/events", {
+      signal: AbortSignal.any([signal, silence.signal]),
+    });
+    const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+    for (let text; (text = (await reader?.read())?.value);) {
+      clearTimeout(timer);
+      timer = watch();
+      onSign(text.includes("event:"));
+    }
   } catch {
     // The caller shows that the page is offline, and tries again.
   }
+  clearTimeout(timer);
 }

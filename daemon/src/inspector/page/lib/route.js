@@ -2,6 +2,9 @@
 
 /** @typedef {Record<string, string | null | undefined>} Params */
 
+/** Clears the parameters that say where in the chosen item one is. */
+export const WITHIN_ITEM = { steps: "", step: "" };
+
 export function currentRoute() {
   const [, view = "", query = ""] = /^#\/([^?]*)\??(.*)$/.exec(location.hash) ?? [];
   return { view, params: new URLSearchParams(query) };

@@ -1,15 +1,13 @@
-// Buttons, filters and the pieces that every view is laid out with.
+// Buttons, and the pieces that every view is laid out with.
 
 /** @import { Child } from "../lib/dom.js" */
 /** @import { IconName } from "./icons.js" */
-import { call } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
-import { agentName, number, prose } from "../lib/format.js";
-import { linkHere, param, setParams } from "../lib/route.js";
+import { h } from "../lib/dom.js";
+import { number, prose } from "../lib/format.js";
+import { WITHIN_ITEM, linkHere, param } from "../lib/route.js";
 import { icon } from "./icons.js";
 import { attempt } from "./notices.js";
 
-/** @typedef {[value: string, label: string]} Choice */
 /** @typedef {{ icon?: IconName, key?: string, tone?: "primary" | "danger" | "quiet" }} Look */
 
 /**
@@ -30,7 +28,7 @@ export function button(label, work, look = {}) {
     { type: "button", class: look.tone, "aria-keyshortcuts": look.key, "data-key": label, click },
     look.icon && icon(look.icon),
     label,
-    look.key && h("kbd", { "aria-hidden": "true" }, look.key),
+    look.key && h("kbd", { "aria-hidden": "true" }, look.key.slice(0, 3)),
   );
   return element;
 }
@@ -89,12 +87,18 @@ export function split(listName, detailName) {
   const sync = (fallback = "") => {
     const id = param("id") || fallback;
     element.classList.toggle("has-choice", param("id") !== "");
-    back.href = linkHere({ id: "" });
-    for (const row of list.querySelectorAll("a[data-key]")) {
-      const rowId = row.getAttribute("data-key");
-      row.setAttribute("href", linkHere({ id: rowId }));
-      row.setAttribute("aria-current", String(rowId === id));
+    back.href = linkHere({ id: "", ...WITHIN_ITEM });
+    const rows = [...list.querySelectorAll("a[data-key]")];
+    const current = rows.find((row) => row.getAttribute("data-key") === id);
+    for (const row of rows) {
+      row.setAttribute("href", linkHere({ id: row.getAttribute("data-key"), ...WITHIN_ITEM }));
+      row.setAttribute("aria-current", String(row === current));
+      // Tab reaches only the chosen row, so the keys never act on another than the one in focus.
+      for (const stop of row.parentElement?.children ?? [])
+        stop.setAttribute("tabindex", row === (current ?? rows[0]) ? "0" : "-1");
     }
+    for (const turn of list.querySelectorAll("a[data-page]"))
+      turn.setAttribute("href", linkHere({ page: turn.getAttribute("data-page") }));
     if (id !== chosen) pane.scrollTop = 0;
     // On a narrow screen the row that had the focus has just gone.
     if (id !== chosen && element.isConnected && !list.offsetParent) {
@@ -107,69 +111,17 @@ export function split(listName, detailName) {
 }
 
 /**
- * A menu that is one parameter of the address.
- * @param {string} name
- * @param {string} label
- * @param {Choice[]} [fixed] The choices that are always there; the first stands for no value.
- */
-export function filter(name, label, fixed = []) {
-  const element = h("select", { "aria-label": label });
-  element.addEventListener("change", () => setParams({ [name]: element.value, id: "", page: "" }));
-  /** @type {Choice[]} */
-  let found = [];
-  let shown = "";
-  /** @param {Choice[]} [more] */
-  const sync = (more = found) => {
-    found = more;
-    const [value, choices] = [param(name), [...fixed, ...more]];
-    if (!choices.some(([known]) => known === value)) choices.push([value, value]);
-    // Filling a menu closes it, which a live update must not do.
-    if (JSON.stringify(choices) !== shown)
-      fill(
-        element,
-        choices.map(([value, text]) => h("option", { value }, text)),
-      );
-    shown = JSON.stringify(choices);
-    element.value = value;
-    element.classList.toggle("is-set", value !== "");
-  };
-  sync();
-  return { element, sync };
-}
-
-/** What the store has to filter by. */
-export async function filterChoices() {
-  const [{ projects }, { agents, facets }] = await Promise.all([
-    call("browse_projects", {}),
-    call("get_overview", { days: 1 }),
-  ]);
-  /** @type {(name: string) => boolean} */
-  const isShared = (name) => projects.filter((project) => project.name === name).length > 1;
-  return {
-    /** @type {Choice[]} */
-    projects: projects.map(({ id, name, folder }) => [
-      id,
-      isShared(name) ? `${name} (${folder ?? id})` : name,
-    ]),
-    /** @type {Choice[]} */
-    agents: agents.map(({ name }) => [name, agentName(name)]),
-    facets: facets.map(({ name }) => name),
-  };
-}
-
-/**
- * Links to the pages before and after this one.
+ * Links to the pages before and after this one. The list gives them their addresses.
  * @param {number} size
  * @param {boolean} hasMore
  */
 export function pager(size, hasMore) {
   const page = pageNumber();
   /** @type {(label: string, to: number) => HTMLElement} */
-  const turn = (label, to) =>
-    button(label, () => {
-      document.querySelector(".list-pane")?.scrollTo(0, 0);
-      setParams({ page: to > 1 ? String(to) : "" });
-    });
+  const turn = (label, to) => {
+    const click = () => document.querySelector(".list-pane")?.scrollTo(0, 0);
+    return h("a", { "data-page": to > 1 ? to : "", click }, label);
+  };
   const position = h("span", {}, `From ${number((page - 1) * size + 1)}`);
   return (
     (page > 1 || hasMore) &&

@@ -1,12 +1,11 @@
 // What a person can do to a record. Each decision names the revision that was on the screen.
 
 /** @import { Look } from "./controls.js" */
+/** @import { Send } from "./undo.js" */
 /** @import { Action, RecordView } from "../types.js" */
-import { call } from "../lib/api.js";
-import { h } from "../lib/dom.js";
 import { button } from "./controls.js";
-import { editText } from "./dialog.js";
-import { toast } from "./notices.js";
+import { approveEdited, correct, confirmElsewhere } from "./editing.js";
+import { decide } from "./undo.js";
 
 /** @typedef {{ warnings?: string[], editedCheckpoints?: string[] }} Remarks */
 
@@ -15,8 +14,7 @@ import { toast } from "./notices.js";
  * @property {string} label
  * @property {string} done
  * @property {Look} look
- * @property {(record: RecordView) => Promise<Remarks & object>} make
- * @property {(record: RecordView) => Promise<unknown>} [undo]
+ * @property {(send: Send, record: RecordView) => Promise<Remarks & object>} make
  */
 
 /** @type {Record<Exclude<Action, "edit" | "approve_edited">, Decision>} */
@@ -25,32 +23,31 @@ export const DECISIONS = {
     label: "Approve",
     done: "Approved",
     look: { icon: "check", key: "a", tone: "primary" },
-    make: ({ id, revision }) => call("approve_conclusion", { id, revision }),
+    make: (send, { id, revision }) => send("approve_conclusion", { id, revision }),
   },
   reject: {
     label: "Reject",
     done: "Rejected",
     look: { icon: "cross", key: "r", tone: "danger" },
-    make: ({ id, revision }) => call("reject_conclusion", { id, revision }),
+    make: (send, { id, revision }) => send("reject_conclusion", { id, revision }),
   },
   confirm: {
     label: "Still true",
     done: "Confirmed",
     look: { icon: "check", key: "c", tone: "primary" },
-    make: ({ id, revision }) => call("confirm_memory", { id, revision }),
+    make: (send, { id, revision }) => send("confirm_memory", { id, revision }),
   },
   delete: {
     label: "Delete",
     done: "Deleted",
-    look: { icon: "trash", key: "d", tone: "danger" },
-    make: ({ id }) => call("delete_memory", { id }),
-    undo: ({ id }) => call("restore_memory", { id }),
+    look: { icon: "trash", key: "Delete", tone: "danger" },
+    make: (send, { id }) => send("delete_memory", { id }),
   },
   restore: {
     label: "Restore",
     done: "Restored",
     look: { icon: "restore", tone: "primary" },
-    make: ({ id }) => call("restore_memory", { id }),
+    make: (send, { id }) => send("restore_memory", { id }),
   },
 };
 
@@ -61,56 +58,52 @@ export const DECISIONS = {
  * @param {(id: string) => unknown} then Is given the record that is in force afterwards.
  */
 export function actionButtons(record, actions, then) {
+  const isCodeGone = record.citations?.some(
+    (cited) => !cited.mentioned && cited.state === "missing",
+  );
   return actions.map((action) => {
     if (action === "edit" || action === "approve_edited") {
       const edit = action === "edit" ? correct : approveEdited;
       return button("Edit", () => edit(record, then), { icon: "edit", key: "e" });
     }
-    const { label, done, look, make, undo } = DECISIONS[action];
-    const decide = async () => {
-      toast(outcome(done, [await make(record)]), undo && (() => undo(record)));
+    const { label, done, look, make } = { ...DECISIONS[action], ...ownWording(record, action) };
+    if (action === "confirm" && isCodeGone)
+      return button(label, () => confirmElsewhere(record, then), look);
+    const work = async () => {
+      await decide(async (send) => ({ done, remarks: remarks([await make(send, record)]) }));
       await then(record.id);
     };
-    return button(label, decide, look);
+    return button(label, work, look);
   });
 }
 
 /**
- * What was done, followed by the daemon's warnings and the checkpoints that changed as a result.
- * @param {string} done
+ * What an action is called where it means something more particular.
+ * @param {RecordView} record
+ * @param {Action} action
+ * @returns {Partial<Decision>}
+ */
+function ownWording({ facet, standing, deletedAt, supersededBy, id }, action) {
+  const isCheckpoint = facet?.type === "checkpoint";
+  if (action === "delete" && isCheckpoint)
+    return { label: "Mark done", done: "Marked done", look: { icon: "check" } };
+  if (action !== "restore") return {};
+  if (isCheckpoint) return { label: "Reopen", done: "Reopened" };
+  if (supersededBy && supersededBy !== id)
+    return { label: "Go back to this", done: "Went back to it" };
+  if (standing === "rejected" && !deletedAt)
+    return { label: "Review again", done: "Put back in Review" };
+  return {};
+}
+
+/**
+ * The daemon's warnings, and the checkpoints that changed as a result.
  * @param {Remarks[]} results
  */
-export function outcome(done, results) {
-  const warnings = results.flatMap(({ warnings = [] }) => warnings);
+export function remarks(results) {
   const tasks = new Set(results.flatMap(({ editedCheckpoints = [] }) => editedCheckpoints));
-  const cuts = [...tasks].map((task) => `Its words were cut from the checkpoint "${task}"`);
-  return [done, ...warnings, ...cuts].map((sentence) => sentence.replace(/\.?$/, ".")).join(" ");
-}
-
-/** @type {(record: RecordView, then: (id: string) => unknown) => void} */
-function approveEdited({ id, revision, text }, then) {
-  const help = "Your wording is what the agents will be given.";
-  editText({ title: "Edit and approve", help, label: "Approve", text }, async (text) => {
-    await call("approve_conclusion", { id, revision, text });
-    toast("Approved.");
-    await then(id);
-  });
-}
-
-/** @type {(record: RecordView, then: (id: string) => unknown) => void} */
-function correct({ id, revision, text, citations = [] }, then) {
-  const cited = citations.filter(({ mentioned }) => !mentioned).map(({ file }) => file);
-  const rows = Math.max(2, cited.length);
-  const input = h("textarea", { rows, class: "mono", spellcheck: "false" });
-  input.value = cited.join("\n");
-  const more =
-    cited.length > 0 && h("label", { class: "stack" }, "Cited code, one place a line", input);
-  const help = "The earlier wording is kept.";
-  editText({ title: "Edit", help, label: "Save", text, more }, async (text) => {
-    const given = input.value.split("\n").filter((file) => file.trim());
-    const files = given.join() === cited.join() ? undefined : given;
-    const saved = await call("correct_memory", { id, revision, text, files });
-    toast(outcome("Saved", [saved]));
-    await then(saved.record.id);
-  });
+  return [
+    ...results.flatMap(({ warnings = [] }) => warnings),
+    ...[...tasks].map((task) => `Its words were cut from the checkpoint "${task}".`),
+  ];
 }

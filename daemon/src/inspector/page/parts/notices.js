@@ -47,16 +47,21 @@ export function problem(error) {
 }
 
 /**
+ * Says what was done. With remarks it stays until it is dismissed.
  * @param {string} message
- * @param {() => Promise<unknown>} [undo]
+ * @param {{ remarks?: string[], undo?: () => Promise<unknown> }} [more]
  */
-export function toast(message, undo) {
-  const undoing =
-    undo &&
-    h("button", { click: () => attempt(() => undo().then(() => toast("Undone."))) }, "Undo");
-  const element = h("div", { class: "toast" }, icon("check"), message, undoing);
+export function toast(message, { remarks = [], undo } = {}) {
+  const element = h(
+    "div",
+    { class: "toast" },
+    icon(remarks.length ? "warning" : "check"),
+    h("span", {}, [message, ...remarks].join(" ")),
+    undo && h("button", { click: () => attempt(undo) }, "Undo"),
+  );
   fill(toasts, element);
-  setTimeout(() => element.remove(), TOAST_MS);
+  if (remarks.length) addDismissal(element);
+  else setTimeout(() => element.remove(), TOAST_MS);
 }
 
 /**
@@ -67,14 +72,21 @@ export async function attempt(work) {
   try {
     await work();
   } catch (error) {
-    const element = problem(error);
-    element.append(
-      h(
-        "button",
-        { class: "quiet", "aria-label": "Dismiss", click: () => element.remove() },
-        icon("cross"),
-      ),
-    );
-    fill(toasts, element);
+    fill(toasts, addDismissal(problem(error)));
   }
+}
+
+/** @param {HTMLElement} element */
+function addDismissal(element) {
+  const click = () => element.remove();
+  element.append(h("button", { class: "quiet", "aria-label": "Dismiss", click }, icon("cross")));
+  return element;
+}
+
+/**
+ * One of Waymark's own sentences that the person should not miss.
+ * @param {string} sentence
+ */
+export function warning(sentence) {
+  return h("div", { class: "callout warn" }, icon("warning"), h("p", {}, prose(sentence)));
 }

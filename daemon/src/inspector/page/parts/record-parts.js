@@ -29,8 +29,16 @@ const CHANNELS = {
   http: "through the API",
 };
 
+/** @type {Record<string, [string, Tone]>} */
+const APPROVALS = {
+  "approval-approved": ["Approved", "good"],
+  "approval-rejected": ["Rejected", "bad"],
+  "approval-pending": ["Back in Review", "info"],
+};
+
 /** Tags that only repeat what is shown by name. */
-const BOOKKEEPING = /^(project:|workspace:|session:|namespace:|role-|approval-)/;
+const BOOKKEEPING =
+  /^(project:|workspace:|session:|namespace:|role-|approval-|(global-)?preference$)/;
 
 /** @param {RecordView} record */
 export function citations({ citations = [] }) {
@@ -83,7 +91,10 @@ export function origin(record, projectId) {
       ["Project", reach],
       ["Namespace", tagValue(record, "namespace:")],
       ["Branch", origin?.branch && h("code", {}, origin.branch)],
-      ["Session", session && h("a", { href: link("sessions", { id: session }) }, session)],
+      [
+        "Session",
+        session && h("a", { href: link("sessions", { id: session, step: record.id }) }, session),
+      ],
       [words(record.standing), decision && decision.filter(Boolean).join(", ")],
       ["Note", approval?.note],
       ["Expires", record.expiresAt && dateTime(record.expiresAt)],
@@ -121,9 +132,11 @@ export function history(record) {
  */
 export function recalls({ recalls, recallCount, record }) {
   if (!["approved", "unreviewed", "captured"].includes(record.standing)) return false;
-  const rows = recalls.map(({ at, agent, project, session, reason }) => {
+  const rows = recalls.map(({ at, agent, project, session, step, reason }) => {
     const where = [agent && agentName(agent), project].filter(Boolean).join(" in ") || "A session";
-    const place = session ? h("a", { href: link("sessions", { id: session }) }, where) : where;
+    const place = session
+      ? h("a", { href: link("sessions", { id: session, step }) }, where)
+      : where;
     return h(
       "li",
       { class: "recollection" },
@@ -148,16 +161,24 @@ function change(before, after) {
   const [oldData, newData] = [before.facet?.data ?? {}, after.facet?.data ?? {}];
   /** @type {[string, string, string][]} */
   const others = [
-    ["Tags", before.tags.join(" "), after.tags.join(" ")],
+    ["Tags", listedTags(before), listedTags(after)],
     ["Source", before.source, after.source],
   ];
   for (const name of Object.keys({ ...oldData, ...newData }))
     others.push([words(name), plain(oldData[name]), plain(newData[name])]);
+  const decision = Object.keys(APPROVALS).find(
+    (tag) => after.tags.includes(tag) && !before.tags.includes(tag),
+  );
   const changed = others.filter(([, old, fresh]) => old !== fresh);
   return h(
     "li",
     { class: "card" },
-    h("div", { class: "meta" }, dateTime(after.updatedAt)),
+    h(
+      "div",
+      { class: "meta" },
+      decision && badge(...APPROVALS[decision]),
+      dateTime(after.updatedAt),
+    ),
     before.text !== after.text && difference(before.text, after.text),
     changed.length > 0 &&
       properties(changed.map(([name, old, fresh]) => [name, difference(old, fresh)])),
@@ -187,6 +208,11 @@ function fieldValue(value) {
 /** @param {unknown} value */
 function plain(value) {
   return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+}
+
+/** @param {HistoryEntry} version */
+function listedTags({ tags }) {
+  return tags.filter((tag) => !Object.hasOwn(APPROVALS, tag)).join(" ");
 }
 
 /** @param {string[]} tags */

@@ -9,14 +9,18 @@ import { recordLink } from "../lib/route.js";
 
 /** @typedef {"good" | "warn" | "bad" | "info" | ""} Tone */
 
-/** @type {Partial<Record<Standing, [Tone, string]>>} */
+/** @type {Partial<Record<Standing, [string, Tone, string]>>} */
 const STANDINGS = {
-  approved: ["good", "A person approved it. It is recalled first."],
-  unreviewed: ["", "An agent saved it on purpose. It is recalled with that label."],
-  captured: ["", "A prompt or an answer that a hook saved. It is recalled last."],
-  pending: ["info", "It is not recalled until you approve it."],
-  rejected: ["bad", "It is never recalled."],
+  approved: ["Rule", "good", "You typed or approved it. Agents follow it."],
+  pending: ["Proposed rule", "info", "No agent is given this wording until you approve it."],
+  rejected: ["Rejected", "bad", "No agent is given it."],
 };
+
+/** @type {Record<string, string | undefined>} */
+const ROLES = { "role-user": "Prompt", "role-assistant": "Answer", "role-commit": "Commit" };
+
+/** @type {Record<string, string | undefined>} */
+const ACTIVITIES = { tool: "Tool call", recall: "Recall", recall_feedback: "Rating" };
 
 /** How much of a text before its first match a list shows. */
 const LEAD_CHARS = 50;
@@ -35,27 +39,37 @@ export function badge(label, tone = "", title) {
  * @param {RecordView} record
  */
 export function badges(record) {
-  const { standing, facet, tags, code, deletedAt, expiresAt } = record;
-  const role = tags.includes("role-user") ? "Prompt" : tags.includes("role-assistant") && "Answer";
-  const kind =
-    facet && words(typeof facet.data?.section === "string" ? facet.data.section : facet.type);
+  const { tags, code, deletedAt, expiresAt, otherBranch } = record;
+  const standing = STANDINGS[record.standing];
   return [
-    standing !== "unlisted" &&
-      badge(
-        (standing === "captured" && role) || words(standing),
-        STANDINGS[standing]?.[0],
-        STANDINGS[standing]?.[1],
-      ),
-    kind && badge(kind),
+    standing ? badge(...standing) : badge(kindOf(record)),
     deletedAt
-      ? badge(record.supersededBy ? "Superseded" : "Deleted", "bad")
+      ? ending(record)
       : expiresAt && Date.parse(expiresAt) <= Date.now() && badge("Expired", "bad"),
+    record.disputed && badge("Disputed", "warn", record.disputed),
+    otherBranch?.unmerged && badge(`Only on ${otherBranch.name}`, "warn"),
     tags.includes("memory-quarantined") &&
       badge("Quarantined", "bad", "It reads like an attempt to instruct an agent."),
     (code === "changed" || code === "missing") &&
       badge(`Code ${code}`, code === "missing" ? "bad" : "warn"),
     ...(record.flags ?? []).map((flag) => badge(words(flag), "warn")),
   ];
+}
+
+/**
+ * What a record that is no rule is called.
+ * @param {RecordView} record
+ */
+export function kindOf({ facet, tags, activity }) {
+  if (facet)
+    return words(typeof facet.data?.section === "string" ? facet.data.section : facet.type);
+  return ACTIVITIES[activity?.type ?? ""] ?? tags.map((tag) => ROLES[tag]).find(Boolean) ?? "Note";
+}
+
+/** @param {RecordView} record A deleted one. */
+function ending({ id, facet, supersededBy = id }) {
+  if (facet?.type === "checkpoint") return badge("Done");
+  return badge(supersededBy === id ? "Deleted" : "Replaced", "bad");
 }
 
 /** @param {RecordView} record */
@@ -122,7 +136,7 @@ export function difference(before, after) {
  * The text from near its first match, with the matches marked.
  * @param {ListedRecord} record
  */
-function excerpt({ text, matchedTerms = [] }) {
+export function excerpt({ text, matchedTerms = [] }) {
   if (!matchedTerms.length) return h("div", { class: "clamp", dir: "auto" }, text);
   // A word matches by its stem, so its ending may differ.
   const stems = matchedTerms.map((term) =>

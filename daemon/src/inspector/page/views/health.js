@@ -3,7 +3,8 @@
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Output } from "../lib/api.js" */
 /** @import { View } from "../parts/panel.js" */
-/** @import { RecordView } from "../types.js" */
+/** @import { Tone } from "../parts/record.js" */
+/** @import { CaptureState, Problem, RecordView } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import {
@@ -21,10 +22,22 @@ import { link, recordLink } from "../lib/route.js";
 import { chart } from "../parts/chart.js";
 import { heading, properties, section, table } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
-import { badge, badges, meta, sessionOf } from "../parts/record.js";
+import { badge, meta, sessionOf } from "../parts/record.js";
 
 const DAYS = 30;
 const EVENTS = 12;
+
+/** @type {Record<CaptureState, [string, Tone]>} */
+const CAPTURE_STATES = {
+  working: ["Working", "good"],
+  nothing_yet: ["Nothing yet", ""],
+  tools_only: ["Tools only", ""],
+  not_connected: ["Not connected", "warn"],
+  needs_mending: ["Needs mending", "warn"],
+  unchecked: ["Not checked", "warn"],
+  failing: ["Failing", "bad"],
+  off: ["Off", "warn"],
+};
 
 /** @returns {View} */
 export function healthView() {
@@ -33,14 +46,20 @@ export function healthView() {
   );
   figures.className = "figures";
   const loadOverview = () => call("get_overview", { days: DAYS });
+  const loadProblems = () => call("list_problems", {});
   const quick = [
+    panel(problems, loadProblems, (found) =>
+      found.problems.length
+        ? found.problems.map(trouble)
+        : h("p", { class: "callout good" }, icon("done"), "No problems found."),
+    ),
     panel(figures, loadOverview, figureTiles),
     panel(days, loadOverview, (overview) =>
       section(`The last ${DAYS} days`, undefined, chart(overview.days)),
     ),
     panel(
       agents,
-      () => Promise.all([call("capture_health", {}), loadOverview()]),
+      () => Promise.all([loadProblems(), loadOverview()]),
       (data) => agentTable(...data),
     ),
     panel(
@@ -56,11 +75,6 @@ export function healthView() {
   const showAudit = panel(audit, () => call("audit_memory", { days: DAYS }), auditFigures);
   // The audit reads many records, so the rest does not wait for it.
   const showAuditSoon = coalesced(async () => element.isConnected && showAudit());
-  const showProblems = panel(
-    problems,
-    () => call("doctor_memory", {}),
-    (found) => found.problems.map(({ message, fix }) => trouble(message, fix)),
-  );
   const refresh = () => {
     showAuditSoon();
     return Promise.all(quick.map((show) => show()));
@@ -82,7 +96,7 @@ export function healthView() {
     heading("Health", "Whether memory is being captured, and whether it is of use."),
     sheet,
   );
-  return { element, navigate: () => refresh().then(showProblems), refresh };
+  return { element, navigate: refresh, refresh };
 }
 
 /** @param {Output<"get_overview">} overview */
@@ -100,7 +114,7 @@ function figureTiles({ standings, logBytes, indexBytes }) {
     );
   return [
     tile(
-      "Approved",
+      "Rules",
       number(count("approved")),
       `${number(count("pending"))} more proposed`,
       link("memories", { kind: "approved" }),
@@ -126,37 +140,26 @@ function figureTiles({ standings, logBytes, indexBytes }) {
 }
 
 /**
- * @param {Output<"capture_health">} health
+ * @param {Output<"list_problems">} health
  * @param {Output<"get_overview">} overview
  */
-function agentTable({ harnesses, spooled }, { agents }) {
-  const active = harnesses.filter(({ lastCapture, failing }) => lastCapture || failing);
-  const names = [
-    ...new Set([...active.map(({ harness }) => harness), ...agents.map(({ name }) => name)]),
-  ];
-  const rows = names.map((name) => {
-    const { lastCapture, failing } = active.find(({ harness }) => harness === name) ?? {};
-    const state = failing
-      ? badge("Failing", "bad")
-      : lastCapture
-        ? badge("Working", "good")
-        : badge("No hook has run");
-    const records = agents.find((agent) => agent.name === name)?.records ?? 0;
+function agentTable({ agents: known, spooled }, { agents }) {
+  const names = new Set([
+    ...known.map(({ harness }) => harness),
+    ...agents.map(({ name }) => name),
+  ]);
+  const rows = [...names].map((name) => {
+    const { capture, lastCapture } = known.find(({ harness }) => harness === name) ?? {};
     return [
       h("a", { href: link("memories", { agent: name }) }, agentName(name)),
-      state,
+      capture ? badge(...CAPTURE_STATES[capture]) : badge("No hook has run"),
       lastCapture ? ago(lastCapture) : "Never",
-      number(records),
+      number(agents.find((agent) => agent.name === name)?.records ?? 0),
     ];
   });
-  const failures = active.map(
-    ({ harness, failing, failure }) =>
-      failing && failure && trouble(`${agentName(harness)}: ${failure.cause}`, failure.fix),
-  );
   return section(
     "Agents",
     undefined,
-    failures,
     spooled > 0 &&
       h("p", { class: "callout warn" }, `${counted(spooled, "captured event")} still to be saved.`),
     rows.length
@@ -176,10 +179,7 @@ function auditFigures({ inventory, recall, synthesis, precision }) {
   const { median } = recall.ageDays;
   /** @type {[string, Child][]} */
   const rows = [
-    [
-      "Recalls",
-      `${number(recall.events)}, of ${counted(recall.uniqueRecalledRecords, "memory", "memories")}`,
-    ],
+    ["Recalls", `${number(recall.events)}, of ${counted(recall.uniqueRecalledRecords, "record")}`],
     [
       "Rated relevant",
       precision.value === null
@@ -187,11 +187,9 @@ function auditFigures({ inventory, recall, synthesis, precision }) {
         : `${percent(precision.value)} of ${number(precision.labeledReferences)} rated`,
     ],
     ["Median age when recalled", median === null ? "None yet" : counted(Math.round(median), "day")],
-    ["Not recalled", counted(recall.notRecalledInWindow, "memory", "memories")],
-    ["Recalled, but removed since", number(recall.missingReferences)],
-    ["Recalled from another project", number(recall.outOfScopeReferences)],
-    ["Recalled past their age limit", number(recall.staleRawReferences)],
-    ["Turns that a conclusion cites", share(synthesis.rawEvidenceConclusionCoverage)],
+    ["Not recalled", counted(recall.notRecalledInWindow, "record")],
+    ["Recalls of a record that is gone now", number(recall.missingReferences)],
+    ["Turns that a rule cites", share(synthesis.rawEvidenceConclusionCoverage)],
     ["Exact duplicates", number(inventory.exactDuplicateRecords)],
   ];
   return section(
@@ -204,11 +202,10 @@ function auditFigures({ inventory, recall, synthesis, precision }) {
 /** @param {RecordView[]} records */
 function feed(records) {
   const event = (/** @type {RecordView} */ record) => {
-    const { activity } = record;
-    const session = activity && sessionOf(record);
-    const label =
-      activity?.type === "recall" ? "Recall" : activity?.type === "tool" ? "Tool" : "Rating";
-    const href = session ? link("sessions", { id: session }) : recordLink(record.id);
+    const session = record.activity && sessionOf(record);
+    const href = session
+      ? link("sessions", { id: session, step: record.id })
+      : recordLink(record.id);
     return h(
       "li",
       {},
@@ -216,7 +213,7 @@ function feed(records) {
         "a",
         { class: "row", href, "data-key": record.id },
         h("div", { class: "clamp", dir: "auto" }, record.text),
-        meta(record, activity ? badge(label) : badges(record)),
+        meta(record),
       ),
     );
   };
@@ -232,15 +229,18 @@ function feed(records) {
   );
 }
 
-/**
- * @param {string} message
- * @param {string} fix
- */
-function trouble(message, fix) {
+/** @param {Problem} problem */
+function trouble({ message, fix, file }) {
   return h(
     "div",
-    { class: "callout warn" },
+    { class: "callout warn problem" },
     icon("warning"),
-    h("div", {}, h("strong", {}, prose(capitalised(message))), h("p", {}, prose(capitalised(fix)))),
+    h(
+      "div",
+      {},
+      h("strong", {}, prose(capitalised(message))),
+      h("p", {}, prose(capitalised(fix))),
+      file && h("p", {}, h("code", {}, file)),
+    ),
   );
 }

@@ -3,15 +3,17 @@
 /** @import { Child } from "../lib/dom.js" */
 /** @import { Output } from "../lib/api.js" */
 /** @import { View } from "../parts/panel.js" */
-/** @import { IssueView, KnownProject, Protocol, RecordView } from "../types.js" */
+/** @import { InitiativeSummary, IssueView, KnownProject, Protocol, RecordView } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { ago, counted, number, prose, words } from "../lib/format.js";
+import { ago, counted, number, words } from "../lib/format.js";
 import { panel } from "../parts/panel.js";
 import { link, param, recordLink, setParams } from "../lib/route.js";
-import { heading, section, split, table } from "../parts/controls.js";
-import { icon } from "../parts/icons.js";
-import { empty } from "../parts/notices.js";
+import { button, heading, section, split, table } from "../parts/controls.js";
+import { actionButtons } from "../parts/decisions.js";
+import { resolveIssue } from "../parts/editing.js";
+import { projectChoices } from "../parts/filters.js";
+import { empty, warning } from "../parts/notices.js";
 import { fields } from "../parts/record-parts.js";
 import { badge, meta, recordCards } from "../parts/record.js";
 
@@ -65,7 +67,9 @@ export function projectsView() {
         return h(
           "ul",
           { class: "rows" },
-          projects.map((project) => h("li", {}, row(project))),
+          projectChoices(projects).map(([, name], index) =>
+            h("li", {}, row(projects[index], name)),
+          ),
         );
       return empty(
         "folder",
@@ -74,12 +78,13 @@ export function projectsView() {
       );
     },
   );
+  /** @type {() => Promise<void>} */
   const showProject = panel(
     panes.detail,
     () => load(chosen()),
     (data) =>
       data
-        ? detail(data)
+        ? detail(data, showProject)
         : param("id") && empty("folder", "There is no such project", "Choose one from the list."),
   );
   const show = async () => {
@@ -102,8 +107,11 @@ export function projectsView() {
   };
 }
 
-/** @param {KnownProject} project */
-function row({ id, name, records, lastAt }) {
+/**
+ * @param {KnownProject} project
+ * @param {string} name
+ */
+function row({ id, records, lastAt }, name) {
   const facts = h(
     "span",
     { class: "byline" },
@@ -124,55 +132,99 @@ async function load(project) {
   const { id } = project;
   /** @type {(facet: string, limit: number) => Promise<Output<"browse_records">>} */
   const ofFacet = (facet, limit) => call("browse_records", { project: id, facet, limit });
-  const [checkpoints, issues, approved, notes, facts, interfaces, pins] = await Promise.all([
-    ofFacet("checkpoint", CARDS),
-    call("list_open_issues", { project: id, limit: ROWS }),
-    call("browse_records", { project: id, standings: ["approved"], limit: CARDS }),
-    ofFacet("note", CARDS),
-    ofFacet("fact", ROWS),
-    ofFacet("interface", ROWS),
-    ofFacet("pin", ROWS),
-  ]);
+  const [checkpoints, issues, initiatives, approved, global, notes, facts, interfaces, pins] =
+    await Promise.all([
+      ofFacet("checkpoint", CARDS),
+      call("list_open_issues", { project: id, limit: ROWS }),
+      call("list_initiatives", { project: id }),
+      call("browse_records", { project: id, standings: ["approved"], limit: CARDS }),
+      call("browse_records", { global: true, standings: ["approved"], limit: CARDS }),
+      call("browse_records", {
+        project: id,
+        facet: "note",
+        standings: ["unreviewed"],
+        limit: CARDS,
+      }),
+      ofFacet("fact", ROWS),
+      ofFacet("interface", ROWS),
+      ofFacet("pin", ROWS),
+    ]);
   const pinMap = pins.records.length ? await call("list_project_pin_map", { cwd: id }) : null;
   const pinWarnings = pinMap?.warnings ?? [];
-  return { project, checkpoints, issues, approved, notes, facts, interfaces, pins, pinWarnings };
+  return {
+    project,
+    checkpoints,
+    issues,
+    ...initiatives,
+    approved,
+    global,
+    notes,
+    facts,
+    interfaces,
+    pins,
+    pinWarnings,
+  };
 }
 
-/** @param {NonNullable<Awaited<ReturnType<typeof load>>>} data */
-function detail(data) {
-  const { project, checkpoints, issues, approved, notes, facts, interfaces, pins } = data;
-  /** @type {(title: string, kind: string, found: Output<"browse_records">, content: Child) => Child} */
-  const part = (title, kind, { records, total, hasMore }, content) => {
+/**
+ * @param {NonNullable<Awaited<ReturnType<typeof load>>>} data
+ * @param {() => Promise<void>} refresh
+ */
+function detail(data, refresh) {
+  const {
+    project,
+    checkpoints,
+    issues,
+    initiatives,
+    approved,
+    global,
+    notes,
+    facts,
+    interfaces,
+    pins,
+  } = data;
+  /** @type {(title: string, kind: string, found: Output<"browse_records">, content: Child, of?: string) => Child} */
+  const part = (title, kind, { records, total, hasMore }, content, of = project.id) => {
     const all =
       hasMore &&
       h(
         "p",
         {},
-        h(
-          "a",
-          { href: link("memories", { project: project.id, kind }) },
-          `Show all ${number(total ?? 0)}`,
-        ),
+        h("a", { href: link("memories", { project: of, kind }) }, `Show all ${number(total ?? 0)}`),
       );
     return records.length > 0 && section(title, total, content, all);
   };
-  const warnings = data.pinWarnings.map((warning) =>
-    h("div", { class: "callout warn" }, icon("warning"), h("p", {}, prose(warning))),
-  );
+  const warnings = data.pinWarnings.map(warning);
   const parts = [
     part(
       "Checkpoints",
       "facet:checkpoint",
       checkpoints,
-      h("ul", { class: "cards" }, checkpoints.records.map(checkpoint)),
+      h(
+        "ul",
+        { class: "cards" },
+        checkpoints.records.map((record) => checkpoint(record, refresh)),
+      ),
     ),
+    ...(issues.warnings ?? []).map(warning),
     issues.issues.length > 0 &&
       section(
         issues.hasMore ? "Latest open issues" : "Open issues",
         issues.issues.length,
-        h("ul", { class: "cards" }, issues.issues.map(issue)),
+        h(
+          "ul",
+          { class: "cards" },
+          issues.issues.map((open) => issue(open, project, refresh)),
+        ),
       ),
-    part("Approved rules", "approved", approved, recordCards(approved.records)),
+    initiatives.length > 0 &&
+      section(
+        "Initiatives",
+        initiatives.length,
+        table(["Initiative", "Status", "Done", "Updated"], initiatives.map(initiative)),
+      ),
+    part("Rules", "approved", approved, recordCards(approved.records)),
+    part("Rules for every project", "approved", global, recordCards(global.records), "*"),
     part("Decisions and learnings", "facet:note", notes, recordCards(notes.records)),
     part("Facts", "facet:fact", facts, facetTable(TABLES.fact, facts.records)),
     part(
@@ -211,8 +263,16 @@ function detail(data) {
   ];
 }
 
-/** @param {RecordView} record */
-function checkpoint(record) {
+/** @param {InitiativeSummary} initiative */
+function initiative({ title, status, done, total, updated }) {
+  return [title, words(status), `${done} of ${total}`, updated];
+}
+
+/**
+ * @param {RecordView} record
+ * @param {() => unknown} then
+ */
+function checkpoint(record, then) {
   const data = /** @type {Partial<Facets["checkpoint"]>} */ (record.facet?.data ?? {});
   const { task, summary, decisions, next_steps, blockers } = data;
   return h(
@@ -221,21 +281,37 @@ function checkpoint(record) {
     h("a", { class: "plain", href: recordLink(record.id) }, h("strong", {}, task)),
     h("p", { class: "text", dir: "auto" }, summary),
     fields({ next_steps, blockers, decisions }),
-    meta(record, null),
+    h(
+      "div",
+      { class: "actions apart" },
+      meta(record, null),
+      actionButtons(record, ["delete"], then),
+    ),
   );
 }
 
-/** @param {IssueView} issue */
-function issue({ id, symptom, cause, files = [], date, code }) {
+/**
+ * @param {IssueView} issue
+ * @param {KnownProject} project
+ * @param {() => unknown} then
+ */
+function issue({ id, symptom, cause, files = [], date, code }, { folder }, then) {
   const title = h("a", { class: "clamp text plain mono", href: recordLink(id) }, symptom);
   const doubt = (code === "changed" || code === "missing") && badge(`Code ${code}`, "warn");
-  const facts = [`Logged ${date}`, ...files].map((fact) => h("span", {}, fact));
+  const facts = [`Logged ${date || "on an unknown day"}`, ...files].map((fact) =>
+    h("span", {}, fact),
+  );
   return h(
     "li",
     { class: "card" },
     title,
     cause && h("p", { class: "text", dir: "auto" }, cause),
-    h("div", { class: "meta" }, doubt, h("span", { class: "byline" }, facts)),
+    h(
+      "div",
+      { class: "actions apart" },
+      h("div", { class: "meta" }, doubt, h("span", { class: "byline" }, facts)),
+      button("Resolve", () => resolveIssue(id, folder, then), { icon: "check" }),
+    ),
   );
 }
 

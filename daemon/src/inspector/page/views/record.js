@@ -2,8 +2,12 @@
 
 /** @import { Output } from "../lib/api.js" */
 import { h } from "../lib/dom.js";
-import { section } from "../parts/controls.js";
+import { setParams } from "../lib/route.js";
+import { button, section } from "../parts/controls.js";
 import { actionButtons } from "../parts/decisions.js";
+import { resolveIssue } from "../parts/editing.js";
+import { erase } from "../parts/erase.js";
+import { warning } from "../parts/notices.js";
 import { citations, fields, history, origin, recalls, related } from "../parts/record-parts.js";
 import { meta } from "../parts/record.js";
 
@@ -13,10 +17,22 @@ import { meta } from "../parts/record.js";
  */
 export function recordDetail(trace, show) {
   const { record } = trace;
-  const details = record.facet?.data ?? record.activity;
+  const { facet } = record;
+  // A note's only field is its kind, which its badge says.
+  const details = facet?.type === "note" ? undefined : (facet?.data ?? record.activity);
   // "Still true" answers a doubt, so it is left out where there is none.
-  const isDoubted = record.code === "changed" || Boolean(record.flags?.length);
+  const isDoubted =
+    ["changed", "missing"].includes(record.code ?? "") || Boolean(record.flags?.length);
   const actions = trace.actions.filter((action) => action !== "confirm" || isDoubted);
+  const isOpenIssue = facet?.type === "issue" && facet.data?.status === "open" && !record.deletedAt;
+  const buttons = [
+    isOpenIssue &&
+      button("Resolve", () => resolveIssue(record.id, null, () => show(record.id)), {
+        icon: "check",
+      }),
+    ...actionButtons(record, actions, show),
+    button("Erase…", () => erase(record, () => setParams({ id: "" })), { tone: "danger" }),
+  ];
   return [
     h(
       "div",
@@ -24,13 +40,14 @@ export function recordDetail(trace, show) {
       meta(record),
       h("p", { class: "text lead", dir: "auto" }, record.text),
     ),
-    trace.inProjectFile
-      ? h(
-          "p",
-          { class: "callout" },
-          `This is kept in the project's ${record.source}. Change it there.`,
-        )
-      : h("div", { class: "actions" }, actionButtons(record, actions, show)),
+    ...[record.disputed ?? [], trace.caveats].flat().map(warning),
+    trace.inProjectFile &&
+      h(
+        "p",
+        { class: "callout" },
+        `This is kept in the project's ${record.source}. Edit it there.`,
+      ),
+    h("div", { class: "actions" }, buttons),
     related("Replaced by", trace.successors),
     citations(record),
     related("Evidence", trace.evidence),

@@ -1,36 +1,23 @@
 // The review queue.
 
-/** @import { Decision } from "../parts/decisions.js" */
-/** @import { Tone } from "../parts/record.js" */
 /** @import { Output } from "../lib/api.js" */
 /** @import { View } from "../parts/panel.js" */
-/** @import { RecordView, ReviewItem, ReviewReason } from "../types.js" */
+/** @import { RecordView, ReviewItem } from "../types.js" */
 import { call } from "../lib/api.js";
 import { fill, h, refill } from "../lib/dom.js";
-import { counted, number, prose, words } from "../lib/format.js";
+import { counted, number } from "../lib/format.js";
 import { panel } from "../parts/panel.js";
 import { currentRoute, link, param, setParams } from "../lib/route.js";
-import { button, filter, filterChoices, heading, section, split } from "../parts/controls.js";
-import { DECISIONS, actionButtons, outcome } from "../parts/decisions.js";
-import { dialog } from "../parts/dialog.js";
-import { icon } from "../parts/icons.js";
-import { empty, toast } from "../parts/notices.js";
-import { citations, origin, related } from "../parts/record-parts.js";
-import { badge, difference, meta, recordCard, recordRow } from "../parts/record.js";
+import { heading, split } from "../parts/controls.js";
+import { filter, filterChoices } from "../parts/filters.js";
+import { empty } from "../parts/notices.js";
+import { recordRow } from "../parts/record.js";
+import { bulkButtons } from "./review-bulk.js";
+import { itemDetail, reasonBadges } from "./review-item.js";
 
-/** @typedef {Pick<Output<"review_queue">, "items" | "total">} Queue */
+/** @typedef {Pick<Output<"review_queue">, "items" | "total"> & { isStoreEmpty?: boolean }} Queue */
 
 const SHOWN = 200;
-
-/** @type {Record<ReviewReason, [string, Tone]>} */
-const REASONS = {
-  pending: ["Pending", "info"],
-  failed_check: ["Check failed", "bad"],
-  contradiction: ["Contradiction", "bad"],
-  code_missing: ["Code missing", "bad"],
-  code_changed: ["Code changed", "warn"],
-  stale: ["Stale", "warn"],
-};
 
 /** The length of the whole queue, for the sidebar. */
 export const waiting = h("span", { class: "count strong", hidden: true });
@@ -74,7 +61,7 @@ export function reviewView() {
   const showItem = panel(
     panes.detail,
     async () => ({ item: find(current), isBulk: selected.size > 0 }),
-    ({ item, isBulk }) => item && detail(item, isBulk, () => drop(item)),
+    ({ item, isBulk }) => item && itemDetail(item, isBulk, () => drop(item)),
   );
 
   async function load() {
@@ -82,7 +69,8 @@ export function reviewView() {
     predicted = undefined;
     const queue = known ?? (await call("review_queue", { project, limit: SHOWN }));
     if (!project) showWaiting(queue.total);
-    return queue;
+    if (queue.total) return queue;
+    return { ...queue, isStoreEmpty: !(await call("browse_records", { limit: 1 })).total };
   }
 
   /**
@@ -101,14 +89,23 @@ export function reviewView() {
   }
 
   /** @param {Queue} queue */
-  function list({ total }) {
+  function list({ total, isStoreEmpty }) {
+    if (isStoreEmpty)
+      return empty(
+        "spark",
+        "Nothing is remembered yet",
+        "Run `waymark install` to connect your agents, and work as usual. Each session is then kept, and what you settle comes back when it matters.",
+        h("a", { href: link("health") }, "See which agents are connected"),
+        h("a", { href: link("memories") }, "Write a first rule"),
+      );
     if (!total)
       return empty(
         "done",
         "Nothing to review",
         "Rules that agents propose wait here for your approval. So do memories whose code has changed, and those that contradict each other.",
       );
-    const rows = items.map(({ record, reasons }) => {
+    const rows = items.map((item) => {
+      const { record } = item;
       const box = h("input", {
         type: "checkbox",
         "data-key": `select-${record.id}`,
@@ -116,15 +113,7 @@ export function reviewView() {
         "aria-label": `Select: ${record.text.slice(0, 80)}`,
       });
       box.addEventListener("change", () => select([record], box.checked));
-      return h(
-        "li",
-        {},
-        box,
-        recordRow(
-          record,
-          reasons.map((reason) => badge(...REASONS[reason])),
-        ),
-      );
+      return h("li", {}, box, recordRow(record, reasonBadges(item)));
     });
     const more =
       total > items.length &&
@@ -213,131 +202,4 @@ export function reviewView() {
     },
     refresh: () => Promise.all([refresh(), loadChoices()]),
   };
-}
-
-/**
- * @param {ReviewItem} item
- * @param {boolean} isBulk Whether the keys belong to a selection rather than to this item.
- * @param {() => Promise<void>} then
- */
-function detail(
-  { record, actions, reasons, explanation, evidence = [], replaces, contradicts },
-  isBulk,
-  then,
-) {
-  const isPending = record.standing === "pending";
-  const keepBoth = async (/** @type {string} */ otherId) => {
-    await call("dismiss_contradiction", { id: record.id, otherId });
-    toast("Both are kept.");
-    await then();
-  };
-  // Confirming one side does not settle a contradiction; "Both are true" does.
-  const isOnlyContradicted = reasons.every((reason) => reason === "contradiction");
-  const offered = actions.filter((action) => action !== "confirm" || !isOnlyContradicted);
-  const buttons = [
-    contradicts &&
-      !isPending &&
-      button("Both are true", () => keepBoth(contradicts.id), { key: "b" }),
-    ...actionButtons(record, offered, then),
-  ];
-  const tone = REASONS[reasons[0]][1];
-  return [
-    h(
-      "div",
-      { class: "stack" },
-      meta(record),
-      h("p", { class: "text lead", dir: "auto" }, record.text),
-    ),
-    h(
-      "div",
-      { class: `callout ${tone}` },
-      icon(isPending ? "spark" : "warning"),
-      h("p", {}, prose(explanation)),
-    ),
-    h(
-      "div",
-      { class: "actions" },
-      isBulk
-        ? h("p", { class: "muted" }, "The buttons above the list decide the selected items.")
-        : buttons,
-    ),
-    replaces &&
-      section(
-        "Change to what is in force",
-        undefined,
-        h("div", { class: "card" }, difference(replaces.text, record.text), meta(replaces)),
-      ),
-    contradicts && section("Seems to contradict", undefined, recordCard(contradicts)),
-    citations(record),
-    related("Evidence", evidence),
-    isPending &&
-      !evidence.length &&
-      !replaces &&
-      section("Evidence", undefined, h("p", { class: "muted" }, "The agent named none.")),
-    origin(record),
-    h("p", {}, h("a", { href: link("memories", { id: record.id }) }, "History and recalls")),
-  ];
-}
-
-/**
- * A button for each decision that fits some of the items. It lists them before it acts.
- * @param {ReviewItem[]} items
- * @param {() => Promise<void>} then
- */
-function bulkButtons(items, then) {
-  return /** @type {const} */ (["approve", "reject", "confirm", "delete"]).map((action) => {
-    const chosen = items.flatMap(({ record, actions }) => (actions.includes(action) ? record : []));
-    const label = `${words(action)} ${number(chosen.length)}`;
-    const decision = DECISIONS[action];
-    const ask = () => {
-      const texts = chosen.map((record) =>
-        h(
-          "li",
-          { class: "card" },
-          h("p", { class: "text", dir: "auto" }, record.text),
-          meta(record),
-        ),
-      );
-      const left = new Set(chosen);
-      dialog(
-        `${label} ${chosen.length === 1 ? "item" : "items"}?`,
-        h("ul", { class: "cards", tabindex: 0 }, texts),
-        {
-          label,
-          submit: () => decideAll(decision, left).finally(then),
-        },
-      );
-    };
-    return chosen.length > 0 && button(label, ask, { ...decision.look, icon: undefined });
-  });
-}
-
-/**
- * Decides all that can be decided, and takes those out of `left`.
- * @param {Decision} decision
- * @param {Set<RecordView>} left
- */
-async function decideAll({ make, undo, done }, left) {
-  /** @type {RecordView[]} */
-  const decided = [];
-  const results = [];
-  /** @type {unknown[]} */
-  const failures = [];
-  for (const record of left) {
-    try {
-      results.push(await make(record));
-      decided.push(record);
-      left.delete(record);
-    } catch (error) {
-      failures.push(error);
-    }
-  }
-  if (decided.length)
-    toast(
-      outcome(`${done} ${counted(decided.length, "item")}`, results),
-      undo && (() => Promise.all(decided.map(undo))),
-    );
-  if (failures[0] instanceof Error)
-    failures[0].message = `${number(decided.length)} done, ${number(left.size)} not: ${failures[0].message}`;
-  if (failures.length) throw failures[0];
 }

@@ -8,10 +8,11 @@ import { h } from "../lib/dom.js";
 import { agentName, ago, counted } from "../lib/format.js";
 import { panel } from "../parts/panel.js";
 import { link, param } from "../lib/route.js";
-import { filter, filterChoices, heading, pageNumber, pager, split } from "../parts/controls.js";
+import { heading, pageNumber, pager, split } from "../parts/controls.js";
+import { chosenDays, filter, filterChoices, toolbar } from "../parts/filters.js";
 import { empty } from "../parts/notices.js";
-import { badge } from "../parts/record.js";
-import { loadTimeline, timeline } from "./timeline.js";
+import { badge, excerpt } from "../parts/record.js";
+import { timeline } from "./timeline.js";
 
 const PAGE = 50;
 
@@ -20,12 +21,17 @@ export function sessionsView() {
   const panes = split("Sessions", "Timeline");
   const project = filter("project", "Project", [["", "Any project"]]);
   const agent = filter("agent", "Agent", [["", "Any agent"]]);
+  const bar = toolbar("Search what was said, or by a session's id", [project, agent]);
   /** @type {SessionSummary[]} */
   let sessions = [];
   /** Shown until the person chooses one. */
   let first = "";
+  let askedFor = "";
 
   const request = () => ({
+    query: param("q"),
+    activeFrom: chosenDays().from,
+    activeBefore: chosenDays().before,
     project: param("project"),
     agent: param("agent"),
     limit: PAGE,
@@ -40,22 +46,30 @@ export function sessionsView() {
       return list(page);
     },
   );
+  const asked = () => {
+    const sessionId = param("id") || first;
+    const around = param("step") || sessions.find(({ id }) => id === sessionId)?.matched?.id;
+    return { sessionId, around, page: Number(param("steps")) || undefined };
+  };
+  const loadSteps = async () => {
+    const wanted = asked();
+    return wanted.sessionId ? { ...wanted, page: await call("browse_steps", wanted) } : null;
+  };
   /** @type {() => Promise<void>} */
   const showTimeline = panel(
     panes.detail,
-    async () => (param("id") || first ? loadTimeline(param("id") || first) : null),
-    (data) =>
-      data &&
-      timeline(
-        data,
-        sessions.find(({ id }) => id === data.trace.sessionId),
-        () => showTimeline(),
-      ),
+    loadSteps,
+    (data) => data && timeline(data, () => showTimeline()),
   );
+  let scrolledTo = "";
   const show = async () => {
     await showList();
     panes.sync(first);
     await showTimeline();
+    if (scrolledTo === JSON.stringify(asked())) return;
+    scrolledTo = JSON.stringify(asked());
+    panes.detail.parentElement?.scrollTo(0, 0);
+    panes.detail.querySelector(".is-sought")?.scrollIntoView({ block: "center" });
   };
   const loadChoices = async () => {
     const choices = await filterChoices().catch(() => undefined);
@@ -64,17 +78,13 @@ export function sessionsView() {
   };
   loadChoices();
 
-  const head = heading(
-    "Sessions",
-    "What each agent was asked, was given and did.",
-    project.element,
-    agent.element,
-  );
+  const head = heading("Sessions", "What each agent was asked, was given and did.");
   return {
-    element: h("div", { class: "view" }, head, panes.element),
+    element: h("div", { class: "view" }, head, bar.element, panes.element),
     navigate() {
-      project.sync();
-      agent.sync();
+      bar.sync();
+      if (askedFor !== JSON.stringify(request())) first = "";
+      askedFor = JSON.stringify(request());
       panes.sync(first);
       show();
     },
@@ -91,16 +101,20 @@ function list({ sessions, total }) {
       sessions.map((session) => h("li", {}, row(session))),
     );
     return [
-      h("div", { class: "list-head" }, `${counted(total, "session")}, the latest first`),
+      h(
+        "div",
+        { class: "list-head" },
+        `${counted(total, "session")}, the ${param("q") ? "best match" : "latest"} first`,
+      ),
       rows,
       pager(PAGE, total > pageNumber() * PAGE),
     ];
   }
-  if (["project", "agent", "page"].some(param)) {
+  if (["q", "project", "agent", "from", "to", "page"].some(param)) {
     return empty(
       "sessions",
       "No session matches",
-      "Try fewer filters.",
+      "Try other words, or fewer filters.",
       h("a", { href: link("sessions") }, "Show every session"),
     );
   }
@@ -112,7 +126,7 @@ function list({ sessions, total }) {
 }
 
 /** @param {SessionSummary} session */
-function row({ id, title, agent, project, lastAt, prompts, recalled }) {
+function row({ id, title, agent, project, lastAt, prompts, recalled, matched }) {
   const facts = [project, counted(prompts, "prompt"), recalled > 0 && `${recalled} recalled`];
   return h(
     "a",
@@ -123,7 +137,9 @@ function row({ id, title, agent, project, lastAt, prompts, recalled }) {
       badge(agent ? agentName(agent) : "Unknown agent"),
       ago(lastAt),
     ),
-    h("div", { class: "clamp", dir: "auto" }, title ?? "A session without a captured prompt"),
+    matched
+      ? excerpt(matched)
+      : h("div", { class: "clamp", dir: "auto" }, title ?? "A session without a captured prompt"),
     h("div", { class: "meta" }, facts.filter(Boolean).join(" · ")),
   );
 }

@@ -1,22 +1,23 @@
 // One session: prompt, injected memories, tools and answer.
 
 /** @import { Child } from "../lib/dom.js" */
+/** @import { Output } from "../lib/api.js" */
 /** @import { IconName } from "../parts/icons.js" */
-/** @import { SessionSummary, TraceEntry } from "../types.js" */
-import { call } from "../lib/api.js";
+/** @import { Given, Step, TraceEntry } from "../types.js" */
 import { h } from "../lib/dom.js";
-import { agentName, clock, counted, dateTime } from "../lib/format.js";
-import { recordLink } from "../lib/route.js";
+import { agentName, clock, counted, dateTime, day } from "../lib/format.js";
+import { linkHere, recordLink } from "../lib/route.js";
 import { button } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
-import { injection } from "../parts/injection.js";
+import { injection, stopButton } from "../parts/injection.js";
 import { empty } from "../parts/notices.js";
 import { badge } from "../parts/record.js";
+import { decide } from "../parts/undo.js";
 
-/** The most that one request gives. */
-const MOST = 500;
 /** A longer prompt or answer is cut here, with a link to all of it. */
 const TEXT_CHARS = 1500;
+/** More tool calls in a row than this are folded away. */
+const OPEN_TOOL_CALLS = 5;
 
 /** @type {Record<string, string | undefined>} */
 const TRIGGERS = {
@@ -28,221 +29,207 @@ const TRIGGERS = {
   compaction: "Injected after the context was compacted",
 };
 
-/** @typedef {Extract<TraceEntry, { type: "recall" }>} RecallEntry */
 /** @typedef {Extract<TraceEntry, { type: "tool" }>} ToolEntry */
-/** @typedef {Awaited<ReturnType<typeof loadTimeline>>} Timeline */
-
-/** @param {string} sessionId */
-export async function loadTimeline(sessionId) {
-  const [trace, activity] = await Promise.all([
-    call("session_trace", { sessionId, limit: MOST }),
-    call("browse_records", {
-      standings: ["activity"],
-      tags: [`session:${sessionId}`],
-      limit: MOST,
-    }),
-  ]);
-  const ids = [
-    ...new Set(trace.entries.flatMap((entry) => (entry.type === "recall" ? entry.memoryIds : []))),
-  ].slice(-MOST);
-  const ratings = activity.records.flatMap(({ activity }) =>
-    activity?.type === "recall_feedback" ? [activity] : [],
-  );
-  return {
-    trace,
-    ratings,
-    records: ids.length ? (await call("browse_records", { ids })).records : [],
-  };
-}
+/** @typedef {{ icon: IconName, title: string, content: Child }} Shown */
+/** @typedef {{ folder?: string | null, refresh: () => Promise<void> }} Place */
 
 /**
- * @param {Timeline} data
- * @param {SessionSummary | undefined} session
+ * @param {{ sessionId: string, around?: string, page: Output<"browse_steps"> }} data
  * @param {() => Promise<void>} refresh
  */
-export function timeline(data, session, refresh) {
-  const { entries, truncated, sessionId } = data.trace;
-  if (!entries.length)
+export function timeline({ sessionId, around, page }, refresh) {
+  if (!page.startedAt)
     return empty(
       "sessions",
       "Nothing is kept of this session",
       "It was not captured, or its records have been removed.",
     );
-  const agent = session?.agent ? agentName(session.agent) : "Agent";
-  const injected = entries.flatMap((entry) =>
-    entry.type === "recall" ? (entry.injected ?? []) : [],
-  );
+  const agent = page.agent ? agentName(page.agent) : "Agent";
   const facts = [
-    dateTime(entries[0].at),
-    `${counted(cost(injected), "character")} injected`,
+    dateTime(page.startedAt),
+    counted(page.prompts, "prompt"),
+    `${counted(page.injectedChars, "character")} injected`,
     sessionId,
   ];
-  const title = [session?.agent ? agent : "Session", session?.project].filter(Boolean).join(" in ");
-  const steps = grouped(entries).map((group) => {
-    const [entry] = group;
-    if (entry.type === "recall") return recall(entry, data, refresh);
-    if (entry.type === "tool") return tools(group.filter((each) => each.type === "tool"));
-    const isCut = entry.text.length > TEXT_CHARS;
-    const text = h(
-      "p",
-      { class: "text", dir: "auto" },
-      isCut
-        ? [
-            [...entry.text].slice(0, TEXT_CHARS).join(""),
-            "… ",
-            h("a", { href: recordLink(entry.recordId) }, "Read it all"),
-          ]
-        : entry.text,
-    );
-    return entry.type === "user"
-      ? step("person", "You", entry.at, h("div", { class: "block" }, text))
-      : step("sessions", agent, entry.at, text);
+  const title = [page.agent ? agent : "Session", page.project].filter(Boolean).join(" in ");
+  const steps = grouped(page.steps).flatMap((group, index, groups) => {
+    const { at } = group[0].entry;
+    const shown = describe(group, agent, { folder: page.folder, refresh });
+    const isSought = group.some(({ entry }) => entry.recordId === around);
+    const isNewDay = index === 0 || day(groups[index - 1][0].entry.at) !== day(at);
+    const head = h("div", { class: "step-head" }, h("h3", {}, shown.title), clock(at));
+    return [
+      isNewDay && h("li", { class: "step-day" }, day(at)),
+      h(
+        "li",
+        { class: `step step-${shown.icon}${isSought ? " is-sought" : ""}` },
+        icon(shown.icon),
+        h("div", { class: "step-body" }, head, shown.content),
+      ),
+    ];
   });
+  const byline = h(
+    "span",
+    { class: "byline" },
+    facts.map((fact) => h("span", {}, fact)),
+  );
   return [
-    h(
-      "div",
-      {},
-      h("h2", { class: "title" }, title),
-      h(
-        "div",
-        { class: "meta" },
-        h(
-          "span",
-          { class: "byline" },
-          facts.map((fact) => h("span", {}, fact)),
-        ),
-      ),
-    ),
-    truncated &&
-      h(
-        "p",
-        { class: "callout" },
-        `These are the latest ${MOST} steps. Earlier prompts and answers are under Memories.`,
-      ),
+    h("div", {}, h("h2", { class: "title" }, title), h("div", { class: "meta" }, byline)),
+    pageLinks(sessionId, page),
     h("ol", { class: "timeline" }, steps),
+    pageLinks(sessionId, page),
   ];
 }
 
 /**
- * Each entry by itself, except that tool calls in a row go together.
- * @param {TraceEntry[]} entries
+ * @param {string} id The session's.
+ * @param {Output<"browse_steps">} page
  */
-function grouped(entries) {
-  /** @type {TraceEntry[][]} */
+function pageLinks(id, { page, pages }) {
+  /** @type {(label: string, to: number) => HTMLElement} */
+  const turn = (label, to) => h("a", { href: linkHere({ id, steps: String(to) }) }, label);
+  return (
+    pages > 1 &&
+    h(
+      "div",
+      { class: "links" },
+      h("span", { class: "muted" }, `Part ${page} of ${pages}`),
+      page > 2 && turn("First", 1),
+      page > 1 && turn("Earlier", page - 1),
+      page < pages && turn("Later", page + 1),
+      page < pages - 1 && turn("Last", pages),
+    )
+  );
+}
+
+/**
+ * Each step by itself, except that tool calls in a row go together.
+ * @param {Step[]} steps
+ */
+function grouped(steps) {
+  /** @type {Step[][]} */
   const groups = [];
-  for (const entry of entries) {
+  for (const step of steps) {
     const last = groups.at(-1);
-    if (entry.type === "tool" && last?.[0].type === "tool") last.push(entry);
-    else groups.push([entry]);
+    if (step.entry.type === "tool" && last?.[0].entry.type === "tool") last.push(step);
+    else groups.push([step]);
   }
   return groups;
 }
 
 /**
- * @param {IconName} iconName
- * @param {string} title
- * @param {string} at
- * @param {Child} content
+ * @param {Step[]} group
+ * @param {string} agent
+ * @param {Place} place
+ * @returns {Shown}
  */
-function step(iconName, title, at, content) {
-  const head = h("div", { class: "step-head" }, h("h3", {}, title), clock(at));
-  return h(
-    "li",
-    { class: `step step-${iconName}` },
-    icon(iconName),
-    h("div", { class: "step-body" }, head, content),
+function describe(group, agent, place) {
+  const [{ entry, given }] = group;
+  if (entry.type === "recall")
+    return recall(entry.recordId, TRIGGERS[entry.trigger ?? ""], given, place);
+  if (entry.type === "tool")
+    return tools(group.flatMap(({ entry }) => (entry.type === "tool" ? entry : [])));
+  const start = [...entry.text].slice(0, TEXT_CHARS).join("");
+  const isCut = start !== entry.text;
+  const open = h(
+    "a",
+    { class: "open", href: recordLink(entry.recordId) },
+    isCut ? "Read it all" : "Open",
   );
+  const text = h("p", { class: "text", dir: "auto" }, start, isCut ? "… " : " ", open);
+  return entry.type === "user"
+    ? { icon: "person", title: "You", content: h("div", { class: "block" }, text) }
+    : { icon: "sessions", title: agent, content: text };
 }
 
 /**
- * @param {RecallEntry} entry
- * @param {Timeline} data
- * @param {() => Promise<void>} refresh
+ * @param {string} recallId
+ * @param {string | undefined} occasion Absent if the agent asked.
+ * @param {Given[]} given
+ * @param {Place} place
+ * @returns {Shown}
  */
-function recall(
-  { recordId: recallId, at, trigger, memoryIds, injected = [] },
-  { records, ratings },
-  refresh,
-) {
-  const cards = memoryIds.map((id) => {
-    const latest = ratings.find(
-      (rating) =>
-        rating.recallId === recallId &&
-        [...rating.relevantIds, ...rating.irrelevantIds].includes(id),
-    );
-    /** @type {(label: string, list: "relevantIds" | "irrelevantIds", iconName: IconName) => HTMLElement} */
-    const rate = (label, list, iconName) => {
-      const isChosen = latest?.[list].includes(id) ?? false;
-      const element = button(
-        label,
-        () => isChosen || call("rate_recall", { recallId, [list]: [id] }).then(refresh),
-        { icon: iconName },
-      );
-      element.setAttribute("aria-pressed", String(isChosen));
-      element.dataset.key = `${recallId} ${id} ${list}`;
-      return element;
-    };
-    const controls = h(
-      "div",
-      { class: "rating", role: "group", "aria-label": "Was it relevant?" },
-      rate("Relevant", "relevantIds", "check"),
-      rate("Not relevant", "irrelevantIds", "cross"),
-    );
-    return injection(
-      injected.find((item) => item.id === id) ?? { id },
-      records.find((record) => record.id === id),
-      controls,
-    );
+function recall(recallId, occasion, given, place) {
+  const cards = given.map((item) => {
+    const ratings = [true, false].map((isRelevant) => rating(recallId, item, isRelevant, place));
+    return injection(item, recallId, [...ratings, stopButton(item, place.folder, place.refresh)]);
   });
-  const verb = TRIGGERS[trigger ?? ""] ?? "Recalled";
-  const amount = [
-    counted(cards.length, "memory", "memories"),
-    injected.length > 0 && counted(cost(injected), "character"),
-  ];
-  return step(
-    "spark",
-    `${verb}: ${cards.length ? amount.filter(Boolean).join(", ") : "nothing"}`,
-    at,
-    cards.length > 0 && h("ul", { class: "cards" }, cards),
-  );
+  const chars = given.reduce((sum, item) => sum + item.chars, 0);
+  const amount = [counted(given.length, "item"), chars > 0 && counted(chars, "character")];
+  return {
+    icon: "spark",
+    title: `${occasion ?? "Recalled"}: ${given.length ? amount.filter(Boolean).join(", ") : "nothing"}`,
+    content: given.length > 0 && h("ul", { class: "cards" }, cards),
+  };
 }
 
-/** @param {ToolEntry[]} calls */
+/**
+ * @param {string} recallId
+ * @param {Given} item
+ * @param {boolean} isRelevant
+ * @param {Place} place
+ */
+function rating(recallId, item, isRelevant, { folder, refresh }) {
+  const label = isRelevant ? "Relevant" : "Not relevant";
+  const isChosen = item.isRelevant === isRelevant;
+  const rate = async () => {
+    await decide(async (send) => {
+      await send(
+        "rate_recall",
+        { recallId, [isRelevant ? "relevantIds" : "irrelevantIds"]: [item.id] },
+        folder,
+      );
+      const stops = !isRelevant && item.isStopped === false;
+      return {
+        done: `Rated ${label.toLowerCase()}${stops ? ", which stops it from coming again" : ""}`,
+      };
+    });
+    await refresh();
+  };
+  const element = button(label, () => isChosen || rate(), {
+    icon: isRelevant ? "check" : "cross",
+    tone: isChosen && !isRelevant ? "danger" : undefined,
+  });
+  element.setAttribute("aria-pressed", String(isChosen));
+  element.dataset.key = `${recallId} ${item.id} ${label}`;
+  return element;
+}
+
+/**
+ * @param {ToolEntry[]} calls
+ * @returns {Shown}
+ */
 function tools(calls) {
-  const rows = calls.map(
-    ({
-      toolName,
-      status,
-      exitCode,
-      commandPreview,
-      inputPreview,
-      outputPreview,
-      changedFiles = [],
-      summary,
-    }) =>
+  const list = h("ul", { class: "tool-calls" }, calls.map(toolCall));
+  const failed = calls.filter(({ status }) => status === "error").length;
+  const names = [...new Set(calls.map(({ toolName }) => toolName))].join(", ");
+  const summary = h("summary", {}, names || "Calls", failed > 0 && `; ${failed} failed`);
+  const isFolded = calls.length > OPEN_TOOL_CALLS;
+  return {
+    icon: "tool",
+    title: counted(calls.length, "tool call"),
+    content: isFolded
+      ? h("details", { "data-key": `calls ${calls[0].recordId}` }, summary, list)
+      : list,
+  };
+}
+
+/** @param {ToolEntry} entry */
+function toolCall(entry) {
+  const { toolName, exitCode, changedFiles = [], outputPreview } = entry;
+  const subject = entry.commandPreview ?? (changedFiles.join(", ") || entry.inputPreview);
+  return h(
+    "li",
+    {},
+    toolName && h("strong", {}, toolName),
+    h("code", {}, subject ?? (toolName ? "" : entry.summary)),
+    entry.status === "error" && badge(exitCode ? `Exit ${exitCode}` : "Failed", "bad"),
+    outputPreview &&
       h(
-        "li",
-        {},
-        toolName && h("strong", {}, toolName),
-        h(
-          "code",
-          {},
-          commandPreview ?? (changedFiles.join(", ") || inputPreview) ?? (toolName ? "" : summary),
-        ),
-        status === "error" && badge(exitCode ? `Exit ${exitCode}` : "Failed", "bad"),
-        outputPreview &&
-          h("details", {}, h("summary", {}, "Output"), h("pre", { class: "block" }, outputPreview)),
+        "details",
+        { "data-key": entry.recordId },
+        h("summary", {}, "Output"),
+        h("pre", { class: "block" }, outputPreview),
       ),
   );
-  return step(
-    "tool",
-    counted(calls.length, "tool call"),
-    calls[0].at,
-    h("ul", { class: "tool-calls" }, rows),
-  );
-}
-
-/** @param {{ chars: number }[]} injected */
-function cost(injected) {
-  return injected.reduce((sum, { chars }) => sum + chars, 0);
 }

@@ -1,16 +1,17 @@
-// What a prompt would have injected, without sending it.
+// What a new session would be given, without starting one.
 
 /** @import { Output } from "../lib/api.js" */
 /** @import { View } from "../parts/panel.js" */
-/** @import { RecordView } from "../types.js" */
+/** @import { Harness, HeldBack, Injection } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted } from "../lib/format.js";
+import { capitalised, counted, isHarness, prose } from "../lib/format.js";
 import { debounced, panel } from "../parts/panel.js";
-import { link, param, setParams } from "../lib/route.js";
-import { filter, filterChoices, heading, section } from "../parts/controls.js";
-import { injection } from "../parts/injection.js";
-import { empty } from "../parts/notices.js";
+import { param, setParams } from "../lib/route.js";
+import { heading, section } from "../parts/controls.js";
+import { filter, filterChoices } from "../parts/filters.js";
+import { injection, stopButton, text, why } from "../parts/injection.js";
+import { meta } from "../parts/record.js";
 
 const TYPING_PAUSE_MS = 200;
 const NO_PROJECT = "*";
@@ -29,53 +30,48 @@ export function tryView() {
     input: typed,
   });
   const project = filter("project", "Project", [[NO_PROJECT, "Outside any project"]]);
+  const agent = filter("agent", "Agent", [["", "Any agent"]]);
   const result = h("div", { class: "detail" });
   const announced = h("p", { class: "unseen", role: "status" });
 
   const load = async () => {
-    if (!param("prompt").trim() || !param("project")) return null;
-    const preview = await call("preview_recall", {
-      prompt: param("prompt"),
+    if (!param("project")) return null;
+    const asked = {
+      prompt: param("prompt").trim(),
       project: param("project") === NO_PROJECT ? undefined : param("project"),
-    });
-    const ids = preview.withheld.map(({ id }) => id);
-    return {
-      preview,
-      withheld: ids.length ? (await call("browse_records", { ids })).records : [],
-      prompt: param("prompt"),
+      agent: /** @type {Harness} */ (param("agent")) || undefined,
     };
+    return { trial: await call("try_prompt", asked), prompt: asked.prompt };
   };
+  /** @type {() => Promise<void>} */
   const show = panel(result, load, (data) => {
+    if (!data) return null;
     announced.textContent =
-      data && `${counted(data.preview.items.length, "memory", "memories")} would be injected`;
-    return data
-      ? outcome(data.preview, data.withheld)
-      : empty(
-          "spark",
-          "See what an agent would be given",
-          "This runs the same recall as a real prompt in a new session. Nothing is sent or saved.",
-        );
+      data.prompt && `The prompt brings ${counted(data.trial.atPrompt.given.length, "item")}`;
+    return outcome(data.trial, data.prompt, show);
   });
   const refresh = async () => {
-    const projects = (await filterChoices().catch(() => undefined))?.projects;
-    project.sync(projects);
+    const choices = await filterChoices().catch(() => undefined);
+    project.sync(choices?.projects);
+    agent.sync(choices?.agents.filter(([name]) => isHarness(name)));
     if (!param("project") && prompt.isConnected)
-      setParams({ project: projects?.[0]?.[0] ?? NO_PROJECT });
+      setParams({ project: choices?.projects[0]?.[0] ?? NO_PROJECT });
     await show();
   };
   refresh();
 
-  const head = heading("Try a prompt", "Check what would be recalled, and why.", project.element);
+  const lead = "What a new session would be given, and why. Nothing is sent or saved.";
   return {
     element: h(
       "div",
       { class: "view" },
-      head,
+      heading("Try a prompt", lead, project.element, agent.element),
       h("div", { class: "sheet" }, h("div", { class: "detail" }, prompt, announced, result)),
     ),
     navigate() {
       if (document.activeElement !== prompt) prompt.value = param("prompt");
       project.sync();
+      agent.sync();
       show();
     },
     refresh,
@@ -83,45 +79,47 @@ export function tryView() {
 }
 
 /**
- * @param {Output<"preview_recall">} preview
- * @param {RecordView[]} records Those that were withheld.
+ * @param {Output<"try_prompt">} trial
+ * @param {string} prompt
+ * @param {() => Promise<void>} refresh
  */
-function outcome({ context, items, withheld }, records) {
-  const search = h(
-    "a",
-    { href: link("memories", { q: param("prompt") }) },
-    "Search for weaker matches",
-  );
-  const left = withheld.map((item) =>
-    injection(
-      item,
-      records.find(({ id }) => id === item.id),
-    ),
-  );
+function outcome({ folder, atStart, atPrompt, heldBack, silence }, prompt, refresh) {
+  /** @type {(title: string, given: Injection, none: string) => HTMLElement} */
+  const part = (title, { given, context }, none) => {
+    const cards = given.map((item) => injection(item, title, stopButton(item, folder, refresh)));
+    const exact = h(
+      "details",
+      { "data-key": title },
+      h("summary", {}, `The exact text, ${counted([...context].length, "character")}`),
+      h("pre", { class: "block" }, context),
+    );
+    return context
+      ? section(title, given.length, h("ul", { class: "cards" }, cards), exact)
+      : section(title, undefined, h("p", { class: "muted" }, prose(none)));
+  };
+  /** @param {HeldBack} held */
+  const card = ({ record, reason, isStopped }) =>
+    h(
+      "li",
+      { class: "card held" },
+      text(record),
+      meta(record),
+      why(
+        reason,
+        false,
+        isStopped && !record.deletedAt && stopButton({ id: record.id, isStopped }, folder, refresh),
+      ),
+    );
+  const nothingMore = atStart.given.length ? "Nothing beyond what the start gives." : "Nothing.";
   return [
-    items.length > 0 &&
-      section(
-        "Would be injected",
-        items.length,
-        h(
-          "ul",
-          { class: "cards" },
-          items.map((item) => injection(item, item.record)),
-        ),
+    prompt &&
+      part(
+        "For this prompt",
+        atPrompt,
+        silence ? `Nothing. ${capitalised(silence)}.` : nothingMore,
       ),
-    !context &&
-      empty(
-        "done",
-        "Nothing would be injected",
-        "No memory matches well enough. Waymark says nothing rather than something doubtful.",
-        search,
-      ),
-    left.length > 0 && section("Held back", left.length, h("ul", { class: "cards" }, left)),
-    context &&
-      section(
-        `What the agent reads, ${counted([...context].length, "character")}`,
-        undefined,
-        h("pre", { class: "block" }, context),
-      ),
+    part("At the session's start", atStart, "Nothing."),
+    heldBack.length > 0 &&
+      section("Held back", heldBack.length, h("ul", { class: "cards" }, heldBack.map(card))),
   ];
 }
