@@ -47,6 +47,9 @@ export function pageTest(name, body) {
     try {
       await body({ home, page, errors, agent, person, ...tools });
       assert.deepEqual(errors, []);
+    } catch (error) {
+      if (!page.isClosed()) console.error(errors, await page.locator("body").innerText());
+      throw error;
     } finally {
       await page.context().close();
       home.remove();

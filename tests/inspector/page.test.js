@@ -56,7 +56,7 @@ pageTest(
 
     await page.getByRole("link", { name: "Try a prompt" }).click();
     await page.getByLabel("Prompt").fill("When are invoice totals rounded?");
-    await see("Nothing beyond what the start gives");
+    await see("For this prompt");
     await see(rule, ".injection");
     await page.getByLabel("Prompt").fill("thanks");
     await see("small talk");

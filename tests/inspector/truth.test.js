@@ -208,8 +208,7 @@ pageTest(
     await person("init_project");
     await person("declare_conclusion", { text: "Answer briefly.", scope: "global" });
     await agent("start_initiative", {
-      title: "Faster checkout",
-      codename: "hare",
+      codename: "Faster checkout",
       plan: "Measure.",
     });
     await open("projects");

@@ -10,6 +10,14 @@ export function currentRoute() {
   return { view, params: new URLSearchParams(query) };
 }
 
+/**
+ * An answer may come after the person has left a view, which must then leave the address alone.
+ * @param {string} view
+ */
+export function isAt(view) {
+  return currentRoute().view === view;
+}
+
 /** @param {string} name */
 export function param(name) {
   return currentRoute().params.get(name) ?? "";

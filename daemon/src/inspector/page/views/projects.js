@@ -8,7 +8,7 @@ import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { ago, counted, number, words } from "../lib/format.js";
 import { panel } from "../parts/panel.js";
-import { link, param, recordLink, setParams } from "../lib/route.js";
+import { isAt, link, param, recordLink, setParams } from "../lib/route.js";
 import { button, heading, section, split, table } from "../parts/controls.js";
 import { actionButtons } from "../parts/decisions.js";
 import { resolveIssue } from "../parts/editing.js";
@@ -91,7 +91,7 @@ export function projectsView() {
     await showList();
     // A link may name the project rather than give its id.
     const id = chosen()?.id;
-    if (id && param("id") && param("id") !== id && panes.element.isConnected) setParams({ id });
+    if (id && param("id") && param("id") !== id && isAt("projects")) setParams({ id });
     panes.sync(first);
     await showProject();
   };

@@ -7,7 +7,7 @@ import { call } from "../lib/api.js";
 import { fill, h, refill } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { panel } from "../parts/panel.js";
-import { currentRoute, link, param, setParams } from "../lib/route.js";
+import { isAt, link, param, setParams } from "../lib/route.js";
 import { heading, split } from "../parts/controls.js";
 import { filter, filterChoices } from "../parts/filters.js";
 import { empty } from "../parts/notices.js";
@@ -24,7 +24,7 @@ export const waiting = h("span", { class: "count strong", hidden: true });
 
 export async function countWaiting() {
   // Where the whole queue is on the screen it is counted already, and says so if it cannot be read.
-  if (currentRoute().view === "review" && !param("project")) return;
+  if (isAt("review") && !param("project")) return;
   showWaiting((await call("review_queue", { limit: 0 }).catch(() => undefined))?.total ?? 0);
 }
 
@@ -176,7 +176,7 @@ export function reviewView() {
 
   async function refresh() {
     await showQueue();
-    if (panes.element.isConnected && param("id") && param("id") !== current)
+    if (isAt("review") && param("id") && param("id") !== current)
       setParams({ id: current });
     await sync();
   }

@@ -7,7 +7,7 @@ import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { capitalised, counted, isHarness, prose } from "../lib/format.js";
 import { debounced, panel } from "../parts/panel.js";
-import { param, setParams } from "../lib/route.js";
+import { isAt, param, setParams } from "../lib/route.js";
 import { heading, section } from "../parts/controls.js";
 import { filter, filterChoices } from "../parts/filters.js";
 import { injection, stopButton, text, why } from "../parts/injection.js";
@@ -20,7 +20,7 @@ const NO_PROJECT = "*";
 export function tryView() {
   const typed = debounced(
     TYPING_PAUSE_MS,
-    () => prompt.isConnected && setParams({ prompt: prompt.value }),
+    () => isAt("try") && setParams({ prompt: prompt.value }),
   );
   const prompt = h("textarea", {
     "aria-label": "Prompt",
@@ -54,7 +54,7 @@ export function tryView() {
     const choices = await filterChoices().catch(() => undefined);
     project.sync(choices?.projects);
     agent.sync(choices?.agents.filter(([name]) => isHarness(name)));
-    if (!param("project") && prompt.isConnected)
+    if (!param("project") && isAt("try"))
       setParams({ project: choices?.projects[0]?.[0] ?? NO_PROJECT });
     await show();
   };
