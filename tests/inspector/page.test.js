@@ -287,7 +287,7 @@ pageTest(
     }
     home.hook("shop", "one", "UserPromptSubmit", { prompt: "Why is the checkout page slow?" });
     await see("checkout page slow", ".feed");
-    await page.getByRole("row", { name: /Claude Code Working/ }).waitFor();
+    await page.getByRole("row", { name: /Claude Code .* just now/ }).waitFor();
     await agent("create_conclusion", { text: "Checkout has a budget of one second." });
     await page.getByRole("link", { name: "Review 1" }).waitFor();
   },

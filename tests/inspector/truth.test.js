@@ -47,6 +47,30 @@ pageTest("a session shows what was given then, and rating it leaves its date", a
   await see("basket", ".row");
 });
 
+pageTest("a session shows the sentences that were given, and no others", async (test) => {
+  const { home, page, open } = test;
+  const steps = Array.from(
+    { length: 150 },
+    (_, step) => `Shelf ${step} holds <${step * 7}> spare bolts today.`,
+  );
+  const answer = ["warm_cache skips the catalogue because the supplier throttles reads.", ...steps];
+  home.hook("shop", "talk", "UserPromptSubmit", {
+    prompt: "Why does warm_cache skip the catalogue?",
+  });
+  home.hook("shop", "talk", "Stop", { last_assistant_message: answer.join("\n") });
+  const injected = [
+    home.hook("shop", "next", "SessionStart", { source: "startup" }),
+    home.hook("shop", "next", "UserPromptSubmit", { prompt: "fix warm_cache" }),
+  ];
+  await open("sessions?id=next");
+  const shown = await page.locator(".quoted").allTextContents();
+  const within = (text) =>
+    answer.filter((line) => text.replace(/&lt;(.*?)&gt;/g, "<$1>").includes(line));
+  assert.deepEqual(shown.map(within), injected.map(within));
+  assert.ok(within(shown[1]).length > 5 && within(shown[1]).length < steps.length);
+  assert.match(shown[0], /^You: Why does warm_cache skip the catalogue\?Agent: warm_cache skips/);
+});
+
 pageTest("a wrong commit or passage is stopped, and allowed again", async (test) => {
   const { home, page, open, see, click } = test;
   home.write("shop/export.py", "pass\n");

@@ -15,6 +15,7 @@ use super::{
     in_context::InContext,
     offer::{Candidate, Offer},
     section::Section,
+    shown::{self, Original},
 };
 use crate::{call::Call, view::Presenter};
 
@@ -45,6 +46,7 @@ struct Item {
     record: RecordView,
     /// The other records that it quotes, and when each was changed.
     with: Vec<(RecordId, Timestamp)>,
+    originals: Vec<Original>,
     line: String,
     reason: String,
 }
@@ -170,7 +172,11 @@ impl<'a> Block<'a> {
                     },
                     chars: if is_main { item.line.chars().count() } else { 0 },
                     pointer: item.section.points(),
-                    wording: is_main.then(|| Injected::wording_of(&item.record.text)),
+                    quotes: if is_main {
+                        shown::quotes(&item.line, &item.originals)
+                    } else {
+                        Vec::new()
+                    },
                 };
                 // A record from another machine may be dated ahead of this one's clock.
                 given.push((injected, self.call.now().max(changed)));
@@ -239,7 +245,8 @@ impl<'a> Block<'a> {
 
     /// `None` if it is withheld.
     fn checked(&mut self, candidate: Candidate) -> Result<Option<Item>> {
-        let Candidate { mut section, record, with, mut quoted, label, reason } = candidate;
+        let Candidate { mut section, record, with, mentions, mut quoted, label, reason } =
+            candidate;
         let checks = self.presenter.checks(&record);
         let objections = with.iter().map(|other| checks::to_companion(self.call, other));
         for objection in
@@ -250,6 +257,9 @@ impl<'a> Block<'a> {
                 return Ok(None);
             }
         }
+        let companions = if section.points() { &[] } else { &with[..] };
+        let originals = [&record].into_iter().chain(companions).chain(&mentions).map(Original::of);
+        let originals = originals.collect();
         let mut record = RecordView { checks, ..record.into() };
         match record.standing {
             Standing::Approved if !section.instructs() => section = Section::MatchingRules,
@@ -274,8 +284,14 @@ impl<'a> Block<'a> {
         } else {
             format!(", id {id}")
         };
-        let mut item =
-            Item { section, record, with, line: format!("- [{label}{id_shown}] {quoted}"), reason };
+        let mut item = Item {
+            section,
+            record,
+            with,
+            originals,
+            line: format!("- [{label}{id_shown}] {quoted}"),
+            reason,
+        };
         if item.record.standing == Standing::Approved && self.cost(&item) > self.max_bytes {
             // Half a rule may say the opposite of the whole.
             item.line = format!("- A rule that is too long to quote: `search_memory`, id {id}");

@@ -122,6 +122,7 @@ fn in_brief(now: &Situation<'_>, handoff: &Handoff, is_cut_off: bool) -> Candida
     let quoted = about.unwrap_or_default() + &ending;
     Candidate {
         label: Some(label(now, handoff)),
+        mentions: subject.filter(|prompt| prompt.id != end.id).into_iter().cloned().collect(),
         ..Candidate::quoting(Section::LastSessionInBrief, quoted, end.clone(), "the last session")
     }
 }

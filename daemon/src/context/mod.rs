@@ -19,6 +19,7 @@ mod opening;
 mod passages;
 mod rules;
 mod section;
+mod shown;
 mod situation;
 mod transcript;
 

@@ -29,6 +29,8 @@ pub(super) struct Candidate {
     pub(super) record: Record,
     /// The other records that are quoted with it. Each must pass the checks too.
     pub(super) with: Vec<Record>,
+    /// Records that lend it a few words, and do not count as given for that.
+    pub(super) mentions: Vec<Record>,
     /// What is shown of them. It has been through [`waymark_protocol::text::quote`].
     pub(super) quoted: String,
     /// Takes the place of the record's standing, age and origin.
@@ -43,7 +45,15 @@ impl Candidate {
     }
 
     pub(super) fn quoting(section: Section, quoted: String, record: Record, reason: &str) -> Self {
-        Self { section, record, with: Vec::new(), quoted, label: None, reason: reason.into() }
+        Self {
+            section,
+            record,
+            with: Vec::new(),
+            mentions: Vec::new(),
+            quoted,
+            label: None,
+            reason: reason.into(),
+        }
     }
 }
 

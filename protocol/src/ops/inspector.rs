@@ -239,13 +239,25 @@ pub struct Given {
     pub chars: usize,
     /// Whether it was only pointed at, in one line.
     pub pointer: bool,
-    /// Its records as they were then; for a passage, each turn. Those that are gone are left out.
-    pub quoted: Vec<RecordView>,
+    /// The record that stands for it, as it is now.
+    pub record: Option<ListedRecord>,
+    /// The words that were given, for each record that still exists, the oldest first.
+    pub quoted: Vec<Quoted>,
+    /// False for an injection whose words were not noted, so that `quoted` has whole texts.
+    pub is_exact: bool,
     pub since: Option<Change>,
     /// The latest rating.
     pub is_relevant: Option<bool>,
     /// Present for a passage or a commit, which can be stopped from coming again.
     pub is_stopped: Option<bool>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Quoted {
+    pub id: RecordId,
+    /// "You" or "Agent", for a turn.
+    pub speaker: Option<String>,
+    pub words: String,
 }
 
 /// What has happened to a record since it was given.

@@ -73,17 +73,31 @@ pub struct Injected {
     /// Whether it was only pointed at, and not quoted.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pointer: bool,
-    /// Tells which of the record's wordings it was. The text itself is not kept twice.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// The records whose words the item showed. A companion has none of its own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(skip)]
-    pub wording: Option<String>,
+    pub quotes: Vec<Quote>,
 }
 
-impl Injected {
+/// Points at the words that were shown of a record. It holds no copy, so they go when the record does.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Quote {
+    pub id: RecordId,
+    /// Tells which of the record's wordings it was.
+    pub wording: String,
+    /// The first byte of each stretch of that wording, and the byte after it. `None` for all of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parts: Option<Vec<(usize, usize)>>,
+}
+
+impl Quote {
     pub fn wording_of(text: &str) -> String {
         crate::ids::sha256_hex(text)[..6].to_owned()
     }
+}
 
+impl Injected {
     /// Whether it was only quoted within the item before it, as the other turns of a passage are.
     pub fn is_companion(&self) -> bool {
         self.chars == 0

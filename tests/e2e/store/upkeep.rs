@@ -331,3 +331,26 @@ fn activity_is_dropped_by_age_and_by_count_and_nothing_else_is() {
         assert_eq!(home.run(&["import", source.to_str().unwrap()]).json()["imported"], 0);
     }
 }
+
+#[test]
+fn past_the_count_tool_calls_go_first_and_ratings_never() {
+    let activity = |id: &str, minute: usize, role: &str, activity: Value| {
+        let at = format!("2026-05-30T00:{minute:02}:00.000Z");
+        record(id, "Activity.", json!({"tags": [role], "createdAt": at, "activity": activity}))
+    };
+    let mut records = vec![activity("rating", 0, "any", json!({"type": "recall_feedback"}))];
+    records
+        .extend((1..=5).map(|n| activity(&format!("r{n}"), n, "any", json!({"type": "recall"}))));
+    records.extend(
+        (1..=9).map(|n| activity(&format!("t{n}"), 10 + n, "role-tool", json!({"type": "tool"}))),
+    );
+    for (most, expected) in [
+        (8, &["r1", "r2", "r3", "r4", "r5", "rating", "t8", "t9"][..]),
+        (5, &["r2", "r3", "r4", "r5", "rating", "t9"]),
+    ] {
+        let home = home_with(&records);
+        home.configure(&format!("activity_max_records = {most}"));
+        home.run(&["daemon", "start"]).ok();
+        wait_until("the count is kept to", || kept(&home) == expected);
+    }
+}

@@ -78,7 +78,10 @@ fn shortened(entry: &TraceEntry, chars: usize) -> TraceEntry {
                 [&mut call.command_preview, &mut call.input_preview, &mut call.output_preview];
             previews.into_iter().flatten().chain([summary]).collect()
         }
-        TraceEvent::Recall(_) => Vec::new(),
+        TraceEvent::Recall(recall) => {
+            recall.injected.iter_mut().for_each(|item| item.quotes.clear());
+            Vec::new()
+        }
     };
     for long in texts {
         *long = text::shorten(long, chars).into_owned();

@@ -31,7 +31,12 @@ impl Erasure {
             for item in &mut recall.injected {
                 if self.is_purged(&item.id) || self.quoting.contains(&item.id) {
                     found |= !std::mem::take(&mut item.reason).is_empty();
-                    found |= item.wording.take().is_some();
+                }
+                // A short text could be guessed from its digest.
+                for quote in &mut item.quotes {
+                    if self.is_purged(&quote.id) || self.quoting.contains(&quote.id) {
+                        found |= !std::mem::take(&mut quote.wording).is_empty();
+                    }
                 }
             }
         }

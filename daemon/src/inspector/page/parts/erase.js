@@ -51,7 +51,11 @@ export function erase(record, then) {
     ? "If it holds a secret, give that here, and it is cut out of everything else too"
     : "The exact words, such as a password";
   const content = [
-    h("p", { class: "muted" }, "This cannot be undone, and no earlier decision can be afterwards."),
+    h(
+      "p",
+      { class: "muted" },
+      "This is for good. After it, Undo no longer reaches your earlier decisions either.",
+    ),
     h("label", { class: "stack" }, label, input),
     places,
   ];

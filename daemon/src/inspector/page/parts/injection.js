@@ -1,13 +1,16 @@
 // An item as it was, or would be, put before an agent.
 
 /** @import { Child } from "../lib/dom.js" */
-/** @import { Change, Given, RecordView } from "../types.js" */
+/** @import { Change, Given, Quoted, RecordView } from "../types.js" */
 import { h } from "../lib/dom.js";
 import { capitalised, counted, prose } from "../lib/format.js";
 import { recordLink } from "../lib/route.js";
 import { button } from "./controls.js";
 import { badge, kindOf, meta } from "./record.js";
 import { decide } from "./undo.js";
+
+/** More words than this are folded away behind their start. */
+const UNFOLDED_CHARS = 600;
 
 /** @type {Record<Change, string>} */
 const CHANGES = {
@@ -23,34 +26,37 @@ const CHANGES = {
  * @param {string} key Tells it from the same item in another injection.
  * @param {Child} controls
  */
-export function injection({ id, reason, chars, pointer, quoted, since, isStopped }, key, controls) {
-  const main = quoted.find((record) => record.id === id);
-  const length = quoted.reduce((sum, { text }) => sum + [...text].length, 0);
+export function injection(item, key, controls) {
+  const { id, record, reason, chars, quoted, since } = item;
   const size = counted(chars, "character");
-  const cost = pointer
-    ? `only pointed at, in ${size}`
-    : length > chars
-      ? `shortened to ${size}`
-      : size;
   const marks = [
-    main && badge(nameOf(main, quoted.length), main.standing === "approved" ? "good" : ""),
+    record && badge(nameOf(record, item), record.standing === "approved" ? "good" : ""),
     since && badge(CHANGES[since], "warn"),
-    isStopped && badge("Stopped", "bad", "It will not be given again."),
+    item.isStopped && badge("Stopped", "bad", "It will not be given again."),
   ];
-  const turns = quoted.map((turn) => h("li", {}, h("strong", {}, kindOf(turn)), text(turn)));
+  const length = quoted.reduce((sum, { words }) => sum + words.length, 0);
+  const isLong = length > UNFOLDED_CHARS;
+  const lines = h(
+    "ol",
+    { class: "quoted" },
+    quoted.map((part) => h("li", {}, line(part, record))),
+  );
+  const start = (quoted.find((part) => part.id === id) ?? quoted[0])?.words;
+  const isCutUnseen = !item.isExact && chars > 0 && length > chars;
   return h(
     "li",
     { class: "card injection" },
-    main ? text(main) : h("p", { class: "muted" }, "It has been erased, or taken out of its file."),
-    quoted.length > 1 &&
-      h(
-        "details",
-        { "data-key": `${key} ${id}` },
-        h("summary", {}, `All ${quoted.length} parts that were quoted`),
-        h("ol", { class: "stack quoted" }, turns),
-      ),
-    main && meta(main, marks),
-    why(reason, chars > 0 && cost, controls),
+    isLong
+      ? h(
+          "details",
+          { "data-key": `${key} ${id}` },
+          h("summary", {}, h("span", { class: "clamp", dir: "auto" }, start)),
+          lines,
+        )
+      : lines,
+    !quoted.length && h("p", { class: "muted" }, "It has been erased, or taken out of its file."),
+    record && meta(record, marks),
+    why(reason, chars > 0 && (isCutUnseen ? `${size} of this` : size), controls),
   );
 }
 
@@ -61,10 +67,7 @@ export function injection({ id, reason, chars, pointer, quoted, since, isStopped
  * @param {Child} controls
  */
 export function why(reason, cost, controls) {
-  const facts = [
-    reason && h("span", {}, prose(capitalised(reason))),
-    cost && h("span", { class: "whole" }, cost),
-  ];
+  const facts = [reason && h("span", {}, prose(capitalised(reason))), cost && h("span", {}, cost)];
   return h(
     "div",
     { class: "why" },
@@ -93,21 +96,26 @@ export function stopButton({ id, isStopped }, folder, then) {
 }
 
 /**
- * A record's text, which leads to the record. A commit has no page of its own.
- * @param {RecordView} record
+ * Some words of a record, which lead to it. A commit has no page of its own.
+ * @param {Quoted} part
+ * @param {RecordView | null | undefined} record The one that stands for the item.
  */
-export function text({ id, text, tags }) {
-  return tags.includes("role-commit")
-    ? h("p", { class: "clamp text", dir: "auto" }, h("code", {}, id), " ", text)
-    : h("a", { class: "clamp text plain", dir: "auto", href: recordLink(id) }, text);
+export function line({ id, speaker, words }, record) {
+  const text = [speaker && h("strong", {}, `${speaker}: `), words];
+  return record?.tags.includes("role-commit")
+    ? h("p", { dir: "auto" }, h("code", {}, id), " ", words)
+    : h("a", { class: "plain", dir: "auto", href: recordLink(id) }, text);
 }
 
 /**
- * @param {RecordView} main
- * @param {number} parts
+ * @param {RecordView} record
+ * @param {Given} item
  */
-function nameOf(main, parts) {
-  if (main.standing === "approved") return "Rule";
-  const kind = kindOf(main);
-  return parts > 1 && ["Prompt", "Answer"].includes(kind) ? "Passage" : kind;
+function nameOf(record, { pointer, isStopped }) {
+  const kind = record.standing === "approved" ? "Rule" : kindOf(record);
+  const isTurn = kind === "Prompt" || kind === "Answer";
+  // Of all turns, only a correction cannot be stopped.
+  const asTurn = typeof isStopped === "boolean" ? "Passage" : "Correction";
+  const name = isTurn ? asTurn : kind;
+  return pointer ? `${name}, in one line` : name;
 }

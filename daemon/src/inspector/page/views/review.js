@@ -176,8 +176,7 @@ export function reviewView() {
 
   async function refresh() {
     await showQueue();
-    if (isAt("review") && param("id") && param("id") !== current)
-      setParams({ id: current });
+    if (isAt("review") && param("id") && param("id") !== current) setParams({ id: current });
     await sync();
   }
 

@@ -10,7 +10,7 @@ import { debounced, panel } from "../parts/panel.js";
 import { isAt, param, setParams } from "../lib/route.js";
 import { heading, section } from "../parts/controls.js";
 import { filter, filterChoices } from "../parts/filters.js";
-import { injection, stopButton, text, why } from "../parts/injection.js";
+import { injection, line, stopButton, why } from "../parts/injection.js";
 import { meta } from "../parts/record.js";
 
 const TYPING_PAUSE_MS = 200;
@@ -102,7 +102,11 @@ function outcome({ folder, atStart, atPrompt, heldBack, silence }, prompt, refre
     h(
       "li",
       { class: "card held" },
-      text(record),
+      h(
+        "div",
+        { class: "clamp" },
+        line({ id: record.id, speaker: null, words: record.text }, record),
+      ),
       meta(record),
       why(
         reason,
