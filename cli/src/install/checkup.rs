@@ -61,9 +61,11 @@ impl Checkup {
                 "run `waymark service install`, or `waymark service uninstall` to do without it";
             Problem::new(ProblemKind::Service, fault, fix)
         }));
-        let store = context.paths();
-        let (launch, present) = (Launch::new(store, &stored_tools(context))?, harness::present()?);
-        self.agents = present.iter().map(|harness| examine(*harness, &launch)).collect();
+        let (store, present) = (context.paths(), harness::present()?);
+        if !present.is_empty() {
+            let launch = Launch::new(store, &stored_tools(context))?;
+            self.agents = present.iter().map(|harness| examine(*harness, &launch)).collect();
+        }
         self.problems.extend(Pathmark::find(&present)?.rivalry(store).map(of_agent));
         Ok(())
     }

@@ -1,11 +1,12 @@
 // What a new session would be given, without starting one.
 
 /** @import { Output } from "../lib/api.js" */
+/** @import { Choice } from "../parts/filters.js" */
 /** @import { View } from "../parts/panel.js" */
 /** @import { Harness, HeldBack, Injection } from "../types.js" */
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { capitalised, counted, isHarness, prose } from "../lib/format.js";
+import { agentName, capitalised, counted, isHarness, prose } from "../lib/format.js";
 import { debounced, panel } from "../parts/panel.js";
 import { isAt, param, setParams } from "../lib/route.js";
 import { heading, section } from "../parts/controls.js";
@@ -15,6 +16,7 @@ import { meta } from "../parts/record.js";
 
 const TYPING_PAUSE_MS = 200;
 const NO_PROJECT = "*";
+const USUAL_AGENT = "claude-code";
 
 /** @returns {View} */
 export function tryView() {
@@ -30,16 +32,16 @@ export function tryView() {
     input: typed,
   });
   const project = filter("project", "Project", [[NO_PROJECT, "Outside any project"]]);
-  const agent = filter("agent", "Agent", [["", "Any agent"]]);
+  const agent = filter("agent", "Agent");
   const result = h("div", { class: "detail" });
   const announced = h("p", { class: "unseen", role: "status" });
 
   const load = async () => {
-    if (!param("project")) return null;
+    if (!param("project") || !param("agent")) return null;
     const asked = {
       prompt: param("prompt").trim(),
       project: param("project") === NO_PROJECT ? undefined : param("project"),
-      agent: /** @type {Harness} */ (param("agent")) || undefined,
+      agent: /** @type {Harness} */ (param("agent")),
     };
     return { trial: await call("try_prompt", asked), prompt: asked.prompt };
   };
@@ -53,9 +55,15 @@ export function tryView() {
   const refresh = async () => {
     const choices = await filterChoices().catch(() => undefined);
     project.sync(choices?.projects);
-    agent.sync(choices?.agents.filter(([name]) => isHarness(name)));
-    if (!param("project") && isAt("try"))
-      setParams({ project: choices?.projects[0]?.[0] ?? NO_PROJECT });
+    const used = choices?.agents.filter(([name]) => isHarness(name)) ?? [];
+    /** @type {Choice[]} */
+    const agents = used.length ? used : [[USUAL_AGENT, agentName(USUAL_AGENT)]];
+    agent.sync(agents);
+    if (isAt("try") && !(param("project") && param("agent")))
+      setParams({
+        project: param("project") || (choices?.projects[0]?.[0] ?? NO_PROJECT),
+        agent: param("agent") || agents[0][0],
+      });
     await show();
   };
   refresh();
