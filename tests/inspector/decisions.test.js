@@ -170,6 +170,24 @@ pageTest("cited code is followed, cited anew, and never dropped unsaid", async (
   assert.deepEqual(await cited("uploads"), [{ file: "quota.txt:1", state: "current" }]);
 });
 
+pageTest("code that was moved, or is only in a worktree, needs no review", async (test) => {
+  const { home, page, open, see, agent } = test;
+  home.write("shop/limits.txt", "uploads: 5\n");
+  const commit = (...args) =>
+    [args, ["commit", "-m", "Step"]].forEach((step) => home.git("shop", ...step));
+  home.git("shop", "init");
+  commit("add", ".");
+  const { id } = await agent("remember", { text: "Five uploads.", files: ["limits.txt:1"] });
+  commit("mv", "limits.txt", "quota.txt");
+  home.git("shop", "worktree", "add", "../task");
+  home.write("task/ports.txt", "http: 80\n");
+  await home.agent("codex", "task")("remember", { text: "Port 80.", files: ["ports.txt:1"] });
+  await open("review");
+  await see("Nothing to review");
+  await show(page, `memories?id=${id}`);
+  await see("quota.txt:1", ".citation");
+});
+
 pageTest("a draft outlives Escape and a change made meanwhile", async (test) => {
   const { page, open, see, click, texts, refused, agent } = test;
   const { proposal } = await agent("create_conclusion", { text: "Backups run nightly." });

@@ -172,6 +172,13 @@ export async function fillWithSample(home, { days = 29 } = {}) {
     }
   }
 
+  at(9);
+  const earlier = session("codex", "payments-api", "b81d04e6-7c2f-4a35-9d10-6e3f5a7c2b94");
+  await earlier("prompt", { text: "Could a retried webhook get a merchant charged twice?" });
+  await earlier("stop", {
+    text: "Yes, after a timeout. A guard in Redis was rejected, because it can lose keys.",
+  });
+
   at(2);
   await cursor("remember", { text: "Product images are cached for 72 hours at the CDN." });
   await codex("log_issue", {

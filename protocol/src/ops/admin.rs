@@ -146,6 +146,8 @@ pub enum CaptureState {
     NothingYet,
     ToolsOnly,
     NotConnected,
+    /// It has captured, but neither its folder nor its program was found.
+    NotFound,
     /// One of the problems is about how it is connected.
     NeedsMending,
     /// Its hooks have changed since the last check.

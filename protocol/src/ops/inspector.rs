@@ -243,8 +243,6 @@ pub struct Given {
     pub record: Option<ListedRecord>,
     /// The words that were given, for each record that still exists, the oldest first.
     pub quoted: Vec<Quoted>,
-    /// False for an injection whose words were not noted, so that `quoted` has whole texts.
-    pub is_exact: bool,
     pub since: Option<Change>,
     /// The latest rating.
     pub is_relevant: Option<bool>,

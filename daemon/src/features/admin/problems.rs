@@ -84,7 +84,7 @@ fn examine(
     let Some(CheckedAgent { check, stamps }) = checked else {
         return match failure {
             Some(failure) => Some((CaptureState::Failing, vec![failure])),
-            None => has_captured.then(|| (CaptureState::NotConnected, Vec::new())),
+            None => has_captured.then(|| (CaptureState::NotFound, Vec::new())),
         };
     };
     if *stamps != stamps_of(check) {

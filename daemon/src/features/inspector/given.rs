@@ -34,7 +34,6 @@ pub(super) fn describe(call: &Call, injected: &[Injected], at: Timestamp) -> Res
             chars: main.chars,
             pointer: main.pointer,
             quoted,
-            is_exact: !main.quotes.is_empty(),
             since,
             is_relevant: None,
             is_stopped: is_passage.then(|| stopped.names(&main.id)),

@@ -34,7 +34,7 @@ export function injection(item, key, controls) {
     since && badge(CHANGES[since], "warn"),
     item.isStopped && badge("Stopped", "bad", "It will not be given again."),
   ];
-  const length = quoted.reduce((sum, { words }) => sum + words.length, 0);
+  const length = quoted.reduce((sum, { words }) => sum + words.replace(/\s+/g, " ").length, 0);
   const isLong = length > UNFOLDED_CHARS;
   const lines = h(
     "ol",
@@ -42,7 +42,6 @@ export function injection(item, key, controls) {
     quoted.map((part) => h("li", {}, line(part, record))),
   );
   const start = (quoted.find((part) => part.id === id) ?? quoted[0])?.words;
-  const isCutUnseen = !item.isExact && chars > 0 && length > chars;
   return h(
     "li",
     { class: "card injection" },
@@ -56,7 +55,8 @@ export function injection(item, key, controls) {
       : lines,
     !quoted.length && h("p", { class: "muted" }, "It has been erased, or taken out of its file."),
     record && meta(record, marks),
-    why(reason, chars > 0 && (isCutUnseen ? `${size} of this` : size), controls),
+    // Of a record with fields, and in an old session, it is not known which words were left out.
+    why(reason, chars > 0 && (length > chars ? `${size} of this` : size), controls),
   );
 }
 
@@ -96,14 +96,15 @@ export function stopButton({ id, isStopped }, folder, then) {
 }
 
 /**
- * Some words of a record, which lead to it. A commit has no page of its own.
+ * Some words of a record, which lead to it. A commit and a harness's own note have no page.
  * @param {Quoted} part
  * @param {RecordView | null | undefined} record The one that stands for the item.
  */
 export function line({ id, speaker, words }, record) {
   const text = [speaker && h("strong", {}, `${speaker}: `), words];
-  return record?.tags.includes("role-commit")
-    ? h("p", { dir: "auto" }, h("code", {}, id), " ", words)
+  const isCommit = record?.tags.includes("role-commit");
+  return isCommit || id.startsWith("built-in-")
+    ? h("p", { dir: "auto" }, isCommit && h("code", {}, `${id} `), words)
     : h("a", { class: "plain", dir: "auto", href: recordLink(id) }, text);
 }
 

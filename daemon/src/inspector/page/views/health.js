@@ -33,6 +33,7 @@ const CAPTURE_STATES = {
   nothing_yet: ["Nothing yet", ""],
   tools_only: ["Tools only", ""],
   not_connected: ["Not connected", "warn"],
+  not_found: ["Not installed", ""],
   needs_mending: ["Needs mending", "warn"],
   unchecked: ["Not checked", "warn"],
   failing: ["Failing", "bad"],

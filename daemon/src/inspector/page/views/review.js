@@ -176,6 +176,8 @@ export function reviewView() {
 
   async function refresh() {
     await showQueue();
+    // The address may have changed while the queue was on its way.
+    if (find(param("id"))) current = param("id");
     if (isAt("review") && param("id") && param("id") !== current) setParams({ id: current });
     await sync();
   }

@@ -37,7 +37,8 @@ export function tryView() {
   const announced = h("p", { class: "unseen", role: "status" });
 
   const load = async () => {
-    if (!param("project") || !param("agent")) return null;
+    if (!param("project") || !param("agent")) await loadChoices();
+    if (!isAt("try")) return null;
     const asked = {
       prompt: param("prompt").trim(),
       project: param("project") === NO_PROJECT ? undefined : param("project"),
@@ -52,7 +53,7 @@ export function tryView() {
       data.prompt && `The prompt brings ${counted(data.trial.atPrompt.given.length, "item")}`;
     return outcome(data.trial, data.prompt, show);
   });
-  const refresh = async () => {
+  const loadChoices = async () => {
     const choices = await filterChoices().catch(() => undefined);
     project.sync(choices?.projects);
     const used = choices?.agents.filter(([name]) => isHarness(name)) ?? [];
@@ -64,9 +65,8 @@ export function tryView() {
         project: param("project") || (choices?.projects[0]?.[0] ?? NO_PROJECT),
         agent: param("agent") || agents[0][0],
       });
-    await show();
   };
-  refresh();
+  loadChoices();
 
   const lead = "What a new session would be given, and why. Nothing is sent or saved.";
   return {
@@ -82,7 +82,7 @@ export function tryView() {
       agent.sync();
       show();
     },
-    refresh,
+    refresh: () => Promise.all([show(), loadChoices()]),
   };
 }
 
