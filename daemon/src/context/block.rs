@@ -257,9 +257,8 @@ impl<'a> Block<'a> {
                 return Ok(None);
             }
         }
-        let companions = if section.points() { &[] } else { &with[..] };
-        let originals = [&record].into_iter().chain(companions).chain(&mentions).map(Original::of);
-        let originals = originals.collect();
+        let originals =
+            [&record].into_iter().chain(&with).chain(&mentions).map(Original::of).collect();
         let mut record = RecordView { checks, ..record.into() };
         match record.standing {
             Standing::Approved if !section.instructs() => section = Section::MatchingRules,

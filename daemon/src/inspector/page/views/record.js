@@ -11,6 +11,9 @@ import { warning } from "../parts/notices.js";
 import { citations, fields, history, origin, recalls, related } from "../parts/record-parts.js";
 import { meta } from "../parts/record.js";
 
+/** A longer text would push the buttons off the screen, so they come before it. */
+const LEAD_CHARS = 600;
+
 /**
  * @param {Output<"trace_record">} trace
  * @param {(id: string) => unknown} show Shows a record anew after a change.
@@ -33,13 +36,11 @@ export function recordDetail(trace, show) {
     ...actionButtons(record, actions, show),
     button("Erase…", () => erase(record, () => setParams({ id: "" })), { tone: "danger" }),
   ];
+  const bar = h("div", { class: "actions" }, buttons);
+  const isLong = record.text.length > LEAD_CHARS;
+  const text = h("p", { class: isLong ? "text" : "text lead", dir: "auto" }, record.text);
   return [
-    h(
-      "div",
-      { class: "stack" },
-      meta(record),
-      h("p", { class: "text lead", dir: "auto" }, record.text),
-    ),
+    h("div", { class: "stack" }, meta(record), isLong && bar, text),
     ...[record.disputed ?? [], trace.caveats].flat().map(warning),
     trace.inProjectFile &&
       h(
@@ -47,7 +48,7 @@ export function recordDetail(trace, show) {
         { class: "callout" },
         `This is kept in the project's ${record.source}. Edit it there.`,
       ),
-    h("div", { class: "actions" }, buttons),
+    !isLong && bar,
     related("Replaced by", trace.successors),
     citations(record),
     related("Evidence", trace.evidence),
