@@ -15,6 +15,7 @@ use super::{
     in_context::InContext,
     offer::{Candidate, Offer},
     section::Section,
+    shown::{self, Original},
 };
 use crate::{call::Call, view::Presenter};
 
@@ -35,7 +36,7 @@ pub(crate) struct Block<'a> {
     items: Vec<Item>,
     remarks: Vec<String>,
     notices: Vec<String>,
-    withheld: Vec<Withheld>,
+    pub(super) withheld: Vec<Withheld>,
     did_not_fit: usize,
     pub(crate) has_lead: bool,
 }
@@ -45,6 +46,7 @@ struct Item {
     record: RecordView,
     /// The other records that it quotes, and when each was changed.
     with: Vec<(RecordId, Timestamp)>,
+    originals: Vec<Original>,
     line: String,
     reason: String,
 }
@@ -170,6 +172,11 @@ impl<'a> Block<'a> {
                     },
                     chars: if is_main { item.line.chars().count() } else { 0 },
                     pointer: item.section.points(),
+                    quotes: if is_main {
+                        shown::quotes(&item.line, &item.originals)
+                    } else {
+                        Vec::new()
+                    },
                 };
                 // A record from another machine may be dated ahead of this one's clock.
                 given.push((injected, self.call.now().max(changed)));
@@ -238,7 +245,8 @@ impl<'a> Block<'a> {
 
     /// `None` if it is withheld.
     fn checked(&mut self, candidate: Candidate) -> Result<Option<Item>> {
-        let Candidate { mut section, record, with, mut quoted, label, reason } = candidate;
+        let Candidate { mut section, record, with, mentions, mut quoted, label, reason } =
+            candidate;
         let checks = self.presenter.checks(&record);
         let objections = with.iter().map(|other| checks::to_companion(self.call, other));
         for objection in
@@ -249,6 +257,8 @@ impl<'a> Block<'a> {
                 return Ok(None);
             }
         }
+        let originals =
+            [&record].into_iter().chain(&with).chain(&mentions).map(Original::of).collect();
         let mut record = RecordView { checks, ..record.into() };
         match record.standing {
             Standing::Approved if !section.instructs() => section = Section::MatchingRules,
@@ -273,8 +283,14 @@ impl<'a> Block<'a> {
         } else {
             format!(", id {id}")
         };
-        let mut item =
-            Item { section, record, with, line: format!("- [{label}{id_shown}] {quoted}"), reason };
+        let mut item = Item {
+            section,
+            record,
+            with,
+            originals,
+            line: format!("- [{label}{id_shown}] {quoted}"),
+            reason,
+        };
         if item.record.standing == Standing::Approved && self.cost(&item) > self.max_bytes {
             // Half a rule may say the opposite of the whole.
             item.line = format!("- A rule that is too long to quote: `search_memory`, id {id}");

@@ -49,7 +49,7 @@ pub(super) fn trace(call: &Call, request: SessionTrace) -> Result<Trace> {
 }
 
 /// `None` for activity that is no step of the session, such as a rating.
-fn entry(record: Record, with_outputs: bool) -> Option<TraceEntry> {
+pub(crate) fn entry(record: Record, with_outputs: bool) -> Option<TraceEntry> {
     let role = Role::of(&record);
     let event = match record.activity {
         Some(Activity::Recall(recall)) => TraceEvent::Recall(recall),
@@ -78,7 +78,10 @@ fn shortened(entry: &TraceEntry, chars: usize) -> TraceEntry {
                 [&mut call.command_preview, &mut call.input_preview, &mut call.output_preview];
             previews.into_iter().flatten().chain([summary]).collect()
         }
-        TraceEvent::Recall(_) => Vec::new(),
+        TraceEvent::Recall(recall) => {
+            recall.injected.iter_mut().for_each(|item| item.quotes.clear());
+            Vec::new()
+        }
     };
     for long in texts {
         *long = text::shorten(long, chars).into_owned();

@@ -2,9 +2,20 @@
 
 /** @typedef {Record<string, string | null | undefined>} Params */
 
+/** Clears the parameters that say where in the chosen item one is. */
+export const WITHIN_ITEM = { steps: "", step: "" };
+
 export function currentRoute() {
   const [, view = "", query = ""] = /^#\/([^?]*)\??(.*)$/.exec(location.hash) ?? [];
   return { view, params: new URLSearchParams(query) };
+}
+
+/**
+ * An answer may come after the person has left a view, which must then leave the address alone.
+ * @param {string} view
+ */
+export function isAt(view) {
+  return currentRoute().view === view;
 }
 
 /** @param {string} name */
