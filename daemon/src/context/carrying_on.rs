@@ -101,7 +101,7 @@ pub(super) fn last_session(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> 
 }
 
 fn is_followed(now: &Situation<'_>, handoff: &Handoff) -> Result<bool> {
-    let subject = now.history()?.subject_of_prompt(now.query.unwrap_or_default())?;
+    let subject = now.subject()?;
     let last: Vec<&str> =
         handoff.turns.iter().rev().take(3).map(|turn| turn.text.as_str()).collect();
     // A request that came to nothing tells one that repeats it nothing.

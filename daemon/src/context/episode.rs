@@ -101,7 +101,7 @@ impl Episode {
                 episode.docs.push(doc);
             }
         }
-        episode.drop_stray_request(now.query.or(now.occasion.lead).unwrap_or_default());
+        episode.drop_stray_request(now.asked().unwrap_or_default());
         Ok((!episode.docs.is_empty()).then_some(episode))
     }
 

@@ -61,9 +61,9 @@ impl InContext {
         self.quoted.keys()
     }
 
-    /// The session as its tag has it, and the time from which its turns are in the context.
+    /// The tag of the session, and the time from which its turns are in the context.
     pub(super) fn own_turns(&self) -> Option<(&str, Timestamp)> {
-        Some((self.session_tag.strip_prefix(tags::SESSION)?, self.began))
+        (!self.session_tag.is_empty()).then_some((&self.session_tag, self.began))
     }
 
     /// Whether the record is one of the session's own turns, and not compacted away.

@@ -48,7 +48,7 @@ pub(super) fn waiting_proposals(now: &Situation<'_>, _: &Block<'_>) -> Result<Of
         count => for_the_person(
             now,
             format!(
-                "Waiting for you: {} (`waymark review`).",
+                "Waiting for approval: {} (`waymark review`).",
                 text::counted(count, "proposed rule")
             ),
         ),

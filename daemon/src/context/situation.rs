@@ -3,7 +3,10 @@
 use std::cell::OnceCell;
 
 use waymark_engine::{
-    recall::{Prompt, PromptMatches, history::History},
+    recall::{
+        Prompt, PromptMatches,
+        history::{History, Subject},
+    },
     store::{Filter, Snapshot},
 };
 use waymark_protocol::{Result, Standing, ops::hooks::ToolCall};
@@ -49,6 +52,7 @@ pub(super) struct Situation<'a> {
     pub(super) query: Option<&'a str>,
     pub(super) ranked: Option<Ranked<'a>>,
     history: OnceCell<Result<History<'a>>>,
+    subject: OnceCell<Result<Subject>>,
     mutes: OnceCell<Result<Mutes>>,
 }
 
@@ -94,6 +98,7 @@ impl<'a> Situation<'a> {
             query,
             ranked,
             history: OnceCell::new(),
+            subject: OnceCell::new(),
             mutes: OnceCell::new(),
         })
     }
@@ -121,6 +126,17 @@ impl<'a> Situation<'a> {
         let load =
             || History::new(self.snapshot, &self.turns()?, history::commits(self.call).as_ref());
         self.history.get_or_init(load).as_ref().map_err(Clone::clone)
+    }
+
+    /// The prompt that history is matched against: this one, or the one that waits for a file.
+    pub(super) fn asked(&self) -> Option<&'a str> {
+        self.query.or(self.occasion.lead)
+    }
+
+    /// What that prompt is about.
+    pub(super) fn subject(&self) -> Result<&Subject> {
+        let weigh = || self.history()?.subject_of_prompt(self.asked().unwrap_or_default());
+        self.subject.get_or_init(weigh).as_ref().map_err(Clone::clone)
     }
 
     pub(super) fn mutes(&self) -> Result<&Mutes> {

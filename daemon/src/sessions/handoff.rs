@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashSet;
 use regex::Regex;
 use waymark_engine::{
     project::{Owner, RepoPath},
@@ -218,33 +217,30 @@ fn latest_sessions(
     let is_here: Vec<bool> =
         table.owners().iter().map(|owner| worktree_of(owner) == here.as_deref()).collect();
     let doc = |number: &DocNumber| -> &Doc { &docs[*number as usize] };
-    let mut ends: Vec<(i64, DocNumber)> = Vec::new();
     // A session's turns mostly lie in a row, and only the last of a row can be its end.
+    let mut rows = Vec::new();
     for row in numbers.chunk_by(|one, next| {
         doc(one).session == doc(next).session && doc(one).created <= doc(next).created
     }) {
-        ends.extend(
-            row.last()
-                .filter(|end| doc(end).turn_of().is_some_and(|its| Some(its) != own))
-                .map(|end| (doc(end).created, *end)),
-        );
-    }
-    ends.sort_unstable();
-    let (mut seen, mut counts, mut sessions) = (HashSet::default(), [0, 0], Vec::new());
-    for (_, end) in ends.iter().rev().filter(|(_, end)| seen.insert(doc(end).session)) {
-        let is_here = is_here[doc(end).owner as usize];
-        counts[usize::from(is_here)] += 1;
-        if counts[usize::from(is_here)] <= SESSIONS {
-            sessions.push((doc(end).session, is_here, Vec::new()));
+        let end = doc(&row[row.len() - 1]);
+        if let Some(session) = end.turn_of().filter(|its| Some(*its) != own) {
+            rows.push((end.created, row, session, is_here[end.owner as usize]));
         }
     }
-    for number in &numbers {
-        let session = doc(number).turn_of();
-        if let Some((.., turns)) = sessions.iter_mut().find(|(its, ..)| Some(*its) == session) {
-            turns.push(*number);
+    rows.sort_by_key(|(ended, ..)| *ended);
+    let (mut counts, mut sessions) = ([0, 0], Vec::<(u32, bool, Vec<DocNumber>)>::new());
+    for &(_, row, session, is_here) in rows.iter().rev() {
+        let count = &mut counts[usize::from(is_here)];
+        match sessions.iter_mut().find(|(its, ..)| *its == session) {
+            Some((.., turns)) => turns.extend(row),
+            None if *count < SESSIONS => {
+                *count += 1;
+                sessions.push((session, is_here, row.to_vec()));
+            }
+            None => {}
         }
     }
-    sessions.iter_mut().for_each(|(.., turns)| turns.sort_by_key(|number| doc(number).created));
+    sessions.iter_mut().for_each(|(.., turns)| turns.sort_by_key(|at| (doc(at).created, *at)));
     Ok(sessions.into_iter().map(|(_, is_here, turns)| (is_here, turns)).collect())
 }
 

@@ -39,6 +39,7 @@ fn a_correction_reaches_sessions_and_subagents_in_the_persons_words_whichever_to
         let subagent = visitor(&home).send("SubagentStart", json!({ "agent_id": "a" }));
         assert_says(&context(&subagent), &expected, &["dislikes"]);
         assert_says(&instructions(&home.at("other")), &[], &["classes"]);
+        assert_says(&home.run(&["review", "--list"]).ok(), &["You said", SAID], &["no evidence"]);
     }
 }
 

@@ -18,7 +18,7 @@ fn a_session_starts_with_approved_conclusions_and_a_count_of_pending_ones() {
 
     let output = session.send("SessionStart", json!({ "source": "startup" }));
     let context = super::context(&output);
-    assert!(output["systemMessage"].as_str().unwrap().contains("approval: 1 conclusion"));
+    assert!(output["systemMessage"].as_str().unwrap().contains("approval: 1 proposed rule"));
     assert!(context.contains(&format!("in project, id {own}] Releases are signed")), "{context}");
     assert!(context.contains("British") && !context.contains("approval"), "{context}");
     assert!(

@@ -42,10 +42,15 @@ pub(super) fn card(item: &ReviewItem, place: usize, total: usize) -> String {
     about.extend(record.expires_at.map(|expiry| format!("expires {}", days::day_and_hour(expiry))));
     lines.push(style(indented(&output::line(&about.join(" · ")))).dim().to_string());
     lines.push(style(output::line(&item.explanation)).yellow().to_string());
+    if let Some(said) = &item.said {
+        lines.push(format!("You said, {}:", days::day_and_hour(said.at)));
+        lines.push(indented(&output::plain(&said.words)));
+    }
     related(&mut lines, "It would replace:", item.replaces.as_slice());
     related(&mut lines, "The other record:", item.contradicts.as_slice());
     related(&mut lines, "Evidence:", &item.evidence);
-    if record.evidence_ids.is_empty() && item.reasons.contains(&ReviewReason::Pending) {
+    let has_evidence = item.said.is_some() || !record.evidence_ids.is_empty();
+    if !has_evidence && item.reasons.contains(&ReviewReason::Pending) {
         lines.push("It names no evidence.".into());
     }
     lines.join("\n")

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use regex::Regex;
 use waymark_engine::{
     recall::history::{History, Passage, Signs, Source, Subject, Verdict},
-    store::{Doc, DocNumber},
+    store::{DocNumber, Filter},
     terms::{self, Name},
 };
 use waymark_protocol::{Result, Timestamp, text};
@@ -45,10 +45,8 @@ struct Search<'a, 'store> {
     now: &'a Situation<'store>,
     history: &'a History<'store>,
     prompt: &'a str,
-    subject: Subject,
-    given: HashSet<DocNumber>,
-    own_turns: Option<(u32, Timestamp)>,
-    at_work_since: Option<Timestamp>,
+    subject: &'a Subject,
+    known: HashSet<DocNumber>,
 }
 
 struct Found {
@@ -60,7 +58,7 @@ struct Found {
 
 pub(super) fn matching(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
     let is_routine = now.ranked.as_ref().is_some_and(|ranked| ranked.prompt.is_routine());
-    let Some(prompt) = now.query.or(now.occasion.lead) else { return Ok(Offer::default()) };
+    let Some(prompt) = now.asked() else { return Ok(Offer::default()) };
     if is_routine
         || now.occasion.asks_to_carry_on
         || now.most_turns() == 0
@@ -89,45 +87,28 @@ pub(super) fn matching(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> 
 impl<'a, 'store> Search<'a, 'store> {
     fn new(now: &'a Situation<'store>, block: &Block<'_>, prompt: &'a str) -> Result<Self> {
         let (history, in_context) = (now.history()?, block.in_context);
-        let mut given = HashSet::default();
+        let mut known = HashSet::default();
         for id in in_context.given_ids().chain(block.quoted_ids()) {
-            given.extend(history.number_of(id)?);
+            known.extend(history.number_of(id)?);
         }
-        let own_turns = in_context
-            .own_turns()
-            .and_then(|(id, since)| Some((now.snapshot.doc_table().label_number(id)?, since)));
-        let subject = history.subject_of_prompt(prompt)?;
-        Ok(Self {
-            now,
-            history,
-            prompt,
-            subject,
-            given,
-            own_turns,
-            at_work_since: in_context.at_work_since,
-        })
-    }
-
-    fn knows(&self, number: DocNumber, doc: &Doc) -> bool {
-        let is_own = match self.history.commit(number) {
-            Some(_) => self.at_work_since.is_some_and(|since| doc.created >= since.millis()),
-            None => self.own_turns.is_some_and(|(session, since)| {
-                doc.session == session && doc.created >= since.millis()
-            }),
-        };
-        is_own || self.given.contains(&number)
+        if let Some((tag, since)) = in_context.own_turns() {
+            let own = Filter { tags: vec![tag.into()], created_from: Some(since), ..now.turns()? };
+            known.extend(now.snapshot.select(&own)?);
+        }
+        if let Some(since) = in_context.at_work_since {
+            known.extend(history.commits_since(since));
+        }
+        Ok(Self { now, history, prompt, subject: now.subject()?, known })
     }
 
     fn episode(&self, passage: &Passage, topic: Option<&Topic<'_>>) -> Result<Option<Episode>> {
-        Episode::around(self.now, passage, topic, &|number| {
-            self.knows(number, &self.history.doc(number))
-        })
+        Episode::around(self.now, passage, topic, &|doc| self.known.contains(&doc))
     }
 
     /// The best passage that tells something new.
     fn by_words(&self, block: &Block<'_>) -> Result<Option<Found>> {
-        let (history, subject) = (self.history, &self.subject);
-        let ranked = history.rank(subject, &|number, doc| self.knows(number, doc));
+        let (history, subject) = (self.history, self.subject);
+        let ranked = history.rank(subject, &self.known);
         let mut passages = ranked.passages;
         passages.truncate(TRIED);
         passages.retain(|passage| Signs::may_count(passage.score, ranked.background, ranked.known));
@@ -210,7 +191,7 @@ impl<'a, 'store> Search<'a, 'store> {
 
     /// A doubtful match is sure once the agent reads a file that defines a rare symbol which it names.
     fn after_reading(&self, passage: &Passage) -> Result<Verdict> {
-        let topic = Topic { subject: &self.subject, background: 0.0 };
+        let topic = Topic { subject: self.subject, background: 0.0 };
         let records =
             self.episode(passage, Some(&topic))?.map(|episode| episode.records).unwrap_or_default();
         for symbol in records.iter().flat_map(|record| later::symbols_in(&record.text)) {
@@ -241,7 +222,7 @@ impl<'a, 'store> Search<'a, 'store> {
             let is_rare = self.history.are_few(holders.iter().map(|(doc, _)| *doc));
             let (Name::Symbol(shown) | Name::Path(shown)) = name;
             let verdict = match name {
-                _ if holders.iter().any(|(doc, _)| self.knows(*doc, &self.history.doc(*doc))) => {
+                _ if holders.iter().any(|(doc, _)| self.known.contains(doc)) => {
                     continue;
                 }
                 // Later in a session, a name that many sources hold is part of the work at hand.
@@ -252,7 +233,7 @@ impl<'a, 'store> Search<'a, 'store> {
                 _ => continue,
             };
             for doc in self.by_mentions(&holders) {
-                let passage = self.history.around(&self.subject, doc);
+                let passage = self.history.around(self.subject, doc);
                 let Some(episode) = self.episode(&passage, None)? else { continue };
                 // A plain word is common in prose, and a commit's subject alone settles nothing.
                 let is_as_code = self.now.occasion.lead.is_none() || episode.has_as_code(shown);

@@ -60,9 +60,8 @@ impl Search<'_, '_> {
         // An amendment often has the words of the decision, and not those of the prompt.
         let subject = history
             .subject_of_text(&format!("{matched}\n{}", text::first_chars(self.prompt, 2_000)))?;
-        let elsewhere = history.rank(&subject, &|number, doc| {
-            self.knows(number, doc) || narrow.docs.contains(&number)
-        });
+        let known = self.known.iter().chain(&narrow.docs).copied().collect();
+        let elsewhere = history.rank(&subject, &known);
         let topic = Topic { subject: &subject, background: elsewhere.background };
         let Some(main) = self.episode(&passage, Some(&topic))? else { return Ok(Offer::default()) };
         let mut symbols = Vec::new();
@@ -84,14 +83,15 @@ impl Search<'_, '_> {
             reversal.iter().map(|own| (true, own)).chain(others.iter().map(|own| (false, own)))
         {
             let is_taken = |number: DocNumber| {
-                self.knows(number, &history.doc(number))
+                self.known.contains(&number)
                     || episodes.iter().any(|taken| taken.docs.contains(&number))
             };
             if episodes.len() <= MAX_OTHERS && !other.docs.iter().all(|doc| is_taken(*doc)) {
                 let episode = Episode::around(now, other, Some(&topic), &is_taken)?;
                 needed += usize::from(is_reversal && episode.is_some());
                 let adds_to_it = |episode: &Episode| {
-                    episode.tells(&claim.text, 1) && !episode.is_other_code_than(&episodes[0], history)
+                    episode.tells(&claim.text, 1)
+                        && !episode.is_other_code_than(&episodes[0], history)
                 };
                 let episode = episode.filter(|episode| is_reversal || adds_to_it(episode));
                 episodes.extend(episode);

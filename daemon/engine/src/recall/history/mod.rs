@@ -5,7 +5,8 @@
 mod subject;
 mod verdict;
 
-use waymark_protocol::{Record, Result};
+use foldhash::HashSet;
+use waymark_protocol::{Record, Result, Timestamp};
 
 use super::{Corpus, space::SearchSpace};
 use crate::{
@@ -118,18 +119,25 @@ impl<'a> History<'a> {
         Ok(holders.map(|posting| (posting.doc(), posting.frequency())).collect())
     }
 
-    /// The passages that match. `is_known` tells the docs that the reader has.
-    pub fn rank(&self, subject: &Subject, is_known: &dyn Fn(DocNumber, &Doc) -> bool) -> Ranked {
-        let scores = subject.scores_alone(&self.space);
+    /// The commits that were made from this time on.
+    pub fn commits_since(&self, time: Timestamp) -> Vec<DocNumber> {
+        let Some((commits, _)) = self.commit(self.number_of_commit(0)) else { return Vec::new() };
+        let places = commits.within(Some(time), None).enumerate().filter(|(_, is_later)| *is_later);
+        places.map(|(place, _)| self.number_of_commit(place)).collect()
+    }
+
+    /// The passages that match. `known_docs` are those that the reader has.
+    pub fn rank(&self, subject: &Subject, known_docs: &HashSet<DocNumber>) -> Ranked {
+        let mut scores = subject.scores_alone(&self.space);
         let (mut new, mut known) = (Top::new(SEEDS, WEAKEST_SEED), Top::new(SOURCES, WEAKEST_SEED));
-        let docs = self.snapshot.docs();
-        for (number, score) in (0..).zip(scores).filter(|(_, score)| *score >= WEAKEST_SEED) {
-            let is_known = is_known(number, self.space.doc(&docs, number));
-            if is_known { &mut known } else { &mut new }.offer(number, score);
+        for &doc in known_docs {
+            if let Some(score) = scores.get_mut(doc as usize) {
+                known.offer(doc, std::mem::take(score));
+            }
         }
-        drop(docs);
+        (0..).zip(scores).for_each(|(doc, score)| new.offer(doc, score));
         let (new, known) = (new.into_sorted(), known.into_sorted());
-        let passages = self.around_best(subject, &new, &|doc| !is_known(doc, &self.doc(doc)));
+        let passages = self.around_best(subject, &new, &|doc| !known_docs.contains(&doc));
         // A few long sessions can fill the list, and then hide how well the others match.
         let least_seen = new.get(SEEDS - 1).map_or(0.0, |(_, score)| *score);
         Ranked {

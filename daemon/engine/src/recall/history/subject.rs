@@ -23,6 +23,10 @@ const RARE_SOURCES: usize = 5;
 /// A term in more docs than this is taken to be in many sources.
 const RARE_DOCS: usize = 64;
 
+/// A term in more docs than this singles out none of them, and takes long to score. It still counts
+/// for a passage that other terms have found.
+const MAX_SEED_HOLDERS: usize = 2_000;
+
 pub struct Subject {
     /// Those that the history holds.
     terms: Vec<Term>,
@@ -140,13 +144,13 @@ impl Subject {
         held.map(|(term, _)| term.weight).sum::<f32>() / self.scale.powi(2)
     }
 
-    /// By doc number, what each doc scores alone. It is empty if none holds a term.
+    /// By doc number, about what each doc scores alone. It is empty if none holds a term.
     pub(super) fn scores_alone(&self, space: &SearchSpace<'_>) -> Vec<f32> {
         if self.terms.is_empty() {
             return Vec::new();
         }
         let (lengths, mut scores) = (space.lengths(), vec![0.0; space.tiers.len()]);
-        for term in &self.terms {
+        for term in self.terms.iter().filter(|term| term.holders <= MAX_SEED_HOLDERS) {
             let weight = term.weight / self.scale;
             term.postings.iter().for_each(|posting| {
                 let doc = posting.doc() as usize;
