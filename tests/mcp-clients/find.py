@@ -13,7 +13,7 @@ async def main() -> None:
         assert "search_memory" in [tool.name for tool in listed.tools]
         result = await client.call_tool("search_memory", {"query": "greetings"})
         found = json.loads(result.content[0].text)["results"]
-        authors = {hit["origin"]["harness"] for hit in found}
+        authors = {hit["about"].split(" by ")[1].split(",")[0] for hit in found}
         assert authors == {"sdk", "handshake", "discovery"}, authors
         assert (await client.call_tool("remember", {})).is_error
     print("Python client: ok")

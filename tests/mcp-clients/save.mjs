@@ -22,7 +22,7 @@ for (const [name, Kind, Transport, options] of clients) {
   assert.ok(tools.some((tool) => tool.name === "remember"));
   await call("remember", { text: `greetings from ${name}` });
   const found = JSON.parse((await call("search_memory", { query: name })).content[0].text);
-  assert.equal(found.results[0].origin.harness, name);
+  assert.match(found.results[0].about, new RegExp(`by ${name},`));
   assert.equal((await call("remember", {})).isError, true);
   await client.close();
   process.stdout.write(`TypeScript client, ${name}: ok\n`);

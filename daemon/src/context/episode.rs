@@ -33,7 +33,7 @@ static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is constant")
 });
 static OBJECTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)\b(?:no|not|don.?t|never|but|instead|rather|actually|wait|stop|wrong)\b")
+    Regex::new(r"(?i-u)\b(?:no|not|dont|don't|never|but|instead|rather|actually|wait|stop|wrong)\b")
         .expect("the pattern is constant")
 });
 /// As against a polite request, which may end in a question mark too.

@@ -27,7 +27,7 @@ static REWRITES: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
 static BOILERPLATE: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
         r"^[ \t]+at |^[ \t]*(?:[0-9]* \||Traceback|File \x22|raise |throw |note: run with|For more information",
-        r"|error: (?:could not compile|aborting|test failed)|collect2: error|make(?:\[[0-9]+\])?: \*\*\* \[",
+        r"|error: (?:cannot compile|aborting|test failed)|collect2: error|make(?:\[[0-9]+\])?: \*\*\* \[",
         r"|npm (?:ERR!|error) A complete log|Exit code [0-9]+$)",
     ))
 });
