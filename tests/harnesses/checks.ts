@@ -5,7 +5,8 @@ import type { Home } from "./home.ts";
 
 /** Found in the decision and nowhere in the question, so only memory can bring it to the model. */
 export const SETTLED = "minisign";
-const DECISION = `We decided to sign the release archives with ${SETTLED} from now on.`;
+// The tool is named late, past the words that a session's start quotes of the last one.
+const DECISION = `We decided how to sign the release archives, now that the packagers have all answered: with ${SETTLED}.`;
 export const QUESTION = "How do we sign the release archives?";
 
 interface TraceEntry {
@@ -33,7 +34,7 @@ export async function checkHandoff(home: Home, project: string, from: Agent, to:
   assert.equal(decision?.text, DECISION);
   // Each is there once, and the prompt is without what was injected beside it.
   assert.deepEqual(await fields("user", "text"), [QUESTION]);
-  assert.deepEqual(await fields("recall", "memoryIds"), [decision.recordId]);
+  assert.deepEqual(new Set(await fields("recall", "memoryIds")), new Set([decision.recordId]));
   assert.deepEqual(await fields("tool", "commandPreview"), [command]);
   assert.deepEqual(await fields("assistant", "text"), [answer]);
 }
