@@ -16,6 +16,8 @@ use crate::{
     call::Call,
 };
 
+const LAST_CHANGES: usize = 3;
+
 /// A folder, a file, some of its lines or a symbol in it.
 #[derive(Clone, Hash)]
 pub(crate) struct NamedCode {
@@ -54,6 +56,11 @@ impl NamedCode {
         Ok(Self { path: path.into(), exists, symbol, lines: reference.lines })
     }
 
+    /// `path` is that of a file in the caller's checkout, from its top.
+    pub(crate) fn symbol_in(path: &str, symbol: &str) -> Self {
+        Self { path: path.to_owned(), exists: true, symbol: Some(symbol.to_owned()), lines: None }
+    }
+
     /// The symbol without its owner.
     pub(crate) fn name(&self) -> Option<&str> {
         self.symbol.as_deref().map(|symbol| Symbol::parse(symbol).name)
@@ -75,12 +82,34 @@ impl NamedCode {
     /// The commits that changed it, as the last commit has it. `None` if it has
     /// no such code, or if git does not tell in time.
     pub(crate) fn commits(&self, call: &Call) -> Option<Vec<String>> {
+        self.ask_git(call, "all", Self::follow)
+    }
+
+    /// The latest few of those. Its lines may go back to other code, whose commits are left out.
+    pub(crate) fn last_changes(&self, call: &Call) -> Vec<String> {
+        let latest = |code: &Self, repository: &Repository, head: &str| {
+            let name = code.name()?;
+            let has_it = |commit: &String| {
+                repository.file_at(commit, &code.path).is_some_and(|text| text.contains(name))
+            };
+            let all = code.follow(repository, head)?.into_iter();
+            Some(all.take(LAST_CHANGES).take_while(has_it).collect())
+        };
+        self.ask_git(call, "latest", latest).unwrap_or_default()
+    }
+
+    fn ask_git(
+        &self,
+        call: &Call,
+        question: &str,
+        answer: fn(&Self, &Repository, &str) -> Option<Vec<String>>,
+    ) -> Option<Vec<String>> {
         let (root, background) = (Root::of_caller(call)?, Background::of(call));
         let head = moves::checked_out_commit(background, &root)?;
         let repository = root.repository?;
         let (code, commit) = (self.clone(), head.clone());
-        let follow = move |_| Changes(code.follow(&repository, &commit));
-        background.answer((&root.root, head, self), None, follow)?.0.clone()
+        let work = move |_| Changes(answer(&code, &repository, &commit));
+        background.answer((question, &root.root, head, self), None, work)?.0.clone()
     }
 
     fn follow(&self, repository: &Repository, commit: &str) -> Option<Vec<String>> {

@@ -25,6 +25,9 @@ const RELATED: f32 = 0.2;
 const REVERSAL_REACH: usize = 3;
 const MAX_TURNS: usize = 24;
 const MAX_REVERTS: usize = 4;
+/// What settles a matter tells at least so many new things if it gives a reason, and so many if not.
+const SETTLING_TERMS: usize = 5;
+const EXPLAINING_TERMS: usize = 45;
 
 static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
@@ -35,6 +38,10 @@ static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
 static OBJECTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u)\b(?:no|not|dont|don't|never|but|instead|rather|actually|wait|stop|wrong)\b")
         .expect("the pattern is constant")
+});
+static REASON: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "never|always|must|instead|because|since|rather|unless|otherwise|so that|on purpose|deliberate|intend|decid|why";
+    Regex::new(&format!(r"(?i-u)\b(?:{words})")).expect("the pattern is constant")
 });
 /// As against a polite request, which may end in a question mark too.
 static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
@@ -147,8 +154,21 @@ impl Episode {
     }
 
     /// False for a commit that has only a subject.
-    pub(super) fn has_reasons(&self) -> bool {
+    fn has_reasons(&self) -> bool {
         !self.is_commit() || self.end().text.contains('\n')
+    }
+
+    /// Whether it decides or explains something. A short exchange that gives no reason and meets no
+    /// objection only does a job, however often it names a symbol.
+    pub(super) fn settles(&self, prompt: &str) -> bool {
+        let decides = |(at, record): (usize, &Record)| {
+            let objects =
+                at > 0 && Role::of(record) == Role::Prompt && OBJECTION.is_match(&record.text);
+            objects || REASON.is_match(&record.text)
+        };
+        let is_reasoned = self.is_commit() || self.records.iter().enumerate().any(decides);
+        self.has_reasons()
+            && self.tells(prompt, if is_reasoned { SETTLING_TERMS } else { EXPLAINING_TERMS })
     }
 
     /// Whether it has this word as a function's name, or in code quotes.

@@ -120,3 +120,47 @@ fn a_plain_word_is_a_symbol_once_its_file_is_read_and_only_where_history_has_it_
         );
     }
 }
+
+/// A report of `parse_fare` in a session that is captured, and then a read of its file.
+fn told_of_fares(home: &Home) -> [String; 2] {
+    let session = Session::new(home, "claude-code", "now");
+    let report =
+        "Kiosk receipts were off on Saturday morning near the harbour; look at parse_fare.";
+    [session.prompt(report), session.on_file("Read", "fares.py")]
+}
+
+#[test]
+fn reading_the_symbol_that_was_named_brings_the_commit_that_shaped_it_once() {
+    let home = repository();
+    commit(
+        &home,
+        "fares.py",
+        "RATE = 1\n",
+        "Set a rate\n\nThe council fixes one flat rate every spring.",
+    );
+    commit(&home, "fares.py", "def parse_fare(text):\n    return 1\n", "Start over");
+    let reason =
+        "Count in pennies\n\nFloats drifted over a season, and auditors compare exact sums.";
+    commit(&home, "fares.py", "def parse_fare(text):\n    return 100\n", reason);
+    commit(&home, "fares.py", "def parse_fare(text):\n    return 10 * 10\n", "Tidy");
+    let [at_prompt, at_read] = told_of_fares(&home);
+    assert_eq!(at_prompt, "");
+    assert_says(&at_read, &["Floats drifted"], &["council"]);
+    assert_eq!(Session::new(&home, "claude-code", "now").on_file("Read", "fares.py"), "");
+}
+
+#[test]
+fn of_two_sessions_that_name_a_symbol_the_one_that_settled_it_comes_and_the_chore_does_not() {
+    let home = repository();
+    commit(&home, "fares.py", "def parse_fare(text):\n    return 1\n", "Start");
+    Session::new(&home, "codex", "chore").turn(
+        "add type hints to parse_fare",
+        "Annotated parse_fare and its three helpers. The checker accepts parse_fare and its callers.",
+    );
+    assert_says(&visitor(&home).prompt("parse_fare is broken, fix it"), &[], &["Annotated"]);
+    Session::new(&home, "codex", "decision").turn(
+        "can parse_fare give a float?",
+        "It gives whole pennies, because floats drifted over a season and auditors compare sums.",
+    );
+    assert_says(&told_of_fares(&home).concat(), &["floats drifted"], &["Annotated"]);
+}

@@ -1,15 +1,15 @@
 //! The earlier session or the commit that a prompt is about: in full if that is sure, and else in one line.
 
+mod names;
 mod quoting;
 
-use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
+use std::sync::LazyLock;
 
 use foldhash::HashSet;
 use regex::Regex;
 use waymark_engine::{
-    recall::history::{History, Passage, Signs, Source, Subject, Verdict},
+    recall::history::{History, Passage, Signs, Subject, Verdict},
     store::{DocNumber, Filter},
-    terms::{self, Name},
 };
 use waymark_protocol::{Result, Timestamp, text};
 
@@ -17,22 +17,14 @@ use self::quoting::LABEL_BYTES;
 use super::{
     block::Block,
     episode::{Episode, Topic},
-    later,
     offer::Offer,
     situation::Situation,
 };
-use crate::citations;
 
 /// With less room than this, a passage is only pointed at.
 const LEAST_BYTES: usize = 1_200;
 /// So many passages are looked at, since the best may turn out to tell nothing.
 const TRIED: usize = 4;
-/// A prompt is about a name alone if it has no more other terms that say something.
-const TERSE_TERMS: usize = 3;
-/// What settled a name tells at least so many things. A name that more sources hold was settled by none.
-const SETTLING_TERMS: usize = 5;
-const MAX_SOURCES_OF_A_NAME: usize = 16;
-const MAX_NAMES: usize = 6;
 
 /// A ticket or a pull request: its prefix, if it has one, and its number.
 static TICKET: LazyLock<Regex> = LazyLock::new(|| {
@@ -47,6 +39,8 @@ struct Search<'a, 'store> {
     prompt: &'a str,
     subject: &'a Subject,
     known: HashSet<DocNumber>,
+    /// The prompt itself, which is among `known` by the time that a file is read.
+    own_prompt: Option<DocNumber>,
 }
 
 struct Found {
@@ -72,7 +66,7 @@ pub(super) fn matching(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> 
         found = search.combined(found, search.by_names()?)?;
     }
     let (is_prompt, room) = (now.occasion.lead.is_none(), block.room.saturating_sub(LABEL_BYTES));
-    let has_lead = is_prompt && (found.is_some() || !search.plain_words().is_empty());
+    let has_lead = is_prompt && (found.is_some() || search.may_name_a_symbol());
     Ok(match found {
         Some(found) if found.verdict == Verdict::Sure && room >= LEAST_BYTES => {
             search.in_full(found, room)?
@@ -91,14 +85,19 @@ impl<'a, 'store> Search<'a, 'store> {
         for id in in_context.given_ids().chain(block.quoted_ids()) {
             known.extend(history.number_of(id)?);
         }
+        let mut own_prompt = None;
         if let Some((tag, since)) = in_context.own_turns() {
             let own = Filter { tags: vec![tag.into()], created_from: Some(since), ..now.turns()? };
-            known.extend(now.snapshot.select(&own)?);
+            let own = now.snapshot.select(&own)?;
+            if let (Some(last), Some(_)) = (own.last(), now.occasion.lead) {
+                own_prompt = (history.record(*last)?.text == prompt).then_some(*last);
+            }
+            known.extend(own);
         }
         if let Some(since) = in_context.at_work_since {
             known.extend(history.commits_since(since));
         }
-        Ok(Self { now, history, prompt, subject: now.subject()?, known })
+        Ok(Self { now, history, prompt, subject: now.subject()?, known, own_prompt })
     }
 
     fn episode(&self, passage: &Passage, topic: Option<&Topic<'_>>) -> Result<Option<Episode>> {
@@ -108,7 +107,7 @@ impl<'a, 'store> Search<'a, 'store> {
     /// The best passage that tells something new.
     fn by_words(&self, block: &Block<'_>) -> Result<Option<Found>> {
         let (history, subject) = (self.history, self.subject);
-        let ranked = history.rank(subject, &self.known);
+        let ranked = history.rank(subject, &self.known, self.own_prompt);
         let mut passages = ranked.passages;
         passages.truncate(TRIED);
         passages.retain(|passage| Signs::may_count(passage.score, ranked.background, ranked.known));
@@ -153,7 +152,9 @@ impl<'a, 'store> Search<'a, 'store> {
             else {
                 continue;
             };
-            if names_other_ticket(self.prompt, &episode.matched_text()) {
+            let matched = episode.matched_text();
+            let is_mere_mention = self.shares_only_names(&matched) && !episode.settles(self.prompt);
+            if is_mere_mention || names_other_ticket(self.prompt, &matched) {
                 continue;
             }
             let verdict = match signs.verdict() {
@@ -187,114 +188,6 @@ impl<'a, 'store> Search<'a, 'store> {
             }
             (one, other) => one.into_iter().chain(other).max_by_key(|found| found.verdict),
         })
-    }
-
-    /// A doubtful match is sure once the agent reads a file that defines a rare symbol which it names.
-    fn after_reading(&self, passage: &Passage) -> Result<Verdict> {
-        let topic = Topic { subject: self.subject, background: 0.0 };
-        let records =
-            self.episode(passage, Some(&topic))?.map(|episode| episode.records).unwrap_or_default();
-        for symbol in records.iter().flat_map(|record| later::symbols_in(&record.text)) {
-            if self.is_defined(symbol) && self.is_rare(symbol)? {
-                return Ok(Verdict::Sure);
-            }
-        }
-        Ok(Verdict::Lead)
-    }
-
-    /// The source that says most about a symbol or a path that the prompt names.
-    fn by_names(&self) -> Result<Option<Found>> {
-        let mut names = match self.now.occasion.lead {
-            None => terms::names_in(self.prompt),
-            Some(_) => self
-                .plain_words()
-                .into_iter()
-                .filter(|word| self.is_defined(word))
-                .map(Name::Symbol)
-                .collect(),
-        };
-        names.truncate(MAX_NAMES);
-        names.sort_by_key(|name| matches!(name, Name::Path(_)));
-        let is_terse = self.other_terms(&names) <= TERSE_TERMS;
-        let is_start = self.now.occasion.is_first_prompt || self.now.occasion.lead.is_some();
-        for name in names {
-            let holders = self.history.holding(&name.terms())?;
-            let is_rare = self.history.are_few(holders.iter().map(|(doc, _)| *doc));
-            let (Name::Symbol(shown) | Name::Path(shown)) = name;
-            let verdict = match name {
-                _ if holders.iter().any(|(doc, _)| self.known.contains(doc)) => {
-                    continue;
-                }
-                // Later in a session, a name that many sources hold is part of the work at hand.
-                Name::Symbol(_) if is_terse && (is_rare || is_start) => Verdict::Sure,
-                // A page is named as the place to write something down, not as a subject.
-                Name::Path(path) if is_terse && is_rare && !path.ends_with(".md") => Verdict::Sure,
-                Name::Symbol(_) if is_rare => Verdict::Doubtful,
-                _ => continue,
-            };
-            for doc in self.by_mentions(&holders) {
-                let passage = self.history.around(self.subject, doc);
-                let Some(episode) = self.episode(&passage, None)? else { continue };
-                // A plain word is common in prose, and a commit's subject alone settles nothing.
-                let is_as_code = self.now.occasion.lead.is_none() || episode.has_as_code(shown);
-                if is_as_code && episode.has_reasons() && episode.tells(self.prompt, SETTLING_TERMS)
-                {
-                    let reason = format!("is about {shown}, which the prompt names");
-                    return Ok(Some(Found { passage, episode, verdict, reason }));
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// The last doc of each source, those with the most mentions first, and then the latest.
-    fn by_mentions(&self, holders: &[(DocNumber, u32)]) -> Vec<DocNumber> {
-        let mut sources: BTreeMap<Source, (u32, DocNumber)> = BTreeMap::new();
-        for (doc, mentions) in holders {
-            let (total, last) = sources.entry(self.history.source(*doc)).or_default();
-            (*total, *last) = (*total + mentions, *doc);
-        }
-        let mut sources: Vec<_> = sources.into_values().collect();
-        sources.sort_by_key(|(mentions, doc)| {
-            Reverse((*mentions, self.history.doc(*doc).length, self.history.doc(*doc).created))
-        });
-        sources.truncate(if sources.len() > MAX_SOURCES_OF_A_NAME { 0 } else { 2 * TRIED });
-        sources.into_iter().map(|(_, doc)| doc).collect()
-    }
-
-    /// How many of the prompt's terms say something and are no part of these names.
-    fn other_terms(&self, names: &[Name<'_>]) -> usize {
-        let written: Vec<&str> =
-            names.iter().map(|(Name::Symbol(name) | Name::Path(name))| *name).collect();
-        let of_names = terms::counted(&written.join(" "));
-        terms::of_query(self.prompt)
-            .iter()
-            .filter(|term| !term.is_routine && !of_names.contains_key(&term.term))
-            .count()
-    }
-
-    /// The words of a terse prompt that may turn out to be symbols, as "advance" may.
-    fn plain_words(&self) -> Vec<&'a str> {
-        let is_telling = |word: &&str| {
-            let is_held = |term: String| !terms::is_routine(&term) && self.subject.has(&term);
-            word.len() >= 3 && terms::counted(word).into_keys().any(is_held)
-        };
-        let words =
-            self.prompt.split(|c: char| !c.is_alphanumeric() && c != '_').filter(is_telling);
-        if self.other_terms(&[]) <= TERSE_TERMS {
-            words.take(MAX_NAMES).collect()
-        } else {
-            Vec::new()
-        }
-    }
-
-    fn is_defined(&self, symbol: &str) -> bool {
-        self.now.occasion.files.iter().any(|file| citations::defines(self.now.call, file, symbol))
-    }
-
-    fn is_rare(&self, symbol: &str) -> Result<bool> {
-        let holders = self.history.holding(&Name::Symbol(symbol).terms())?;
-        Ok(self.history.are_few(holders.into_iter().map(|(doc, _)| doc)))
     }
 }
 

@@ -61,7 +61,7 @@ impl Search<'_, '_> {
         let subject = history
             .subject_of_text(&format!("{matched}\n{}", text::first_chars(self.prompt, 2_000)))?;
         let known = self.known.iter().chain(&narrow.docs).copied().collect();
-        let elsewhere = history.rank(&subject, &known);
+        let elsewhere = history.rank(&subject, &known, None);
         let topic = Topic { subject: &subject, background: elsewhere.background };
         let Some(main) = self.episode(&passage, Some(&topic))? else { return Ok(Offer::default()) };
         let mut symbols = Vec::new();
@@ -90,7 +90,10 @@ impl Search<'_, '_> {
                 let episode = Episode::around(now, other, Some(&topic), &is_taken)?;
                 needed += usize::from(is_reversal && episode.is_some());
                 let adds_to_it = |episode: &Episode| {
-                    episode.tells(&claim.text, 1)
+                    // A later word may amend it in passing. An earlier one must have settled something.
+                    let is_later = episode.end().created_at > claim.at;
+                    (is_later || episode.settles(self.prompt))
+                        && episode.tells(&claim.text, 1)
                         && !episode.is_other_code_than(&episodes[0], history)
                 };
                 let episode = episode.filter(|episode| is_reversal || adds_to_it(episode));

@@ -126,13 +126,20 @@ impl<'a> History<'a> {
         places.map(|(place, _)| self.number_of_commit(place)).collect()
     }
 
-    /// The passages that match. `known_docs` are those that the reader has.
-    pub fn rank(&self, subject: &Subject, known_docs: &HashSet<DocNumber>) -> Ranked {
+    /// The passages that match. `known_docs` are those that the reader has. The prompt that is asked
+    /// about may be among them, and does not count as knowledge of its own subject.
+    pub fn rank(
+        &self,
+        subject: &Subject,
+        known_docs: &HashSet<DocNumber>,
+        prompt: Option<DocNumber>,
+    ) -> Ranked {
         let mut scores = subject.scores_alone(&self.space);
         let (mut new, mut known) = (Top::new(SEEDS, WEAKEST_SEED), Top::new(SOURCES, WEAKEST_SEED));
         for &doc in known_docs {
-            if let Some(score) = scores.get_mut(doc as usize) {
-                known.offer(doc, std::mem::take(score));
+            let score = scores.get_mut(doc as usize).map_or(0.0, std::mem::take);
+            if Some(doc) != prompt {
+                known.offer(doc, score);
             }
         }
         (0..).zip(scores).for_each(|(doc, score)| new.offer(doc, score));
@@ -143,7 +150,7 @@ impl<'a> History<'a> {
         Ranked {
             background: passages.get(BACKGROUND_RANK - 1).map_or(least_seen, |fifth| fifth.score),
             known: self
-                .around_best(subject, &known, &|_| true)
+                .around_best(subject, &known, &|doc| Some(doc) != prompt)
                 .first()
                 .map_or(0.0, |best| best.score),
             passages,
@@ -166,7 +173,8 @@ impl<'a> History<'a> {
         self.length(&passage.docs) > 2 * PASSAGE_LENGTH
     }
 
-    fn has(&self, doc: DocNumber) -> bool {
+    /// Whether the doc is one of its own, within the limits that it was made with.
+    pub fn has(&self, doc: DocNumber) -> bool {
         self.space.tiers[doc as usize] != NO_TIER
     }
 
