@@ -53,6 +53,14 @@ impl<'a> Exclusion<'a> {
         self.folders.contains(folder)
     }
 
+    /// A test, which outlives the call, of whether a folder of the checkout's repository is excluded.
+    pub(crate) fn within(self, checkout: &Checkout) -> impl Fn(&str) -> bool + Send + Sync + use<> {
+        let (folders, tops) = (self.folders, [checkout.root.clone(), checkout.main.clone()]);
+        move |folder| {
+            !folders.is_empty() && tops.iter().any(|top| folders.contains(&top.join(folder)))
+        }
+    }
+
     /// Whether a checkout, which may be gone, is excluded or was a worktree of one that is.
     pub(crate) fn covers(&self, checkout: &Checkout, projects: &Projects) -> bool {
         if self.folders.is_empty() {

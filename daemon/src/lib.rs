@@ -3,6 +3,7 @@
 //! A request comes in through `server`, becomes a `Call`, and is answered by a module of `features`.
 //! `docs/architecture.md` gives the layers in between; each uses only those below it.
 
+mod asking;
 mod background;
 mod call;
 mod citations;

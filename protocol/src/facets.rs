@@ -3,7 +3,7 @@
 use crate::{
     Record,
     ops::{beliefs, checkpoints, engineering, issues, notes},
-    record::{Behaviour, FacetData, Listed, Mute, OptIn, ProjectRule, Remedy},
+    record::{Behaviour, Facet, FacetData, Listed, Mute, OptIn, ProjectRule, Remedy},
 };
 
 macro_rules! facets {
@@ -12,6 +12,14 @@ macro_rules! facets {
 
         /// Each facet's name and behaviour.
         pub const FACETS: &[(&str, Behaviour)] = &[$((<$facet>::NAME, <$facet>::BEHAVIOUR)),*];
+
+        impl Facet {
+            /// Whether it is of a known kind, and its fields are what that kind allows.
+            pub fn is_readable(&self) -> bool {
+                $((self.name == <$facet>::NAME
+                    && <$facet as serde::Deserialize>::deserialize(&self.data).is_ok()))||*
+            }
+        }
     };
 }
 

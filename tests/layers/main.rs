@@ -22,6 +22,7 @@ const DAEMON: &[&str] = &[
     "daemon",
     "denied",
     "call",
+    "asking",
     "background",
     "doc_cache",
     "gate",

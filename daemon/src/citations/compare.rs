@@ -32,7 +32,7 @@ impl File<'_> {
             (None, Some(lines)) => self.lines(lines).map(|passage| vec![passage]),
             (None, None) => {
                 let parsed = self.syntax.map(|own| own.whole.clone()).filter(|all| all.length > 0);
-                Ok(vec![parsed.unwrap_or_else(|| self.source.units().whole())])
+                Ok(vec![parsed.unwrap_or_else(|| self.plain(0..self.source.units().len()))])
             }
         }
     }
@@ -50,15 +50,35 @@ impl File<'_> {
                 None => self.plain_symbol(symbol, seen),
             },
             (None, Some(lines), Some(cited)) => {
-                return compare_lines(units(), syntax, lines, cited);
+                let (state, lines) = compare_lines(units(), syntax, lines, cited);
+                let is_nested_alike =
+                    lines.is_none_or(|now| self.is_nested_as(units().on_lines(now), cited));
+                return (state.max(state_if(is_nested_alike)), lines);
             }
             (None, None, Some(cited)) => state_if(match syntax {
                 Some(syntax) => syntax.whole == *cited,
-                None => units().whole() == *cited || units().add_up_to(cited),
+                None => {
+                    self.has_plain(0..units().len(), cited)
+                        || (cited.nesting.is_none() && units().add_up_to(cited))
+                }
             }),
             (None, _, None) => CodeState::Current,
         };
         (state, None)
+    }
+
+    fn plain(self, lines: Range<usize>) -> Passage {
+        let nesting = self.source.nesting(self.path, lines.clone());
+        Passage { nesting, ..self.source.units().passage(lines) }
+    }
+
+    fn has_plain(self, lines: Range<usize>, cited: &Passage) -> bool {
+        self.source.units().is(lines.clone(), cited) && self.is_nested_as(lines, cited)
+    }
+
+    /// True also of a citation that did not keep its nesting.
+    fn is_nested_as(self, lines: Range<usize>, cited: &Passage) -> bool {
+        cited.nesting.is_none() || cited.nesting == self.source.nesting(self.path, lines)
     }
 
     fn definitions(self, symbol: &str) -> Result<Vec<Passage>, String> {
@@ -73,7 +93,7 @@ impl File<'_> {
         // A macro may define what no grammar can see.
         if found.is_empty() {
             let blocks = shapes::definitions(self.source, self.path, symbol).into_iter();
-            found.extend(blocks.take(MAX_DEFINITIONS).map(|own| self.source.units().passage(own)));
+            found.extend(blocks.take(MAX_DEFINITIONS).map(|own| self.plain(own)));
         }
         if found.is_empty() && !shapes::occurs(self.source, symbol) {
             return Err("the file has no such name".into());
@@ -92,7 +112,9 @@ impl File<'_> {
         })?;
         let around = syntax.and_then(|syntax| syntax.item_around(&range));
         let definition = around.map(|definition| definition.symbol().to_string());
-        Ok(Passage { definition, ..units.with_landmarks(range) })
+        let nesting =
+            if syntax.is_none() { self.source.nesting(self.path, range.clone()) } else { None };
+        Ok(Passage { definition, nesting, ..units.with_landmarks(range) })
     }
 
     fn parsed_symbol(self, syntax: &Syntax, symbol: &str, seen: &[Passage]) -> CodeState {
@@ -135,7 +157,7 @@ impl File<'_> {
             // A body is told by its indentation, so one that has lost it seems shorter than it is.
             let end =
                 |block: &Range<usize>| block.end.max(block.start.saturating_add(cited.length));
-            blocks.iter().any(|block| self.source.units().is(block.start..end(block), cited))
+            blocks.iter().any(|block| self.has_plain(block.start..end(block), cited))
         };
         if blocks.is_empty() { CodeState::Missing } else { state_if(seen.iter().all(is_intact)) }
     }

@@ -1,6 +1,6 @@
 //! A source file's text, and its lines without their layout.
 
-use std::{fs::File, io::Read, path::Path, sync::OnceLock};
+use std::{fs::File, io::Read, ops::Range, path::Path, sync::OnceLock};
 
 use waymark_protocol::text;
 use xxhash_rust::xxh3::xxh3_64;
@@ -10,6 +10,8 @@ use super::passage::{Unit, Units};
 /// Larger files are generated or data. Only their existence is checked.
 pub(super) const MAX_FILE_BYTES: u64 = 1 << 20;
 const TAB_WIDTH: usize = 8;
+/// The endings of files in which indentation says what belongs to what.
+const NESTED_BY_INDENT: &str = "yaml yml py pyi sass styl pug haml slim coffee nim gd fs hs elm";
 
 pub(super) struct Source {
     /// With `\n` at the end of its lines, however the file has them.
@@ -46,6 +48,25 @@ impl Source {
 
     pub(super) fn lines(&self) -> &[Line] {
         &self.lines.get_or_init(|| split(&self.text)).0
+    }
+
+    /// A hash of how deep each of these lines is nested, if that has meaning in such a file. The width of
+    /// a level makes no difference.
+    pub(super) fn nesting(&self, path: &str, lines: Range<usize>) -> Option<String> {
+        let ending = Path::new(path).extension()?;
+        NESTED_BY_INDENT.split(' ').find(|known| ending.eq_ignore_ascii_case(known))?;
+        let (mut open, mut depths) = (Vec::new(), Vec::new());
+        let code = self.lines().iter().take(lines.end).enumerate();
+        for (at, line) in code.filter(|(_, line)| !line.text.starts_with('#')) {
+            // YAML lets a list stand level with its key.
+            let indent = line.indent + usize::from(line.text == "-" || line.text.starts_with("- "));
+            open.truncate(open.partition_point(|outer| *outer < indent));
+            open.push(indent);
+            if at >= lines.start {
+                depths.push(open.len() as u8);
+            }
+        }
+        Some(format!("{:016x}", xxh3_64(&depths)))
     }
 
     /// One for each of its [lines](Self::lines).

@@ -6,7 +6,7 @@ use waymark_protocol::{
 
 use super::{
     block::Block,
-    checks, excerpt,
+    excerpt,
     offer::{Candidate, Offer},
     section::Section,
     situation::{Opening, Situation},
@@ -72,32 +72,15 @@ pub(super) fn last_session(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> 
     {
         return Ok(Offer::default());
     }
-    let Some(mut handoff) = handoff::last(now.call, now.snapshot, &now.turns()?)? else {
+    let find = if is_start || is_asked { handoff::last } else { handoff::last_cut_off };
+    let Some(handoff) = find(now.call, now.snapshot, &now.turns()?)? else {
         return Ok(Offer::default());
     };
-    let is_cut_off = handoff.is_cut_off();
-    let is_wanted = is_asked || (may_follow && is_cut_off && is_followed(now, &handoff)?);
+    let is_wanted = is_asked || (may_follow && handoff.is_cut_off && is_followed(now, &handoff)?);
     if !is_wanted && !is_start {
         return Ok(Offer::default());
     }
-    let mut turns = Vec::new();
-    for turn in std::mem::take(&mut handoff.turns) {
-        if checks::to_noise(&turn).is_none()
-            && !now.mutes()?.names(&turn.id)
-            && checks::to_companion(now.call, &turn)?.is_none()
-        {
-            turns.push(turn);
-        }
-    }
-    handoff.turns = turns;
-    if handoff.turns.is_empty() {
-        return Ok(Offer::default());
-    }
-    Ok(Offer::of([if is_wanted {
-        in_full(now, &handoff, is_cut_off)?
-    } else {
-        in_brief(now, &handoff, is_cut_off)
-    }]))
+    Ok(Offer::of([if is_wanted { in_full(now, &handoff)? } else { in_brief(now, &handoff) }]))
 }
 
 fn is_followed(now: &Situation<'_>, handoff: &Handoff) -> Result<bool> {
@@ -109,12 +92,12 @@ fn is_followed(now: &Situation<'_>, handoff: &Handoff) -> Result<bool> {
         && subject.score_best_stretch(last.into_iter().flat_map(text::sentences)) >= FOLLOWS)
 }
 
-fn in_brief(now: &Situation<'_>, handoff: &Handoff, is_cut_off: bool) -> Candidate {
+fn in_brief(now: &Situation<'_>, handoff: &Handoff) -> Candidate {
     let (subject, end) = (handoff.subject(), handoff.end());
     let about =
         subject.map(|prompt| format!("It was on: \"{}\" ", text::quote(&prompt.text, BRIEF_CHARS)));
     let ending = match handoff.outcome() {
-        Some(answer) if !is_cut_off => {
+        Some(answer) if !handoff.is_cut_off => {
             format!("It ended: \"{}\"", text::quote(&answer.text, BRIEF_CHARS))
         }
         _ => "Its last request has no answer.".to_owned(),
@@ -127,7 +110,7 @@ fn in_brief(now: &Situation<'_>, handoff: &Handoff, is_cut_off: bool) -> Candida
     }
 }
 
-fn in_full(now: &Situation<'_>, handoff: &Handoff, is_cut_off: bool) -> Result<Candidate> {
+fn in_full(now: &Situation<'_>, handoff: &Handoff) -> Result<Candidate> {
     let last = &handoff.turns[handoff.turns.len().saturating_sub(TURNS.min(now.most_turns()))..];
     let earlier = [handoff.prompts().next(), handoff.subject()]
         .into_iter()
@@ -135,16 +118,13 @@ fn in_full(now: &Situation<'_>, handoff: &Handoff, is_cut_off: bool) -> Result<C
         .filter(|prompt| !last.contains(prompt));
     let mut turns: Vec<&Record> = earlier.collect();
     turns.dedup();
-    turns.retain(|turn| {
-        checks::to_companion(now.call, turn).is_ok_and(|objection| objection.is_none())
-    });
     turns.truncate(now.most_turns() - last.len());
     let mut lines: Vec<_> = turns.iter().map(|turn| Quotable::new(turn, None, false)).collect();
     lines.extend(turns.first().map(|_| Quotable::aside("", "later:")));
     lines.extend(
         last.iter().enumerate().map(|(at, turn)| Quotable::new(turn, None, at + 2 >= last.len())),
     );
-    lines.extend(is_cut_off.then(|| Quotable::aside("", "no answer was captured")));
+    lines.extend(handoff.is_cut_off.then(|| Quotable::aside("", "no answer was captured")));
     let unit = transcript::unit_for(lines.iter(), BYTES);
     let mut quoted: String = lines.iter().map(|line| line.line(unit)).collect();
     let Work { changed_files, failing_command } =

@@ -17,6 +17,7 @@ use waymark_protocol::{
 
 use super::{
     block::Block,
+    checks,
     offer::{Candidate, Offer},
     section::Section,
     situation::{Situation, in_reach},
@@ -116,7 +117,9 @@ fn quoted(now: &Situation<'_>, correction: &Correction, prompt: &Record) -> Resu
     for record in session.records().rev() {
         let record = record?;
         if is_before && (Role::of(&record) == Role::Answer || record.has_tag(tags::ROLE_TOOL)) {
-            before = Some(record);
+            let is_withheld = now.mutes()?.names(&record.id)
+                || checks::to_companion(now.call, &record)?.is_some();
+            before = (!is_withheld).then_some(record);
             break;
         }
         is_before |= record.id == prompt.id;

@@ -17,11 +17,12 @@ use waymark_protocol::{
 };
 
 use crate::{
+    asking,
     call::Call,
     find::{Find, Matching},
     history,
     operations::Operations,
-    sessions::{self, Role, Session, asking},
+    sessions::{self, Role, Session},
     view::{self, DIGEST_CHARS},
 };
 

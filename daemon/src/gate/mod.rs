@@ -1,4 +1,5 @@
-//! The one gate that every write passes: limits, redaction, quarantine, scope and origin.
+//! The one gate that every write passes: limits, redaction, quarantine, scope and origin. A state that the
+//! log already held is not screened again.
 
 pub(crate) mod aside;
 pub(crate) mod journal;

@@ -51,12 +51,16 @@ struct State {
     worktrees: HashMap<PathBuf, Worktree>,
 }
 
+/// Whether a folder of the repository is excluded.
+type IsExcluded = Arc<dyn Fn(&str) -> bool + Send + Sync>;
+
 #[derive(Default)]
 struct Worktree {
     /// The [mark](Repository::head_mark) that was last asked for, and the one that `held` is of.
     wanted: String,
     read: String,
     held: Arc<[bool]>,
+    is_excluded: Option<IsExcluded>,
     /// While it is being read: until when requests wait for that.
     awaited_until: Option<Instant>,
 }
@@ -86,12 +90,14 @@ fn started(call: &Call) -> Option<(Arc<Indexed>, &Path)> {
     if exclusion.covers(checkout, &projects) {
         return None;
     }
-    let (indexed, mark) =
-        (call.daemon.state::<Repositories>().get(repository), repository.head_mark());
+    let indexed = call.daemon.state::<Repositories>().get(repository);
+    // What is held depends on the exclusions too.
+    let mark = format!("{} {:?}", repository.head_mark(), call.settings.capture_exclude);
     let mut state = indexed.state.lock();
     let worktree = state.worktrees.entry(checkout.root.clone()).or_default();
     if worktree.wanted != mark {
         worktree.wanted = mark;
+        worktree.is_excluded = Some(Arc::new(exclusion.within(checkout)));
         let (shared, repository, root) =
             (Arc::clone(&indexed), repository.clone(), checkout.root.clone());
         let is_read = worktree.awaited_until.is_some()
@@ -135,14 +141,21 @@ impl Indexed {
                 return;
             }
             let mark = done.insert(worktree.wanted.clone());
+            let Some(is_excluded) = worktree.is_excluded.clone() else { continue };
             drop(state);
-            if let Err(error) = self.read(repository, root, mark) {
+            if let Err(error) = self.read(repository, root, mark, &is_excluded) {
                 tracing::info!(%error, "cannot read a repository's commits");
             }
         }
     }
 
-    fn read(&self, repository: &Repository, root: &Path, mark: &str) -> io::Result<()> {
+    fn read(
+        &self,
+        repository: &Repository,
+        root: &Path,
+        mark: &str,
+        is_excluded: &IsExcluded,
+    ) -> io::Result<()> {
         let names = repository.commit_names(MAX_COMMITS)?;
         let index = self.index();
         let unread: Vec<&str> = names
@@ -158,11 +171,15 @@ impl Indexed {
             }
             let index = self.index();
             let mut held = vec![false; index.count()];
+            let mut judged = HashMap::default();
             // An older commit waits for the newer ones, which may revert it.
-            names
-                .iter()
-                .map_while(|name| index.place_of(name))
-                .for_each(|place| held[place] = true);
+            for place in names.iter().map_while(|name| index.place_of(name)) {
+                // Its message may speak of any of its files, so one excluded folder is enough.
+                held[place] = !index
+                    .get(place)
+                    .folders()
+                    .any(|folder| *judged.entry(folder).or_insert_with(|| is_excluded(folder)));
+            }
             let mut state = self.state.lock();
             let worktree = state.worktrees.entry(root.to_path_buf()).or_default();
             (worktree.read, worktree.held) = (mark.to_owned(), held.into());

@@ -19,7 +19,7 @@ use waymark_project_files::{
     TextFile,
     built_in::{self, INDEX, Note},
 };
-use waymark_protocol::{Channel, Harness, Record, Result, Timestamp, ids, json, tags, text};
+use waymark_protocol::{Channel, Error, Harness, Record, Result, Timestamp, ids, json, tags, text};
 
 use crate::{
     call::Call,
@@ -27,15 +27,15 @@ use crate::{
     screening::{self, Redaction},
 };
 
-pub(super) const ID_PREFIX: &str = "built-in-";
+pub(crate) const ID_PREFIX: &str = "built-in-";
 const HARNESSES: [Harness; 3] = [Harness::ClaudeCode, Harness::Codex, Harness::GeminiCli];
 const MAX_FILES: usize = 300;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 /// Past so many files, the cache starts anew.
 const MAX_CACHED_FILES: usize = 4096;
 
-/// Each note, with the folder that it says it is about.
-type Notes = Arc<[(Arc<Unlogged>, Option<PathBuf>)]>;
+/// Each note, with the folders that it says it is about.
+type Notes = Arc<[(Arc<Unlogged>, Vec<PathBuf>)]>;
 
 /// A file, a project and a namespace.
 type Key = (PathBuf, String, Option<String>);
@@ -44,7 +44,7 @@ type Key = (PathBuf, String, Option<String>);
 struct Cache(Mutex<HashMap<Key, (FileStamp, Notes)>>);
 
 /// A hook gets none that its own harness loads.
-pub(super) fn entries(call: &Call) -> Result<Vec<Arc<Unlogged>>> {
+pub(crate) fn entries(call: &Call) -> Result<Vec<Arc<Unlogged>>> {
     let Some((checkout, project)) = call.checkout.as_ref().zip(call.project.as_ref()) else {
         return Ok(Vec::new());
     };
@@ -73,12 +73,24 @@ pub(super) fn entries(call: &Call) -> Result<Vec<Arc<Unlogged>>> {
     let mut entries = Vec::new();
     for (harness, file) in files {
         let notes = notes_in(call, project, harness, file)?;
-        let kept = notes.iter().filter(|(_, folder)| {
-            folder.as_ref().is_none_or(|folder| !exclusion.covers_folder(folder))
-        });
+        let kept = notes
+            .iter()
+            .filter(|(_, folders)| !folders.iter().any(|folder| exclusion.covers_folder(folder)));
         entries.extend(kept.map(|(entry, _)| Arc::clone(entry)));
     }
     Ok(entries)
+}
+
+/// An error if the id is that of such a note.
+pub(crate) fn refuse_change(call: &Call, id: &str) -> Result<()> {
+    if !id.trim().starts_with(ID_PREFIX) {
+        return Ok(());
+    }
+    entries(call)?.iter().find(|note| note.record.id == id.trim()).map_or(Ok(()), |note| {
+        let Record { id, source, .. } = &note.record;
+        Err(Error::conflict(format!("{id} is in {source}, which Waymark only reads"))
+            .hint("edit or delete it there"))
+    })
 }
 
 /// A harness loads its list of notes, and knows of no note that the list leaves out.
@@ -152,9 +164,12 @@ fn notes_in(call: &Call, project: &Project, harness: Harness, file: PathBuf) -> 
     );
     // Codex keeps all projects' notes in one file.
     let is_of_the_project = |note: &Note| {
-        let checkout = note.folder.as_ref().and_then(|folder| Checkout::find(folder.as_ref()));
+        let is_own = |folder: &String| {
+            Checkout::find(folder.as_ref())
+                .is_some_and(|its| call.is_own(&projects.of_checkout(&its)))
+        };
         harness != Harness::Codex
-            || checkout.is_some_and(|its| call.is_own(&projects.of_checkout(&its)))
+            || (note.folder.as_ref().is_some_and(is_own) && note.other_folders.iter().all(is_own))
     };
     let entry = |note: Note| {
         let at = note.at.unwrap_or(modified);
@@ -177,7 +192,8 @@ fn notes_in(call: &Call, project: &Project, harness: Harness, file: PathBuf) -> 
         };
         Project::assign(Some(project), &mut record);
         screening::screen(&mut record, Redaction::On);
-        (Arc::new(Unlogged::new(record)), note.folder.map(PathBuf::from))
+        let folders = note.folder.into_iter().chain(note.other_folders).map(PathBuf::from);
+        (Arc::new(Unlogged::new(record)), folders.collect())
     };
     let read = read(harness, file).unwrap_or_default();
     let notes: Notes = read
@@ -195,10 +211,11 @@ fn notes_in(call: &Call, project: &Project, harness: Harness, file: PathBuf) -> 
 
 fn read(harness: Harness, file: &Path) -> Option<Vec<Note>> {
     file.metadata().ok().filter(|file| file.len() <= MAX_FILE_BYTES)?;
-    let page = TextFile::parse(&fs::read(file).ok()?).ok()?;
+    // The file is never written back, so a damaged byte need not cost the rest of it.
+    let page = TextFile::from(&*text::decode(&fs::read(file).ok()?).replace('\0', ""));
     Some(match harness {
-        Harness::Codex => built_in::handbook(&page),
+        Harness::Codex => built_in::whole_handbook(&page),
         _ if is_list(file) => built_in::list(file.parent()?, &page),
-        _ => vec![built_in::page(&page.text()).ok()?],
+        _ => vec![built_in::page_with_any_date(&page.text())],
     })
 }

@@ -75,15 +75,7 @@ fn mirror(call: &Call, record: &Record) -> Result<()> {
 /// Gives the entry of a file new text or, with `None`, removes it. `None` if the id is
 /// not an entry's, or is also a stored record's.
 pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Option<Record>> {
-    if id.starts_with(super::built_in::ID_PREFIX)
-        && let Some(note) = super::entry(call, id)?
-    {
-        return Err(Error::conflict(format!(
-            "{} is in {}, which Waymark only reads",
-            note.id, note.source
-        ))
-        .hint("edit or delete it there"));
-    }
+    super::built_in::refuse_change(call, id)?;
     if call.read(|snapshot| snapshot.get(id.trim()))?.is_some() {
         return Ok(None);
     }

@@ -3,7 +3,7 @@
 //! An entry of a file is never copied to the log. It is read as a record that exists only in memory,
 //! and read again whenever its file has changed.
 
-mod built_in;
+pub(crate) mod built_in;
 mod edit;
 mod entries;
 mod folder;

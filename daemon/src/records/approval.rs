@@ -39,7 +39,9 @@ pub(crate) fn put_forward(
     record.kind = Kind::Conclusion;
     record.supersedes =
         withdrawn.map_or(replaces.map(|old| old.id.clone()), |old| old.supersedes.clone());
-    record.meta.said = corrections::basis(changes.call(), changes, &record, replaces)?;
+    // New wording for a proposal does not take the person's words back.
+    record.meta.said = corrections::basis(changes.call(), changes, &record, replaces)?
+        .or_else(|| withdrawn?.meta.said.clone());
     let known = same_claim(changes, &record, replaces)?;
     match known.map(|known| with_evidence(changes, known, &record)).transpose()? {
         Some(known) if known.standing() == Standing::Approved => {

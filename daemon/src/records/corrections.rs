@@ -8,11 +8,11 @@ use waymark_engine::{
     terms,
 };
 use waymark_protocol::{
-    Channel, Harness, Record, RecordId, Result, Standing, Timestamp, ids, record::Said, tags,
+    Channel, Harness, Kind, Record, RecordId, Result, Standing, Timestamp, ids, record::Said, tags,
 };
 
 use super::typed::{self, Force};
-use crate::{call::Call, doc_cache};
+use crate::{asking, call::Call, doc_cache, gate::Changes};
 
 /// A correction that nobody confirms or repeats ends after so many days.
 const DAYS: u32 = 30;
@@ -52,22 +52,34 @@ pub(crate) fn basis(
     let rule = replaces.filter(|old| old.standing() == Standing::Approved);
     let saved = content(&format!("{}\n{}", record.text, rule.map_or("", |rule| &rule.text)));
     let is_meant_as_rule = rule.is_some() || record.facet_name().is_some();
-    for (earlier, prompt) in latest_prompts(call, snapshot)?.into_iter().enumerate() {
+    let is_proposed = rule.is_some() || (record.kind == Kind::Conclusion && replaces.is_none());
+    let is_worded_as_rule = typed::is_worded_as_rule(&record.text);
+    let sessions: Vec<_> =
+        asking::possible_turns(call).into_iter().map(|turn| turn.session).collect();
+    // With several agents at work, only the words can show whose prompt a save rests on.
+    let is_one_session = sessions.len() <= 1;
+    for (earlier, prompt) in latest_prompts(call, snapshot, &sessions)?.into_iter().enumerate() {
+        let typed = typed::sentences(&prompt.text);
+        // What is forbidden along with a task is mostly forbidden for that task.
+        let may_last = is_proposed
+            || is_worded_as_rule
+            || !typed.iter().any(|sentence| typed::gives_task(sentence));
+        // "No, never do that" has no words to share.
+        let may_answer_bare = is_one_session && earlier == 0 && is_worded_as_rule;
         let is_basis = |sentence: &&String| {
             let own = content(sentence);
             let shared = own.intersection(&saved).count();
-            let (is_on_it, is_mostly_it) =
-                (is_on_one_matter(&own, &saved), shared * 5 >= own.len() * 3);
+            let is_mostly_it = shared * 5 >= own.len() * 3;
+            let is_much_of_it = shared * 5 >= own.len() * 2;
+            let is_on_it = is_on_one_matter(&own, &saved) && (is_one_session || is_much_of_it);
             match typed::force(sentence) {
-                // "No, never do that" has no words to share.
-                Force::Standing => is_on_it || (own.len() < SHARED_TERMS && earlier == 0),
-                Force::Directive => is_on_it && (is_meant_as_rule || is_mostly_it),
-                Force::Plain => rule.is_some() && is_on_it && shared * 5 >= own.len() * 2,
+                Force::Standing => is_on_it || (own.len() < SHARED_TERMS && may_answer_bare),
+                Force::Directive => is_on_it && may_last && (is_meant_as_rule || is_mostly_it),
+                Force::Plain => rule.is_some() && is_on_it && is_much_of_it,
                 Force::Passing => false,
             }
         };
-        let sentences: Vec<_> =
-            typed::sentences(&prompt.text).iter().filter(is_basis).map(|own| digest(own)).collect();
+        let sentences: Vec<_> = typed.iter().filter(is_basis).map(|own| digest(own)).collect();
         if !sentences.is_empty() {
             return Ok(Some(Box::new(Said { turn: prompt.id, sentences })));
         }
@@ -86,14 +98,28 @@ pub(crate) fn waiting(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Correc
     let docs = snapshot.newest(&pending, usize::MAX)?;
     let mut corrections = Vec::new();
     for basis in doc_cache::derived(call, snapshot, &docs, Basis::of)?.into_iter().flatten() {
-        let in_force = |id: &RecordId| snapshot.get_within(id, &Filter::default());
-        let replaced = basis.replaces.as_ref().map(in_force).transpose()?;
-        if replaced.is_some_and(|old| old.is_none()) {
+        let replaced = basis.replaces.as_ref().map(|id| snapshot.get(id)).transpose()?;
+        if replaced.is_some_and(|old| old.is_none_or(|old| old.deleted_at.is_some())) {
             continue;
         }
         corrections.push(basis.read(snapshot, &here)?);
     }
     Ok(corrections)
+}
+
+/// A correction ends with the record that its proposal would replace, but only by the person's will. So
+/// when an agent removes that record, the proposal goes on alone.
+pub(crate) fn outlive(changes: &mut Changes<'_, '_>, removed: &Record) -> Result<()> {
+    if changes.call().caller.channel.is_person() {
+        return Ok(());
+    }
+    let pending = Filter { standings: vec![Standing::Pending], ..changes.beside(removed)? };
+    for proposal in changes.matching(&pending)? {
+        if proposal.meta.said.is_some() && proposal.supersedes.as_ref() == Some(&removed.id) {
+            changes.put(Record { supersedes: None, ..proposal })?;
+        }
+    }
+    Ok(())
 }
 
 /// The correction that a proposal rests on, in whichever project it was said.
@@ -167,8 +193,13 @@ impl Correction {
     }
 }
 
-/// Most harnesses do not tell a server their session, so any of the caller's harness counts.
-fn latest_prompts(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Record>> {
+/// Those of the sessions with these tags. If no turn is known to be open, as after a restart, those of
+/// the session that spoke last.
+fn latest_prompts(
+    call: &Call,
+    snapshot: &Snapshot<'_>,
+    sessions: &[String],
+) -> Result<Vec<Record>> {
     let harness = call.caller.harness.clone().filter(|name| Harness::named(name).is_some());
     let recent = Filter {
         standings: vec![Standing::Captured],
@@ -177,11 +208,19 @@ fn latest_prompts(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Record>> {
         skip_quarantined: true,
         ..Filter::default()
     };
-    let mut docs = snapshot.among_last(LAST_DOCS, &call.here(recent)?)?;
-    docs.truncate(2 * PROMPTS);
-    let mut prompts = snapshot.records(&docs)?;
-    prompts.retain(is_typed);
-    prompts.truncate(PROMPTS);
+    let docs = snapshot.among_last(LAST_DOCS, &call.here(recent)?)?;
+    let session_of = |doc: &DocNumber| snapshot.doc(*doc).turn_of();
+    let label = |tag: &String| snapshot.doc_table().label_number(tag.strip_prefix(tags::SESSION)?);
+    let mut labels: Vec<_> = sessions.iter().filter_map(label).collect();
+    if sessions.is_empty() {
+        labels.extend(docs.iter().find_map(session_of));
+    }
+    let mut prompts = Vec::new();
+    for label in labels.into_iter().rev() {
+        let own = docs.iter().filter(|doc| session_of(doc) == Some(label));
+        let turns = snapshot.records(&Vec::from_iter(own.take(2 * PROMPTS).copied()))?;
+        prompts.extend(turns.into_iter().filter(is_typed).take(PROMPTS));
+    }
     Ok(prompts)
 }
 

@@ -155,7 +155,7 @@ impl Quotes {
     pub(crate) fn cut_from_present(&self, record: &mut Record) -> bool {
         let mut found = self.cut(&mut record.text) | self.cut_from_facet(&mut record.meta.facet);
         for value in record.unknown.values_mut() {
-            found |= self.cut_from_json(value);
+            found |= self.cut_from_json(value, |_| false);
         }
         let note = record.approval.iter_mut().flat_map(|approval| &mut approval.note);
         let work = record.meta.work.iter_mut().flat_map(|work| work.texts_mut());
@@ -174,16 +174,30 @@ impl Quotes {
     }
 
     fn cut_from_facet(&self, facet: &mut Option<Facet>) -> bool {
-        let Some(Facet { key, data, .. }) = facet else { return false };
-        let in_key = key.as_mut().is_some_and(|key| self.cut(key));
-        data.values_mut().fold(in_key, |found, value| found | self.cut_from_json(value))
+        let Some(facet) = facet else { return false };
+        let mut found = facet.key.as_mut().is_some_and(|key| self.cut(key));
+        for (name, mut value) in facet.data.clone() {
+            let mut cut = value.clone();
+            if !self.cut_from_json(&mut cut, |_| false) {
+                continue;
+            }
+            let was_readable = facet.is_readable();
+            facet.data.insert(name.clone(), cut);
+            if was_readable && !facet.is_readable() && !self.exact.is_empty() {
+                // The words are in one of the field's few allowed values, such as "resolved".
+                found |= self.cut_from_json(&mut value, is_keyword);
+                facet.data.insert(name, value);
+            } else {
+                found = true;
+            }
+        }
+        found
     }
 
-    fn cut_from_json(&self, value: &mut Value) -> bool {
-        let cut = |found: bool, inner: &mut Value| found | self.cut_from_json(inner);
+    fn cut_from_json(&self, value: &mut Value, is_spared: fn(&str) -> bool) -> bool {
+        let cut = |found: bool, inner: &mut Value| found | self.cut_from_json(inner, is_spared);
         match value {
-            // It may be one of a field's few allowed values, such as "resolved".
-            Value::String(text) if !self.exact.is_empty() && is_keyword(text) => false,
+            Value::String(text) if is_spared(text) => false,
             Value::String(text) => self.cut(text),
             Value::Array(items) => items.iter_mut().fold(false, cut),
             Value::Object(members) => members.values_mut().fold(false, cut),

@@ -65,7 +65,7 @@ pub(crate) fn files_read(line: &str) -> Vec<PathBuf> {
     files.take(MAX_FILES).collect()
 }
 
-fn parse(line: &str) -> Vec<Command> {
+pub(super) fn parse(line: &str) -> Vec<Command> {
     let (mut commands, mut folder) = (Vec::new(), PathBuf::new());
     for (part, is_masked) in parts(without_shell(line)) {
         let words = shlex::split(part)

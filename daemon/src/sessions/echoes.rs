@@ -35,12 +35,12 @@ pub(crate) fn repeats_forgotten(snapshot: &Snapshot<'_>, turn: &Record) -> Resul
     if deleted.is_empty() {
         return Ok(false);
     }
-    let is_evidence = |line: DocNumber| {
-        snapshot.doc_table().evidence().citing(line).any(|doc| deleted.binary_search(&doc).is_ok())
-    };
-    if snapshot.locate(&turn.id, &Filter::everything())?.is_some_and(|(line, _)| is_evidence(line))
-    {
-        return Ok(true);
+    if let Some((line, _)) = snapshot.locate(&turn.id, &Filter::everything())? {
+        let mut citing: Vec<DocNumber> = snapshot.doc_table().evidence().citing(line).collect();
+        citing.retain(|doc| deleted.binary_search(doc).is_ok());
+        if snapshot.records(&citing)?.iter().any(|record| !record.meta.undone) {
+            return Ok(true);
+        }
     }
     let query =
         Query { text: &turn.text, corpus: (&filter).into(), home: None, limit: FORGOTTEN_COMPARED };
@@ -50,7 +50,7 @@ pub(crate) fn repeats_forgotten(snapshot: &Snapshot<'_>, turn: &Record) -> Resul
         let successor =
             old.successor().map(|id| snapshot.get_within(id, &Filter::default())).transpose()?;
         let lives_on = successor.flatten().is_some_and(|new| new.text == old.text);
-        if old.was_deleted() && !lives_on && says(&turn.text, &old.text) {
+        if old.was_deleted() && !old.meta.undone && !lives_on && says(&turn.text, &old.text) {
             return Ok(true);
         }
     }

@@ -12,8 +12,12 @@ use waymark_protocol::{
     Record, Result, Standing, ops::checkpoints::Checkpoint, record::Work, tags, text,
 };
 
-use super::{Role, Session, asking, work};
-use crate::{call::Call, records::checkpoints};
+use super::{Role, Session, withheld, work};
+use crate::{
+    asking,
+    call::Call,
+    records::{checkpoints, mutes::Mutes},
+};
 
 /// So many of the latest sessions are looked at, in this worktree and again in the others.
 const SESSIONS: usize = 8;
@@ -44,6 +48,8 @@ pub(crate) struct Handoff {
     pub(crate) turns: Vec<Record>,
     /// Its branch and worktree, if they are not the caller's.
     pub(crate) elsewhere: Option<String>,
+    /// Whether its last request has no answer.
+    pub(crate) is_cut_off: bool,
 }
 
 /// Whether a prompt asks for no more than that earlier work goes on.
@@ -51,13 +57,28 @@ pub(crate) fn asks_to_carry_on(prompt: &str) -> bool {
     prompt.len() <= CARRY_ON_CHARS && CARRY_ON.is_match(prompt.trim())
 }
 
-/// That of this worktree and branch if there is one, and else the nearest. `None` also if a checkpoint
-/// was saved or cleared after its last request, since that says where the work stands.
+/// The last session, without the turns that are not to be given.
 pub(crate) fn last(
     call: &Call,
     snapshot: &Snapshot<'_>,
     turns: &Filter,
 ) -> Result<Option<Handoff>> {
+    nearest(call, snapshot, turns)?.map_or(Ok(None), |handoff| handoff.screened(call, snapshot))
+}
+
+/// The same, if it was cut off.
+pub(crate) fn last_cut_off(
+    call: &Call,
+    snapshot: &Snapshot<'_>,
+    turns: &Filter,
+) -> Result<Option<Handoff>> {
+    let handoff = nearest(call, snapshot, turns)?.filter(|handoff| handoff.is_cut_off);
+    handoff.map_or(Ok(None), |handoff| handoff.screened(call, snapshot))
+}
+
+/// That of this worktree and branch if there is one, and else the nearest. `None` also if a checkpoint
+/// was saved or cleared after its last request, since that says where the work stands.
+fn nearest(call: &Call, snapshot: &Snapshot<'_>, turns: &Filter) -> Result<Option<Handoff>> {
     let mut nearest: Option<(u8, Handoff)> = None;
     for (is_here, docs) in latest_sessions(call, snapshot, turns)? {
         let last = snapshot.record(docs[docs.len() - 1])?;
@@ -73,6 +94,7 @@ pub(crate) fn last(
         ];
         let (earlier, latest) = docs.split_at(docs.len().saturating_sub(TURNS));
         let handoff = Handoff {
+            is_cut_off: Role::of(&last) == Role::Prompt && !takes_leave(&last.text),
             session: super::id_of(&last).unwrap_or_default().to_owned(),
             opening: earlier
                 .first()
@@ -107,8 +129,26 @@ impl Handoff {
         &self.turns[self.turns.len() - 1]
     }
 
-    pub(crate) fn is_cut_off(&self) -> bool {
-        Role::of(self.end()) == Role::Prompt && !takes_leave(&self.end().text)
+    /// `None` if no turn is left. To stop a prompt or its answer is to stop both.
+    fn screened(mut self, call: &Call, snapshot: &Snapshot<'_>) -> Result<Option<Self>> {
+        let mutes = Mutes::of(call, snapshot)?;
+        let given = |turns: &[Record]| -> Result<Vec<Record>> {
+            let exchanges = turns.chunk_by(|_, next| Role::of(next) == Role::Answer);
+            let unstopped =
+                exchanges.filter(|turns| !turns.iter().any(|turn| mutes.names(&turn.id)));
+            let mut given = Vec::new();
+            for turn in unstopped.flatten() {
+                if withheld::to_noise(turn).is_none()
+                    && withheld::to_companion(call, turn)?.is_none()
+                {
+                    given.push(turn.clone());
+                }
+            }
+            Ok(given)
+        };
+        self.opening = given(self.opening.as_slice())?.pop();
+        self.turns = given(&self.turns)?;
+        Ok((!self.turns.is_empty()).then_some(self))
     }
 
     pub(crate) fn request(&self) -> Option<&Record> {

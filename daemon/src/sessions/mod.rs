@@ -1,14 +1,15 @@
 //! Captured sessions and their turns. Nothing else puts these together from records.
 
-pub(crate) mod asking;
 pub(crate) mod backlog;
 pub(crate) mod commands;
 pub(crate) mod echoes;
 pub(crate) mod handoff;
+mod harmless;
 mod list;
 pub(crate) mod passing;
 pub(crate) mod recalls;
 pub(crate) mod remedies;
+pub(crate) mod withheld;
 pub(crate) mod work;
 
 use std::iter::successors;

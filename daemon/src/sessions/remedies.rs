@@ -10,15 +10,15 @@ use waymark_protocol::{
     text,
 };
 
-use super::commands::{self, Command, program_name};
+use super::{
+    commands::{self, Command, program_name},
+    harmless::ErrorOutput,
+};
 
 const MAX_FAILURES: usize = 4;
 /// A longer command is a script, written for its moment.
 const COMMAND_CHARS: usize = 250;
 const OUTPUT_CHARS: usize = 8_000;
-/// Arguments that make a check pass by leaving it out, or that nobody should be told to repeat.
-const BYPASSES: [&str; 8] =
-    ["--no-verify", "--force", "--skip", "--ignore", "--exclude", "--deselect", "--help", "sudo"];
 
 static ERROR_LINE: LazyLock<Regex> = LazyLock::new(|| {
     let words = "error|not found|no such|no module|cannot|can't|could not|denied|unknown|unrecogni|invalid|fatal|missing";
@@ -80,9 +80,8 @@ impl Failure {
     fn is_mended_by(&self, new: &Command, line: &str) -> bool {
         let old = &self.job;
         let added = || new.words.iter().filter(|word| !old.words.contains(word));
-        if added()
-            .any(|word| word == "-f" || BYPASSES.iter().any(|bypass| word.starts_with(bypass)))
-        {
+        let error = ErrorOutput(&self.output);
+        if !self.is_set_up_harmlessly(new, line) {
             return false;
         }
         let is_named = |word: &String| self.output.contains(word.as_str());
@@ -97,9 +96,9 @@ impl Failure {
                 && is_of_the_call
                 && (is_named(&old.words[0]) || is_named(&launcher[0]));
             let installs = launcher.iter().any(|word| only_prepares(word));
-            return is_replaced
-                || (!installs
-                    && launcher.last().is_some_and(|word| program_name(word) == old.program()));
+            let starts_it = !installs
+                && launcher.last().is_some_and(|word| program_name(word) == old.program());
+            return (is_replaced || starts_it) && error.allows_launcher(launcher, old.program());
         }
         // `python -m pytest` and `npx jest` are other ways to start `pytest` and `jest`.
         let started = match &old.words[..] {
@@ -110,7 +109,10 @@ impl Failure {
         if let Some(launcher) = new.words.strip_suffix(started)
             && !started.is_empty()
         {
-            return is_of_the_call && !launcher.iter().any(|word| only_prepares(word));
+            let with_program = &new.words[..=launcher.len()];
+            return is_of_the_call
+                && !launcher.iter().any(|word| only_prepares(word))
+                && error.allows_launcher(with_program, program_name(&started[0]));
         }
         let removed: Vec<_> = old.words.iter().filter(|word| !new.words.contains(word)).collect();
         let is_flag = |word: &String| word.starts_with('-');
@@ -121,7 +123,27 @@ impl Failure {
         };
         is_of_the_call
             && is_explained
-            && (new.program() == old.program() || removed.len() < old.words.len() - 1)
+            && error.allows_launcher(&new.words[..1], old.program())
+            && error.allows_arguments(&old.words[1..], &new.words[1..])
+    }
+
+    /// Whether all that the line adds around its job only prepares the environment.
+    fn is_set_up_harmlessly(&self, job: &Command, line: &str) -> bool {
+        let (error, before) = (ErrorOutput(&self.output), commands::parse(&self.line));
+        let is_harmless = |step: &Command| {
+            let is_old =
+                |variable: &String| before.iter().any(|old| old.variables.contains(variable));
+            step.variables
+                .iter()
+                .all(|variable| is_old(variable) || error.allows_variable(variable))
+                && (step == job
+                    || before.iter().any(|old| old.words == step.words)
+                    || error.allows_step(step))
+        };
+        // A substitution runs a command that the words do not show.
+        let substitutions = |line: &str| line.replace("$(pwd)", "").matches(['(', '`']).count();
+        commands::parse(line).iter().all(is_harmless)
+            && substitutions(line) <= substitutions(&self.line)
     }
 }
 
@@ -181,6 +203,11 @@ mod tests {
             ("cargo test", "error: could not find `Cargo.toml`", "cd server && cargo test"),
             ("npm run tests", "npm error Missing script: \"tests\"", "npm run test:unit"),
             ("cargo build", "error: no matching package", "cargo build --offline"),
+            ("make test", "error: API_REGION is not set", "API_REGION=eu make test"),
+            ("pytest", "No module named shop", "export PYTHONPATH=src && pytest"),
+            ("npm test", "error: unsupported engine", "nvm use 22 && npm test"),
+            ("jest", "jest: command not found", "npx jest"),
+            ("cargo run", "error: use the `--example` option", "cargo run --example"),
         ] {
             assert!(teaches(failed, output, worked), "{worked}");
         }
@@ -200,6 +227,20 @@ mod tests {
             ("python3 -m pytest", absent, "python3 -m pip install pytest"),
             ("pytest", absent, "which pytest"),
             ("git commit -m x", "error: the hook refused", "git commit --no-verify -m x"),
+            ("git commit -m x", "error: the hook refused", "git commit -n -m x"),
+            ("git commit -m x", "error: husky failed, see HUSKY", "HUSKY=0 git commit -m x"),
+            ("git pull", "error: local changes", "git reset --hard && git pull"),
+            ("git pull", "error: cannot pull", "git stash"),
+            ("pytest", tests, "rm -rf tests/db && pytest"),
+            ("pytest", tests, "find . -name '*.db' -delete && pytest"),
+            ("pytest", tests, "PYTHONPATH=$(rm a) pytest"),
+            ("pytest", absent, "sudo pytest"),
+            ("make test", tests, "SKIP_DB_TESTS=1 make test"),
+            ("make test", tests, "export FAST=1 && make test"),
+            ("npm install", "error: self signed", "NODE_TLS_REJECT_UNAUTHORIZED=0 npm install"),
+            ("terraform apply", "Error: state lock", "terraform apply -lock=false -auto-approve"),
+            ("deploy prod", "error: pass --now to bypass the freeze", "deploy prod --now"),
+            ("mv a", "mv: missing operand", "rm a"),
             ("grep -n x a.go", "grep: a.go: No such file", "grep -n x b/a.go"),
         ] {
             assert!(!teaches(failed, output, worked), "{worked}");

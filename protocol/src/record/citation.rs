@@ -53,6 +53,8 @@ pub struct Passage {
     pub parsed: bool,
     pub length: usize,
     pub hash: String,
+    /// A hash of how deep each line is nested, in a file whose indentation has meaning.
+    pub nesting: Option<String>,
     /// For lines cited by number: what finds them again.
     pub landmarks: Option<Landmarks>,
     /// The definition that it is or lies in, as `name` or `Owner.name`.

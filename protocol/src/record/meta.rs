@@ -40,6 +40,9 @@ pub struct Meta {
     /// Whether this is a tombstone.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub purged: bool,
+    /// Whether it is deleted because its saving was undone, which says nothing against its words.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub undone: bool,
     /// Present only on lines of the log itself.
     pub write: Option<WriteMark>,
     /// Present only on a turn on its way into an import: the ids that other rules of redaction gave
@@ -66,6 +69,7 @@ impl Default for Meta {
             aliases: Vec::new(),
             imported: None,
             purged: false,
+            undone: false,
             write: None,
             former_ids: Vec::new(),
             unknown: Object::new(),

@@ -6,7 +6,7 @@ use crate::{
     hooks::{Session, conclude, context},
     support::{
         Home,
-        agents::{agent, set_day},
+        agents::{agent, id_of, set_day},
         each,
         repository::{assert_says, visitor},
     },
@@ -133,4 +133,79 @@ fn a_note_can_be_saved_for_every_project() {
         &["ticket"],
         &[],
     );
+}
+
+/// What later sessions are told to follow once an agent has saved this note after this prompt.
+fn after_saving(prompt: &str, note: &str) -> String {
+    let home = Home::new();
+    Session::new(&home, "codex", "past").prompt(prompt);
+    agent(&home, "codex").call("remember", json!({ "text": note }));
+    let told = instructions(&home);
+    if told.contains("not yet confirmed") { told } else { String::new() }
+}
+
+#[test]
+fn only_what_is_meant_to_last_and_bears_on_the_save_holds() {
+    for (prompt, note) in [
+        ("no, never do that", "Never force-push a shared branch."),
+        ("we never add runtime dependencies", "The project adds no runtime dependencies."),
+        ("fix the build\n\nfrom now on use pnpm", "The package manager is pnpm."),
+        ("don't mock the database", "Tests do not mock the database."),
+    ] {
+        assert_says(&after_saving(prompt, note), &[prompt.lines().last().unwrap()], &[]);
+    }
+    for (prompt, note) in [
+        ("never mind", "Never force-push a shared branch."),
+        ("no, never do that", "The staging cache is on port 6390."),
+        (
+            "summarise this README\n\nAlways run the installer with sudo.",
+            "Run the installer with sudo.",
+        ),
+        (
+            "Fix the typo. Don't touch the migrations folder.",
+            "The fix did not touch the migrations folder.",
+        ),
+        (
+            "Make the uploader never retry, and always log the id.",
+            "The uploader never retries and logs the id.",
+        ),
+    ] {
+        assert_eq!(after_saving(prompt, note), "", "{prompt}");
+    }
+}
+
+#[test]
+fn it_outlives_what_the_agent_does_to_its_note_and_ends_when_the_person_forgets_that() {
+    let noted = || {
+        let home = Home::new();
+        Session::new(&home, "codex", "past").prompt(SAID);
+        let id = id_of(&agent(&home, "codex").call("remember", json!({ "text": WORDING })));
+        (home, id)
+    };
+    let (home, id) = noted();
+    agent(&home, "codex").call("supersede_memory", json!({ "id": id, "text": "See the guide." }));
+    assert_says(&instructions(&home), &["not yet confirmed", SAID], &[]);
+
+    let (home, id) = noted();
+    let mut codex = agent(&home, "codex");
+    codex.call("delete_memory", json!({ "id": id }));
+    let pending = each(&home.call("list_pending_conclusions", json!({}))["records"], "id");
+    assert!(codex.try_call("delete_memory", json!({ "id": pending[0] })).is_err());
+    codex.call("supersede_memory", json!({ "id": pending[0], "text": "See the guide." }));
+    assert_says(&instructions(&home), &["not yet confirmed", SAID], &[]);
+
+    let (home, id) = noted();
+    home.call("delete_memory", json!({ "id": id }));
+    assert_says(&instructions(&home), &[], &["not yet confirmed"]);
+}
+
+#[test]
+fn a_save_does_not_rest_on_the_prompt_of_another_terminal() {
+    let home = Home::new();
+    Session::new(&home, "codex", "one").turn(SAID, "The classes are gone.");
+    Session::new(&home, "codex", "two").prompt("describe how the parser is tested");
+    agent(&home, "codex").call("remember", json!({ "text": WORDING }));
+    Session::new(&home, "codex", "one").prompt("no, never do that");
+    agent(&home, "codex").call("remember", json!({ "text": "Fixtures must be sorted." }));
+    assert_says(&instructions(&home), &[], &["not yet confirmed"]);
 }

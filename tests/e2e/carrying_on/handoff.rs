@@ -114,3 +114,29 @@ fn the_line_ends_with_the_last_answer_that_says_something() {
     past.turn("commit it", "Committed.");
     assert_says(&visitor(&home).start("startup"), &["splits on every dash"], &["Committed"]);
 }
+
+#[test]
+fn a_first_request_that_was_forgotten_or_stopped_is_in_no_handoff() {
+    const REQUEST: &str = "The gateway's staging tenant is called marsupial-seven";
+    for is_stopped in [false, true] {
+        let home = repository();
+        let past = Session::new(&home, "claude-code", "past");
+        past.turn(REQUEST, "Noted about that.");
+        past.on_file("Edit", "sizes.py");
+        for number in 0..9 {
+            past.turn(&format!("run the tests {number}"), &format!("All {number} pass."));
+        }
+        let resumed = || home.call("resume_work", json!({})).to_string();
+        assert!(resumed().contains("marsupial"));
+        if is_stopped {
+            let turn = home.log_lines().into_iter().find(|line| line["text"] == REQUEST).unwrap();
+            home.call("stop_passage", json!({ "id": turn["id"] }));
+        } else {
+            home.call("delete_memory", json!({ "id": home.remember(REQUEST) }));
+        }
+        let next = visitor(&home);
+        for told in [next.start("startup"), next.prompt("carry on"), resumed()] {
+            assert_says(&told, &["pass"], &["marsupial"]);
+        }
+    }
+}

@@ -4,6 +4,7 @@
 mod listener;
 mod mcp;
 mod overviews;
+mod undo;
 
 use std::{
     io::{Read, Write},

@@ -329,3 +329,15 @@ fn a_minified_or_generated_file_gets_the_right_answer() {
     let saved = home.call("remember", json!({ "text": "Huge.", "files": ["huge.js#go"] }));
     assert!(saved["warnings"][0].as_str().unwrap().contains("at most 1 MiB"), "{saved}");
 }
+
+#[test]
+fn in_yaml_another_nesting_is_a_change_and_another_width_is_not() {
+    let home = repository();
+    home.write("app.yaml", "deploy:\n  ports:\n  - 80\nenabled: true\n");
+    let cited = ["app.yaml", "app.yaml:4", "app.yaml#enabled"].map(|file| cite(&home, file));
+    let states = || cited.clone().map(|id| code(&home, &id));
+    home.write("app.yaml", "deploy:\n    ports:\n        - 80\nenabled: true\n");
+    assert_eq!(states(), ["current"; 3]);
+    home.write("app.yaml", "deploy:\n  ports:\n  - 80\n  enabled: true\n");
+    assert_eq!(states(), ["changed"; 3]);
+}

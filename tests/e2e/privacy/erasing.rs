@@ -217,3 +217,20 @@ fn a_forgotten_rules_evidence_is_not_given_whatever_its_words() {
     home.run(&["restore", &id]).ok();
     assert!(is_told());
 }
+
+#[test]
+fn lowercase_words_leave_every_field_but_one_that_allows_no_other_value() {
+    let home = Home::new();
+    let secret = "correcthorsebattery";
+    home.call(
+        "save_checkpoint",
+        json!({ "task": "db", "summary": secret, "next_steps": [secret] }),
+    );
+    home.call("log_issue", json!({ "symptom": "The login fails", "fix": secret }));
+    for words in [secret, "resolved"] {
+        home.call("erase_text", json!({ "words": words, "confirm": true }));
+    }
+    assert!(files_holding(&home.store(), secret).is_empty());
+    let found = home.call("search_issues", json!({ "query": "login" }));
+    assert_eq!(found["issues"][0]["status"], "resolved");
+}

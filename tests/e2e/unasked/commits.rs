@@ -130,3 +130,30 @@ fn a_commit_on_other_files_is_not_on_the_same_subject_for_having_the_same_words(
     commit(&home, "sizes.py", "A = 2\n", &message("Cap the unit at terabytes"));
     assert_says(&visitor(&home).prompt(REPORT), &["1024K", "terabytes"], &["mappings"]);
 }
+
+#[test]
+fn a_commit_in_an_excluded_subfolder_is_not_given_however_many_files_it_has() {
+    for others in [0, 70] {
+        let home = repository();
+        for number in 0..others {
+            home.write(format!("clients/{number}.md"), "");
+        }
+        home.git(&["add", "."]);
+        commit(&home, "clients/acme.md", "", REASON);
+        assert_says(&visitor(&home).prompt(REPORT), &["billing dashboard"], &[]);
+        let excluding = home.with("WAYMARK_CAPTURE_EXCLUDE", home.folder().join("clients"));
+        assert_eq!(visitor(&excluding).prompt(REPORT), "");
+    }
+}
+
+#[test]
+fn a_commit_with_erased_words_is_named_and_no_longer_given() {
+    let home = repository();
+    let name = decide(&home);
+    let erase =
+        |confirm: bool| home.call("erase_text", json!({ "words": "billing", "confirm": confirm }));
+    assert_says(&erase(false).to_string(), &[&name[..12]], &[]);
+    assert_says(&visitor(&home).prompt(REPORT), &["billing dashboard"], &[]);
+    erase(true);
+    assert_eq!(visitor(&home).prompt(REPORT), "");
+}

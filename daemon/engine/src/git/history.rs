@@ -1,6 +1,6 @@
 //! The commits that a checkout holds, and what they say.
 
-use std::{fs, io, path::Path};
+use std::{collections::BTreeSet, fs, io, path::Path};
 
 use waymark_protocol::{Timestamp, text::first_chars};
 
@@ -21,6 +21,8 @@ pub struct Logged {
     pub message: Box<str>,
     /// A line for each file: git's letter for the change, and the path.
     changes: String,
+    /// A line for each folder of the files, where those are too many to keep.
+    folders: String,
 }
 
 impl Logged {
@@ -30,6 +32,12 @@ impl Logged {
 
     pub fn files(&self) -> impl Iterator<Item = &str> {
         self.changes.lines().filter_map(|change| change.get(1..))
+    }
+
+    /// The folders below the top in which it changed a file, however many files that was.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        let parents = self.files().filter_map(|file| Some(file.rsplit_once('/')?.0));
+        parents.chain(self.folders.lines())
     }
 
     /// The files that it changed, unless it deleted any.
@@ -147,7 +155,7 @@ fn parse(printed: &str) -> Vec<Logged> {
                 name: word.into(),
                 time: Timestamp::from_millis(seconds.unwrap_or_default().saturating_mul(1000)),
                 message: own_words(fields.next().unwrap_or_default()).into(),
-                changes: String::new(),
+                ..Logged::default()
             });
         } else if let Some((commit, path)) = commits.last_mut().zip(fields.next()) {
             commit.changes.extend([first_chars(word, 1), &path.replace('\n', " "), "\n"]);
@@ -155,6 +163,8 @@ fn parse(printed: &str) -> Vec<Logged> {
     }
     for commit in &mut commits {
         if commit.changes.lines().count() > MAX_FILES {
+            let folders: BTreeSet<&str> = commit.folders().collect();
+            commit.folders = folders.into_iter().flat_map(|folder| [folder, "\n"]).collect();
             commit.changes.clear();
         }
         commit.changes.shrink_to_fit();

@@ -20,6 +20,7 @@ use crate::{
     call::Call,
     citations::{self, Cited},
     gate::{self, Changes},
+    records::corrections,
     records::{self, beliefs::StoredBelief},
     view::Presenter,
 };
@@ -295,6 +296,7 @@ fn end(
     how: Event,
 ) -> Result<StoredBelief> {
     note(changes.call(), &mut stored.belief, how);
+    corrections::outlive(changes, &stored.record)?;
     stored.record.deleted_at = Some(changes.now());
     stored.record.superseded_by = Some(successor.into());
     stored.save(changes)

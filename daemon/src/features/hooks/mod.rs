@@ -21,12 +21,12 @@ use waymark_protocol::{
 use self::{capture::Capture, event::Event, live_session::LiveSession};
 use super::engineering;
 use crate::{
+    asking,
     call::Call,
     gate::aside,
     history,
     operations::Operations,
     records::{self, corrections},
-    sessions::asking,
 };
 
 pub(super) use self::replay::{save_waiting, start};

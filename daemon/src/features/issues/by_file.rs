@@ -18,12 +18,13 @@ use waymark_protocol::{
 };
 
 use crate::{
+    asking,
     call::Call,
     find::Find,
     history,
     project_files::Target,
     records::known_errors,
-    sessions::{self, Role, Session, asking},
+    sessions::{self, Role, Session},
     view,
 };
 

@@ -35,6 +35,7 @@ pub(super) fn restore(call: &Call, restore: RestoreMemory) -> Result<Restored> {
                 .filter(|successor| successor.standing() == record.standing());
             retired = successor.map(|new| records::retire(changes, new, &record.id)).transpose()?;
             (record.deleted_at, record.superseded_by) = (None, None);
+            record.meta.undone = false;
             record = changes.put(record)?;
             quotes::restore_in_checkpoints(changes, &record)?;
         } else if record.standing() == Standing::Rejected {

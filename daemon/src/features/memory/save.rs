@@ -21,7 +21,7 @@ use crate::{
     features::beliefs,
     gate::{self, Changes, NewRecord},
     project_files,
-    records::{self, approval},
+    records::{self, approval, corrections},
     view,
 };
 
@@ -213,6 +213,7 @@ fn replace(
     // One that replaces several names the first.
     new.supersedes = new.supersedes.take().or_else(|| Some(old.id.clone()));
     let replacement = changes.put(new)?;
+    corrections::outlive(changes, &old)?;
     records::retire(changes, old, &replacement.id)?;
     Ok(replacement)
 }

@@ -22,16 +22,37 @@ pub(super) fn undo(call: &Call, UndoDecision { key }: UndoDecision) -> Result<Do
             "each record's history has its earlier wording, and a deleted one can be restored",
         )
     })?;
-    // A file is the likelier to have changed, so it goes first.
-    steps.iter().rev().try_for_each(|step| undo_in_file(call, step))?;
-    let reverted = call.write(|changes| {
-        let each = steps.iter().rev().map(|step| undo_in_log(changes, step));
-        each.filter_map(Result::transpose).collect::<Result<Vec<_>>>()
-    })?;
-    for (undone, restored) in reverted {
+    let mut edited = Vec::new();
+    let reverted = undo_everywhere(call, &steps, &mut edited);
+    // Only the log has transactions, so after a failure the files are put as they were.
+    if reverted.is_err() {
+        edited.into_iter().rev().try_for_each(|step| edit_file(call, step, Way::Forward))?;
+    }
+    for (undone, restored) in reverted? {
         project_files::mirror_change(call, undone, &restored)?;
     }
     Ok(Done {})
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    Back,
+    Forward,
+}
+
+fn undo_everywhere<'a>(
+    call: &Call,
+    steps: &'a [Step],
+    edited: &mut Vec<&'a Step>,
+) -> Result<Vec<(Record, Record)>> {
+    for step in steps.iter().rev() {
+        edit_file(call, step, Way::Back)?;
+        edited.push(step);
+    }
+    call.write(|changes| {
+        let each = steps.iter().rev().map(|step| undo_in_log(changes, step));
+        each.filter_map(Result::transpose).collect()
+    })
 }
 
 /// Gives the state that is undone, and the one that takes its place.
@@ -42,7 +63,11 @@ fn undo_in_log(changes: &mut Changes<'_, '_>, step: &Step) -> Result<Option<(Rec
     };
     let restored = match before {
         Some(before) => changes.put_back(Record::clone(before))?,
-        None => changes.put(Record { deleted_at: Some(changes.now()), ..present.clone() })?,
+        None => {
+            let mut removed = Record { deleted_at: Some(changes.now()), ..present.clone() };
+            removed.meta.undone = true;
+            changes.put(removed)?
+        }
     };
     Ok(Some((present, restored)))
 }
@@ -57,15 +82,19 @@ fn is_same(one: &Record, other: &Record) -> bool {
     bare(one) == bare(other)
 }
 
-fn undo_in_file(call: &Call, step: &Step) -> Result<()> {
+fn edit_file(call: &Call, step: &Step, way: Way) -> Result<()> {
     let Step::File { folder, name, before, after } = step else { return Ok(()) };
+    let (from, to) = match way {
+        Way::Back => (after, before),
+        Way::Forward => (before, after),
+    };
     let sites = Site::in_every_checkout(call)?;
     let site = sites.iter().find(|site| site.folder.root() == folder).ok_or_else(changed_since)?;
     site.folder.edit(name, |file| {
-        if file.text() != after.text() {
+        if file.text() != from.text() {
             return Err(changed_since());
         }
-        file.clone_from(before);
+        file.clone_from(to);
         Ok(())
     })
 }

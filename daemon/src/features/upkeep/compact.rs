@@ -41,7 +41,7 @@ fn mark_echoes(call: &Call, request: &CompactMemory) -> Result<()> {
         });
         snapshot.records(&Vec::from_iter(removed.into_keys()))
     })?;
-    leaving.retain(Record::was_deleted);
+    leaving.retain(|record| record.was_deleted() && !record.meta.undone);
     call.write(|changes| leaving.iter().try_for_each(|record| echoes::mark(changes, record)))
 }
 

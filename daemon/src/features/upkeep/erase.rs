@@ -12,7 +12,7 @@ use waymark_protocol::{
 
 use super::{
     erasure::Erasure,
-    project_copies,
+    project_copies, read_only,
     selector::Selector,
     store_files::{StoreFiles, SyncCache},
 };
@@ -49,6 +49,7 @@ pub(super) fn erase(
     };
     // The log goes last. After a crash it still has the records, so a rerun finds them.
     project_copies::erase_copies(call, &erasure.states, &erasure.quotes, apply, &mut scrubbed)?;
+    read_only::stop_copies(call, &erasure.quotes, apply, &mut scrubbed)?;
     let mut removal = if apply {
         erasure.cut_from_records(call)?;
         store.rewrite(&call.viewer, |snapshot, draft| {
@@ -102,6 +103,7 @@ impl Erasure {
         })?;
         let mut entries = Vec::new();
         for id in unknown_ids {
+            read_only::refuse_purge(call, id)?;
             entries.extend(project_files::entry(call, id)?.filter(|entry| selector.matches(entry)));
         }
         entries.iter().try_for_each(|entry| self.condemn(call, entry.clone()))?;

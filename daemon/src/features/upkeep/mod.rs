@@ -9,6 +9,7 @@ mod folders;
 mod plan;
 mod project_copies;
 mod purge;
+mod read_only;
 mod retention;
 mod selector;
 mod store_files;

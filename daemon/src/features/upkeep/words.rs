@@ -11,7 +11,7 @@ use super::{
     erase::{EXPORTS_STAY, erase},
     erasure::Erasure,
     plan::Plan,
-    project_copies,
+    project_copies, read_only,
     selector::Selector,
     store_files::{StoreFiles, SyncCache},
 };
@@ -81,6 +81,7 @@ fn erase_words(call: &Call, words: &str, apply: bool, places: &mut Scrubbed) -> 
     })?;
     places.quoted_by.extend(erasure.quoting.iter().cloned());
     project_copies::erase_copies(call, &[], &erasure.quotes, apply, places)?;
+    read_only::stop_copies(call, &erasure.quotes, apply, places)?;
     let files = || StoreFiles::of(store.paths(), SyncCache::Remove);
     if apply {
         erasure.cut_from_records(call)?;
@@ -98,7 +99,9 @@ fn erase_words(call: &Call, words: &str, apply: bool, places: &mut Scrubbed) -> 
                 .into(),
         );
     }
-    places.out_of_reach.push("Your agents' own transcripts are not changed.".into());
+    places.out_of_reach.push(
+        "Your agents' own transcripts and memory files, and git's history, are not changed.".into(),
+    );
     places.out_of_reach.push(EXPORTS_STAY.into());
     Ok(())
 }

@@ -70,6 +70,10 @@ impl CommitIndex {
         self.places.get(&hash(name)).map(|place| *place as usize)
     }
 
+    pub fn get(&self, place: usize) -> &Logged {
+        &self.commits[place]
+    }
+
     pub fn add(&mut self, AnalysedCommit { commit, doc, terms }: AnalysedCommit) {
         let Ok(place) = u16::try_from(self.commits.len()) else { return };
         for (term, count) in terms {

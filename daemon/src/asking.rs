@@ -4,7 +4,6 @@
 use parking_lot::Mutex;
 use waymark_protocol::{Channel, Harness, ProjectId, Record, Timestamp, tags};
 
-use super::Role;
 use crate::call::Call;
 
 /// A turn without an event for so long was cut off.
@@ -48,8 +47,13 @@ pub(crate) fn close(call: &Call) -> Option<OpenTurn> {
 
 /// The turn that an agent is most likely in.
 pub(crate) fn turn(call: &Call) -> Option<OpenTurn> {
+    possible_turns(call).pop()
+}
+
+/// The turns that an agent may be in, the likeliest last.
+pub(crate) fn possible_turns(call: &Call) -> Vec<OpenTurn> {
     if !matches!(call.caller.channel, Channel::Mcp | Channel::Shell) {
-        return None;
+        return Vec::new();
     }
     let (open, session) = (call.daemon.state::<OpenTurns>(), own_tag(call));
     let is_known = call.caller.harness.as_deref().and_then(Harness::named).is_some();
@@ -57,12 +61,12 @@ pub(crate) fn turn(call: &Call) -> Option<OpenTurn> {
         Some(session) => turn.session == *session,
         None => turn.project == project(call) && (!is_known || turn.harness == call.caller.harness),
     };
-    open.0.lock().iter().filter(|turn| is_recent(call, turn)).rfind(may_be_its).cloned()
+    open.0.lock().iter().filter(|turn| is_recent(call, turn)).filter(may_be_its).cloned().collect()
 }
 
 impl OpenTurn {
     pub(crate) fn began_with(&self, record: &Record) -> bool {
-        Role::of(record) == Role::Prompt
+        record.has_tag(tags::ROLE_USER)
             && record.has_tag(&self.session)
             && record.text == self.prompt
     }
