@@ -8,7 +8,8 @@ use waymark_engine::{
     terms,
 };
 use waymark_protocol::{
-    Channel, Harness, Kind, Record, RecordId, Result, Standing, Timestamp, ids, record::Said, tags,
+    Channel, Error, Harness, Kind, Record, RecordId, Result, Standing, Timestamp, ids,
+    record::Said, tags,
 };
 
 use super::typed::{self, Force};
@@ -46,7 +47,7 @@ pub(crate) fn basis(
     record: &Record,
     replaces: Option<&Record>,
 ) -> Result<Option<Box<Said>>> {
-    if !matches!(call.caller.channel, Channel::Mcp | Channel::Shell) {
+    if !is_agent(call) {
         return Ok(None);
     }
     let rule = replaces.filter(|old| old.standing() == Standing::Approved);
@@ -110,7 +111,7 @@ pub(crate) fn waiting(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Correc
 /// A correction ends with the record that its proposal would replace, but only by the person's will. So
 /// when an agent removes that record, the proposal goes on alone.
 pub(crate) fn outlive(changes: &mut Changes<'_, '_>, removed: &Record) -> Result<()> {
-    if changes.call().caller.channel.is_person() {
+    if !is_agent(changes.call()) {
         return Ok(());
     }
     let pending = Filter { standings: vec![Standing::Pending], ..changes.beside(removed)? };
@@ -118,6 +119,15 @@ pub(crate) fn outlive(changes: &mut Changes<'_, '_>, removed: &Record) -> Result
         if proposal.meta.said.is_some() && proposal.supersedes.as_ref() == Some(&removed.id) {
             changes.put(Record { supersedes: None, ..proposal })?;
         }
+    }
+    Ok(())
+}
+
+/// Refuses to let an agent delete the proposal that holds a correction.
+pub(crate) fn check_may_delete(call: &Call, record: &Record) -> Result<()> {
+    if is_agent(call) && record.standing() == Standing::Pending && record.meta.said.is_some() {
+        return Err(Error::forbidden(format!("{} holds the person's own correction", record.id))
+            .hint("ask them to decide on it in `waymark review`"));
     }
     Ok(())
 }
@@ -222,6 +232,10 @@ fn latest_prompts(
         prompts.extend(turns.into_iter().filter(is_typed).take(PROMPTS));
     }
     Ok(prompts)
+}
+
+fn is_agent(call: &Call) -> bool {
+    matches!(call.caller.channel, Channel::Mcp | Channel::Shell)
 }
 
 /// An import can claim anything, so only what a hook captured counts.

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::{
     hooks::Session,
+    inspector::erase_words,
     support::{
         Home,
         repository::{assert_says, repository},
@@ -82,7 +83,7 @@ fn one_with_erased_words_is_named_and_held_back_until_it_changes_and_cannot_be_p
         &["only reads"],
         &[],
     );
-    let erased = home.call("erase_text", json!({ "words": "654321", "confirm": true }));
+    let erased = erase_words(&home, "654321", true);
     assert_says(&erased.to_string(), &["staging.md"], &[]);
     assert_eq!(ask(&home, "codex", "a"), "");
     save(&home, 17001);

@@ -86,6 +86,16 @@ impl Site {
     }
 }
 
+/// Erases words as the person does on the page, or only previews that.
+pub fn erase_words(home: &Home, words: &str, confirm: bool) -> Value {
+    let arguments = serde_json::json!({ "words": words, "confirm": confirm });
+    let site = Site::open(home, &[]);
+    let origin = format!("Origin: http://{}", site.authority);
+    let folder = format!("Waymark-Folder: {}", home.folder().display());
+    let headers = [&origin, &folder, "Sec-Fetch-Site: same-origin", "Waymark-Channel: inspector"];
+    site.send("POST /v1/ops/erase_text", &headers, &arguments.to_string()).json()
+}
+
 impl Reply {
     #[track_caller]
     fn json(&self) -> Value {

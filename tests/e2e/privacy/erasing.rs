@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     hooks::Session,
+    inspector::erase_words,
     support::{Home, each, files_holding},
 };
 
@@ -228,7 +229,7 @@ fn lowercase_words_leave_every_field_but_one_that_allows_no_other_value() {
     );
     home.call("log_issue", json!({ "symptom": "The login fails", "fix": secret }));
     for words in [secret, "resolved"] {
-        home.call("erase_text", json!({ "words": words, "confirm": true }));
+        erase_words(&home, words, true);
     }
     assert!(files_holding(&home.store(), secret).is_empty());
     let found = home.call("search_issues", json!({ "query": "login" }));

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::inspector::erase_words;
 use crate::support::{
     Home, each, files_holding,
     repository::{assert_says, commit, repository, visitor},
@@ -150,8 +151,7 @@ fn a_commit_in_an_excluded_subfolder_is_not_given_however_many_files_it_has() {
 fn a_commit_with_erased_words_is_named_and_no_longer_given() {
     let home = repository();
     let name = decide(&home);
-    let erase =
-        |confirm: bool| home.call("erase_text", json!({ "words": "billing", "confirm": confirm }));
+    let erase = |confirm: bool| erase_words(&home, "billing", confirm);
     assert_says(&erase(false).to_string(), &[&name[..12]], &[]);
     assert_says(&visitor(&home).prompt(REPORT), &["billing dashboard"], &[]);
     erase(true);

@@ -13,7 +13,7 @@ use crate::{
     call::Call,
     operations::Operations,
     project_files,
-    records::{self, approval, corrections, mutes, quotes},
+    records::{self, corrections, mutes, quotes},
     sessions::echoes,
     view,
 };
@@ -46,10 +46,7 @@ fn delete(call: &Call, delete: DeleteMemory) -> Result<Deleted> {
         let mut record = records::existing(changes, &delete.id)?;
         mutes::add(changes, &record)?;
         if record.deleted_at.is_none() {
-            // Deleting what holds the person's correction is a decision on it.
-            if record.standing() == Standing::Pending && record.meta.said.is_some() {
-                approval::check_may_decide(call)?;
-            }
+            corrections::check_may_delete(call, &record)?;
             corrections::outlive(changes, &record)?;
             record.deleted_at = Some(call.now());
             record = changes.put(record)?;
