@@ -36,6 +36,8 @@ pub(super) fn objection(
     }
     match to_noise(record).filter(|_| section != Section::Remedies) {
         Some(objection) => Ok(Some(objection)),
+        // The person's words hold even if an agent has since removed its own note of them.
+        None if section == Section::Corrections && !record.is_quarantined() => Ok(None),
         None => to_companion(call, record),
     }
 }

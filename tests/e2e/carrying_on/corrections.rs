@@ -179,7 +179,10 @@ fn it_outlives_what_the_agent_does_to_its_note_and_ends_when_the_person_forgets_
     let noted = || {
         let home = Home::new();
         Session::new(&home, "codex", "past").prompt(SAID);
-        let id = id_of(&agent(&home, "codex").call("remember", json!({ "text": WORDING })));
+        let id = id_of(
+            &agent(&home, "codex")
+                .call("remember", json!({ "text": "Never use classes in tests." })),
+        );
         (home, id)
     };
     let (home, id) = noted();
