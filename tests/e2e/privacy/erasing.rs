@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     hooks::Session,
+    inspector::erase_words,
     support::{Home, each, files_holding},
 };
 
@@ -216,4 +217,21 @@ fn a_forgotten_rules_evidence_is_not_given_whatever_its_words() {
     assert!(!is_told());
     home.run(&["restore", &id]).ok();
     assert!(is_told());
+}
+
+#[test]
+fn lowercase_words_leave_every_field_but_one_that_allows_no_other_value() {
+    let home = Home::new();
+    let secret = "correcthorsebattery";
+    home.call(
+        "save_checkpoint",
+        json!({ "task": "db", "summary": secret, "next_steps": [secret] }),
+    );
+    home.call("log_issue", json!({ "symptom": "The login fails", "fix": secret }));
+    for words in [secret, "resolved"] {
+        erase_words(&home, words, true);
+    }
+    assert!(files_holding(&home.store(), secret).is_empty());
+    let found = home.call("search_issues", json!({ "query": "login" }));
+    assert_eq!(found["issues"][0]["status"], "resolved");
 }
