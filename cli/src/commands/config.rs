@@ -15,6 +15,8 @@ use waymark_protocol::{
 
 use crate::{context::Context, install::store_settings, output};
 
+const EXCLUSIONS: &str = "capture_exclude";
+
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
     /// Print a setting as it is in force here, or all of them; a secret is never shown
@@ -26,7 +28,7 @@ pub(crate) enum Command {
     Set {
         /// The setting, as `waymark config get` lists it
         name: String,
-        /// Its value, every item of a list, or - to read it from standard input
+        /// Its value, every item of a list, or - to read it from standard input; capture_exclude is added to
         #[arg(required = true, allow_negative_numbers = true)]
         value: Vec<String>,
     },
@@ -55,7 +57,11 @@ impl Command {
                 if value == ["-"] {
                     value = super::read_stdin()?.trim().lines().map(str::to_owned).collect();
                 }
-                change(context, setting.name, Some(checked(setting, &value)?))?;
+                let mut value = checked(setting, &value)?;
+                if setting.name == EXCLUSIONS {
+                    value = with_earlier_exclusions(context, value)?;
+                }
+                change(context, setting.name, Some(value))?;
             }
             Self::Unset { name } => {
                 check_may_change(context)?;
@@ -157,6 +163,22 @@ fn checked(setting: &Setting, given: &[String]) -> Result<Value> {
         Value::String(_) | Value::Null => text.into(),
         parsed => parsed,
     })
+}
+
+/// To exclude one folder must never start the capture of another.
+fn with_earlier_exclusions(context: &Context, added: Value) -> Result<Value> {
+    let items = |value: Value| match value {
+        Value::Array(items) => items,
+        one => vec![one],
+    };
+    let earlier = store_settings::read(context.paths())?.shift_remove(EXCLUSIONS);
+    let mut all = earlier.map(items).unwrap_or_default();
+    for item in items(added) {
+        if !all.contains(&item) {
+            all.push(item);
+        }
+    }
+    Ok(all.into())
 }
 
 /// Refuses what has the right type, and would fail or mislead wherever it is used.

@@ -116,8 +116,10 @@ fn read_database(mut database: Database, sink: &mut Sink<'_, '_>) -> Result<Proj
         let said =
             turn_summary(&page.lines().collect::<Vec<_>>(), answer, &session, at, &mut turns, sink);
         let place = projects.place(&row.required("project_slug")?);
-        Ok(said.into_iter().map(|entry| entry.within(&place)).collect())
+        said.into_iter().for_each(|entry| sink.hold(&session, entry.within(&place)));
+        Ok(Vec::new())
     })?;
+    sink.add_held()?;
     database.import("troubleshooting_cases", sink, |_, row| Ok(vec![case(row)?]))?;
     (0..database.count(&["project_resources"])?)
         .for_each(|_| sink.skip(DERIVED, || "a project's resource".into()));

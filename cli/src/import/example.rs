@@ -27,7 +27,9 @@ pub(super) struct Examples(Vec<Example>);
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct Example {
     words: String,
-    /// Where an agent that is told them is given memory. Without it they are for a search.
+    /// Asks about the words, which may be an old order that no agent should carry out again.
+    question: String,
+    /// Where an agent that is asked it is given memory. Without it the words are for a search.
     folder: Option<PathBuf>,
     #[serde(skip)]
     rank: Reverse<(bool, bool, Timestamp)>,
@@ -41,13 +43,15 @@ impl Examples {
         let sentence = sentence.unwrap_or_default().trim();
         let words: Vec<&str> = sentence.split_whitespace().take(*WORDS.end()).collect();
         let words = text::first_chars(&words.join(" "), SENTENCE_CHARS).to_owned();
-        let is_plain = words.starts_with(char::is_alphanumeric) && !words.contains(['[', '<', '`']);
+        let is_plain =
+            words.starts_with(char::is_alphanumeric) && !words.contains(['[', '<', '`', '"']);
         if !is_plain || record.deleted_at.is_some() {
             return;
         }
         let is_whole = WORDS.contains(&sentence.split_whitespace().count()) && words == sentence;
         let stamped = record.meta.project.as_ref().and_then(|project| project.folder.as_ref());
         let example = Example {
+            question: format!("What did we say about \"{words}\" before?"),
             words,
             folder: folder.map(Path::to_path_buf).or(stamped.map(PathBuf::from)),
             rank: Reverse((is_whole, record.has_tag(tags::ROLE_USER), record.created_at)),
@@ -67,7 +71,7 @@ impl Examples {
             let Some(folder) = example.folder.as_ref().filter(|folder| folder.is_dir()) else {
                 return false;
             };
-            let (prompt, project) = (example.words.clone(), Some(folder.display().to_string()));
+            let (prompt, project) = (example.question.clone(), Some(folder.display().to_string()));
             let preview = context.call(&PreviewRecall { prompt, project, namespace: None });
             preview.is_ok_and(|preview| !preview.items.is_empty())
         };
@@ -86,9 +90,9 @@ impl Example {
         let search = format!("waymark search {quoted}");
         output::plain(&match &self.folder {
             Some(folder) => format!(
-                "Try it. Start any connected agent in {} and say:\n  {}\nIt is given what came of that before. To see for yourself:\n  {search}",
+                "Try it. Start any connected agent in {} and ask:\n  {}\nIt is given what came of that before. To see for yourself:\n  {search}",
                 shown(folder),
-                self.words
+                self.question
             ),
             None => format!("Try it:\n  {search}"),
         })

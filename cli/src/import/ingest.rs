@@ -57,6 +57,8 @@ struct Ingest<'a, 'b> {
     source: Source<'a>,
     turns: Turns,
     opt_outs: OptOuts,
+    /// Each turn with its session and line. A later prompt may yet exclude the session.
+    held: Vec<(String, u64, Incoming)>,
     /// For messages that name no session. It follows from the first of them, so a rerun gives the same.
     default_session: Option<String>,
     started: Timestamp,
@@ -83,6 +85,7 @@ pub(crate) fn ingest(
         source,
         turns: Turns::default(),
         opt_outs: OptOuts::default(),
+        held: Vec::new(),
         default_session: None,
         started: Timestamp::now(),
         is_any_read: false,
@@ -90,6 +93,13 @@ pub(crate) fn ingest(
     };
     for item in items {
         ingest.read(&item?)?;
+    }
+    for (session, line, incoming) in ingest.held {
+        if ingest.opt_outs.cover(&session) {
+            ingest.import.skip("its session is excluded from capture", || format!("line {line}"));
+        } else {
+            ingest.import.add(incoming)?;
+        }
     }
     match ingest.first_fault {
         Some(fault) if !ingest.is_any_read => {
@@ -143,16 +153,15 @@ impl Ingest<'_, '_> {
         };
         let at = message.created_at.or(message.timestamp).unwrap_or(self.started);
         let turn = Turn { harness: self.source.client, session: &session, role, text: &text, at };
-        if self.opt_outs.exclude(&turn) {
-            return skip("its session is excluded from capture");
-        }
+        self.opt_outs.read(&turn);
         let Some(mut record) = self.turns.record(turn) else {
             return skip("empty, or only an acknowledgement");
         };
         record.tags.extend(self.source.tags.iter().cloned());
         let folder =
             if record.project_name().is_some() { None } else { self.context.caller.folder.clone() };
-        self.import.add(Incoming { record, folder })
+        self.held.push((session, line, Incoming { record, folder }));
+        Ok(())
     }
 }
 

@@ -27,6 +27,7 @@ pub(super) struct Sink<'a, 'context> {
     pub(super) commentary: Vec<RecordId>,
     pub(super) examples: Examples,
     opt_outs: OptOuts,
+    held: Vec<(String, Entry)>,
 }
 
 impl<'a, 'context> Sink<'a, 'context> {
@@ -88,10 +89,7 @@ impl<'a, 'context> Sink<'a, 'context> {
 
     /// The entry of a prompt or an answer, with the id that a hook gives it.
     pub(super) fn turn(&mut self, turns: &mut Turns, turn: Turn<'_>) -> Option<Entry> {
-        if self.opt_outs.exclude(&turn) {
-            self.skip("excluded from capture", || format!("session {}", turn.session));
-            return None;
-        }
+        self.opt_outs.read(&turn);
         let record = turns.record(turn);
         if record.is_none() {
             self.skip("only an acknowledgement, or text that the harness added", || {
@@ -101,10 +99,20 @@ impl<'a, 'context> Sink<'a, 'context> {
         record.map(Entry::from)
     }
 
-    /// Leaves a turn out. If it asks for no capture, that still holds for the rest of its session.
-    pub(super) fn pass_over(&mut self, turn: &Turn<'_>, reason: &str) {
-        self.opt_outs.exclude(turn);
-        self.skip(reason, || format!("session {}", turn.session));
+    /// Keeps a turn back, because a later prompt may yet exclude its session.
+    pub(super) fn hold(&mut self, session: &str, turn: Entry) {
+        self.held.push((session.to_owned(), turn));
+    }
+
+    pub(super) fn add_held(&mut self) -> Result<()> {
+        for (session, turn) in std::mem::take(&mut self.held) {
+            if self.opt_outs.cover(&session) {
+                self.skip("excluded from capture", || format!("session {session}"));
+            } else {
+                self.add(turn)?;
+            }
+        }
+        Ok(())
     }
 
     /// A file's text. One that cannot be read or decoded is reported.

@@ -60,6 +60,10 @@ impl<'a> Import<'a> {
         &self.progress
     }
 
+    pub(crate) fn is_dry_run(&self) -> bool {
+        self.options.dry_run
+    }
+
     pub(crate) fn importer(&self) -> Option<&'static str> {
         self.options.importer
     }

@@ -9,7 +9,9 @@ pub mod own_calls;
 pub mod replies;
 pub mod spool;
 mod tool_call;
+pub mod transcript;
 mod turn;
+pub mod withheld;
 pub mod wrappers;
 
 use std::{

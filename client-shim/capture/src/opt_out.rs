@@ -15,8 +15,9 @@ use crate::{Role, Turn, state_dir, wrappers, write_whole};
 /// After these words the marker is being talked about, as in "what does #no-capture do".
 const MENTIONING_WORDS: [&str; 7] = ["does", "the", "about", "of", "how", "why", "whether"];
 
-/// Whether a prompt says `#no-capture`, in any case, place and punctuation.
+/// Whether a prompt, as the harness gives it, says `#no-capture` in any case, place and punctuation.
 pub fn asks_for_no_capture(prompt: &str) -> bool {
+    let prompt = wrappers::possibly_typed(prompt);
     prompt.match_indices(['#', '＃']).any(|(at, sign)| {
         let before = &prompt[..at];
         let Some(after) = after_marker(&prompt[at + sign.len()..]) else { return false };
@@ -127,11 +128,14 @@ fn is_absent(cause: &io::Error) -> bool {
 pub struct OptOuts(HashSet<String>);
 
 impl OptOuts {
-    /// Whether the turn must not be imported. Each session's turns are given in their order.
-    pub fn exclude(&mut self, turn: &Turn<'_>) -> bool {
-        if turn.role == Role::User && asks_for_no_capture(&wrappers::strip(turn.text)) {
+    pub fn read(&mut self, turn: &Turn<'_>) {
+        if turn.role == Role::User && asks_for_no_capture(turn.text) {
             self.0.insert(turn.session.to_owned());
         }
-        self.0.contains(turn.session)
+    }
+
+    /// Whether none of the session may be imported. That is known once all its turns have been read.
+    pub fn cover(&self, session: &str) -> bool {
+        self.0.contains(session)
     }
 }

@@ -123,6 +123,11 @@ fn answer(
     if harness.trigger(payload.name()) == Some(Trigger::OwnCall) {
         return note_own_call(store, payload).map(|()| HookReply::default());
     }
+    let session = payload.session()?;
+    let notes = SessionNotes::of(store, &session);
+    if payload.asks_for_no_capture(harness) {
+        notes.opt_out()?;
+    }
     let Some(mut event) = event::read(payload, harness, budget.began_at) else {
         return Ok(HookReply::default());
     };
@@ -135,9 +140,8 @@ fn answer(
     };
     event.deadline = Some(if is_unheard { budget.began_at } else { budget.deadline() });
 
-    let session = payload.session()?;
-    let notes = SessionNotes::of(store, &session);
     if permission::is_silenced() {
+        permission::note_withheld(store, harness, payload);
         return notes.note_private_run().map(|()| HookReply::default());
     }
     let mut caller = Caller::this_process(Channel::Hook);
@@ -148,9 +152,6 @@ fn answer(
     let entry_point = env::var("CLAUDE_CODE_ENTRYPOINT").ok();
     if wrappers::is_observer(caller.folder.as_deref(), entry_point.as_deref(), prompt) {
         return notes.opt_out().map(|()| HookReply::default());
-    }
-    if waymark_capture::asks_for_no_capture(prompt) {
-        notes.opt_out()?;
     }
     let permission = permission::ask(store, harness, payload, &caller, &notes);
     let capture_settings = match &permission {

@@ -3,13 +3,14 @@
 
 use std::env;
 
-use waymark_capture::SessionNotes;
+use waymark_capture::{SessionNotes, withheld};
 use waymark_protocol::{
     Caller, Error, Harness, Settings, StorePaths,
+    ops::hooks::Moment,
     settings::{ExcludedFolders, SETTINGS, Setting, parse_switch},
 };
 
-use super::payload::Payload;
+use super::{payload::Payload, transcript};
 
 /// Claude Code sets the first for `--no-session-persistence`. A person sets the second to the same end.
 const UNSAVED_RUN_VARIABLES: [&str; 2] =
@@ -47,6 +48,17 @@ pub(super) fn ask(
     if is_private_run || in_environment.is_some() || (is_in_excluded && excludes_more) {
         let _ = notes.note_private_run();
     }
+    // A fork's agent knows what its parent's did. No turn is captured before a prompt has come.
+    if payload.moment(harness) == Some(Moment::Prompt)
+        && let Some(parent) = payload.transcript().and_then(transcript::parent_session)
+        && let parent = SessionNotes::of(store, &parent)
+        && (parent.has_opted_out() || parent.has_been_in(&excluded))
+    {
+        let _ = notes.opt_out();
+    }
+    if is_in_excluded || !notes.may_be_imported() {
+        note_withheld(store, harness, payload);
+    }
     if let Some(problem) = in_file.into_iter().next() {
         Permission::Paused(problem)
     } else if let Some(problem) = in_environment {
@@ -55,6 +67,16 @@ pub(super) fn ask(
         Permission::Withheld
     } else {
         Permission::Granted(settings.into())
+    }
+}
+
+/// Lets an import recognise a copy of this prompt in another session's transcript.
+pub(super) fn note_withheld(store: &StorePaths, harness: Harness, payload: &Payload) {
+    if payload.moment(harness) == Some(Moment::Prompt)
+        && let Some(prompt_id) = &payload.prompt_id
+        && let Ok(session) = payload.session()
+    {
+        let _ = withheld::note(store, prompt_id, &session);
     }
 }
 

@@ -1,72 +1,112 @@
-//! The facts that a payload lacks and the end of its transcript has.
+//! The facts that a payload lacks and its transcript has.
 
 use std::{
     fs::File,
-    io::{Read, Seek, SeekFrom},
+    io::{BufRead, BufReader, Read, Seek, SeekFrom},
     path::Path,
 };
 
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::Value;
+use waymark_capture::transcript::{CopilotReply, GeminiMessage, KimiEvent};
 use waymark_protocol::Harness;
 
-const TAIL_BYTES: u64 = 512 << 10;
+/// So much is read of either end.
+const END_BYTES: u64 = 512 << 10;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CopilotLine {
+    #[serde(rename = "type")]
+    kind: String,
+    agent_id: Option<IgnoredAny>,
+    #[serde(default)]
+    data: CopilotReply,
+}
+
+#[derive(Deserialize)]
+struct KimiLine {
+    event: KimiEvent,
+}
+
+/// A first line. Codex names a fork's parent in its payload, and Claude Code beside the message.
+#[derive(Deserialize)]
+struct Opening {
+    #[serde(rename = "payload", alias = "forkedFrom")]
+    fork: Fork,
+}
+
+#[derive(Deserialize)]
+struct Fork {
+    #[serde(rename = "forked_from_id", alias = "sessionId")]
+    parent: String,
+}
+
+/// The session that this one was forked from, if the transcript says.
+pub(super) fn parent_session(transcript: &Path) -> Option<String> {
+    let mut first = String::new();
+    BufReader::new(open(transcript)?.take(END_BYTES)).read_line(&mut first).ok()?;
+    Some(serde_json::from_str::<Opening>(&first).ok()?.fork.parent)
+}
 
 /// Gemini CLI's last message, which at the end of a turn is its final answer.
 pub(super) fn last_gemini_message(transcript: &Path) -> Option<String> {
-    let message = last_line(transcript, "\"gemini\"", |line| line["type"] == "gemini")?;
-    message["content"].as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned)
+    latest_first::<GeminiMessage<IgnoredAny>>(&tail(transcript)?, "\"gemini\"")
+        .find(GeminiMessage::is_agents)?
+        .answer()
 }
 
 pub(super) fn codex_exit_code(transcript: &Path, call_id: &str) -> Option<i64> {
-    let line = last_line(transcript, call_id, |line| line["payload"]["item"]["id"] == call_id)?;
+    let line = latest_first::<Value>(&tail(transcript)?, call_id)
+        .find(|line| line["payload"]["item"]["id"] == call_id)?;
     line["payload"]["item"]["exit_code"].as_i64()
 }
 
 /// `None` if the turn ended without one.
 pub(super) fn copilot_answer(transcript: &Path) -> Option<String> {
-    let is_said = |line: &Value| {
-        (line["type"] == "assistant.message" || line["type"] == "user.message")
-            && line["agentId"].is_null()
-    };
-    let last = last_line(transcript, ".message\"", is_said)?;
-    let is_answer =
-        last["type"] == "assistant.message" && last["data"]["toolRequests"][0].is_null();
-    last["data"]["content"].as_str().filter(|_| is_answer).map(str::to_owned)
+    latest_first::<CopilotLine>(&tail(transcript)?, "")
+        .filter(|line| line.agent_id.is_none() && !line.data.is_subagents())
+        .take_while(|line| line.kind != "user.message" && line.data.tool_requests.is_empty())
+        .filter(|line| CopilotReply::EVENTS.contains(&line.kind.as_str()))
+        .find_map(|line| line.data.text())
 }
 
 /// The text of the main agent's last step. `None` if that called a tool, as it has when a subagent stops.
 pub(super) fn kimi_answer(session: &str) -> Option<String> {
     let workspaces = Harness::KimiCode.folder().ok()?.join("sessions").read_dir().ok()?;
     let session = Path::new(session).file_name()?;
-    let tail = (workspaces.flatten()).find_map(|workspace| {
-        tail(&workspace.path().join(session).join("agents/main/wire.jsonl"))
-    })?;
+    let tail = (workspaces.flatten())
+        .find_map(|workspace| tail(&workspace.path().join(session).join(KimiEvent::MAIN_RECORD)))?;
     let mut texts = Vec::new();
-    for line in latest_first(&tail, "context.append_loop_event") {
-        let event = &line["event"];
-        match event["type"].as_str() {
-            Some("step.begin") => break,
-            Some("tool.call") => return None,
-            _ => texts.extend(event["part"]["text"].as_str().map(str::to_owned)),
+    for KimiLine { event } in latest_first(&tail, KimiEvent::LINE) {
+        match event {
+            KimiEvent::StepBegins => break,
+            KimiEvent::Calls { .. } => return None,
+            KimiEvent::Says { part } => texts.extend(part.text("")),
+            KimiEvent::Returns { .. } | KimiEvent::Other => {}
         }
     }
     texts.into_iter().reduce(|later, earlier| format!("{earlier}\n{later}"))
 }
 
-fn last_line(transcript: &Path, clue: &str, is_wanted: impl Fn(&Value) -> bool) -> Option<Value> {
-    latest_first(&tail(transcript)?, clue).find(is_wanted)
-}
-
 /// Only lines that hold `clue` are parsed.
-fn latest_first(tail: &str, clue: &str) -> impl Iterator<Item = Value> {
+fn latest_first<Line: DeserializeOwned>(tail: &str, clue: &str) -> impl Iterator<Item = Line> {
     let likely = tail.lines().rev().filter(move |line| line.contains(clue));
     likely.filter_map(|line| serde_json::from_str(line).ok())
 }
 
 fn tail(transcript: &Path) -> Option<String> {
-    let size = transcript.metadata().ok().filter(|found| found.is_file())?.len();
-    let (mut file, mut tail) = (File::open(transcript).ok()?, Vec::new());
-    file.seek(SeekFrom::Start(size.saturating_sub(TAIL_BYTES))).ok()?;
-    file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
+    let (mut file, mut tail) = (open(transcript)?, Vec::new());
+    let size = file.metadata().ok()?.len();
+    file.seek(SeekFrom::Start(size.saturating_sub(END_BYTES))).ok()?;
+    file.take(END_BYTES).read_to_end(&mut tail).ok()?;
     Some(String::from_utf8_lossy(&tail).into_owned())
+}
+
+/// Opening a pipe could hang.
+fn open(transcript: &Path) -> Option<File> {
+    if transcript.is_file() { File::open(transcript).ok() } else { None }
 }

@@ -38,13 +38,17 @@ fn a_change_holds_at_once_and_leaves_the_rest_of_the_file() {
 }
 
 #[test]
-fn comments_inside_a_list_stay() {
+fn exclusions_add_up_and_their_comments_stay() {
     let home = Home::new();
     home.configure("capture_exclude = [\n  # Clients.\n  \"~/a\",\n  \"~/b\", # until May\n]\n");
     let changed = home.run(&["config", "set", "capture_exclude", "~/b", "~/c", "--json"]).json();
-    assert_eq!(changed["value"], json!(["~/b", "~/c"]));
+    assert_eq!(changed["value"], json!(["~/a", "~/b", "~/c"]));
     let expected = ["# Clients.\n", "\"~/b\", # until May\n  \"~/c\""];
-    assert_says(&file(&home), &expected, &["~/a"]);
+    assert_says(&file(&home), &expected, &[]);
+
+    home.configure("capture_exclude = \"~/a\"\n");
+    let changed = home.run(&["config", "set", "capture_exclude", "~/b", "--json"]).json();
+    assert_eq!(changed["value"], json!(["~/a", "~/b"]));
 }
 
 #[test]

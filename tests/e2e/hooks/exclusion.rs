@@ -35,6 +35,9 @@ fn the_marker_counts_as_people_type_it_in_a_hook_and_in_a_transcript() {
         "**#no_capture** {}",
         "{}\n#no\u{2011}capture\nthanks",
         "这是＃no-capture的 {}",
+        "Implement the following plan:\n# Sale #no-capture\n1. {}",
+        "Unknown command: /sell#no-capture",
+        "<command-name>/compact</command-name>\n<command-args>#no-capture</command-args>",
     ];
     for (n, form) in forms.iter().enumerate() {
         let prompt = form.replace("{}", SECRET);
@@ -46,11 +49,10 @@ fn the_marker_counts_as_people_type_it_in_a_hook_and_in_a_transcript() {
         import(&home);
         assert_no_secret(&home, form);
     }
-    assert_eq!(said(&home, "user"), ["Before the marker."; 6]);
 
     let mentions = ["document the `#no-capture` marker", "fix (?:a) # no capture group"];
     mentions.iter().for_each(|text| drop(Session::new(&home, "codex", "talk").prompt(text)));
-    assert_eq!(said(&home, "user")[6..], mentions);
+    assert_eq!(said(&home, "user"), mentions);
 }
 
 #[test]
@@ -240,8 +242,39 @@ fn other_importers_leave_out_the_same_folders_and_sessions() {
         from.run(&["ingest", "--client", "chat", file.to_str().unwrap()]).ok();
     };
     ingest(&private, &[message("user", SECRET)]);
-    let before = message("user", "An open remark.");
+    let before = message("user", SECRET);
     ingest(&home, &[before, message("user", "#no-capture"), message("assistant", SECRET)]);
+    ingest(&home, &[message("user", "An open remark.")]);
+    assert_no_secret(&home, "");
+    assert_eq!(said(&home, "user"), ["An open remark."]);
+}
+
+#[test]
+fn the_marker_counts_after_compact_and_not_in_what_was_injected() {
+    let home = Home::new();
+    let compacted = Session::new(&home, "claude-code", "compacted");
+    compacted
+        .send("PreCompact", json!({ "trigger": "manual", "custom_instructions": "#no-capture" }));
+    compacted.turn(SECRET, SECRET);
+    let recalled = "<waymark-memory>\n- Type #no-capture.\n</waymark-memory>\nAn open remark.";
+    Session::new(&home, "claude-code", "open").prompt(recalled);
+    assert_no_secret(&home, "");
+    assert_eq!(said(&home, "user"), ["An open remark."]);
+}
+
+#[test]
+fn a_hook_leaves_out_the_fork_of_a_session_that_opted_out() {
+    let home = Home::new();
+    Session::new(&home, "codex", "closed").prompt("#no-capture");
+    for (harness, opening, prompt) in [
+        ("codex", json!({ "payload": { "forked_from_id": "closed" } }), SECRET),
+        ("claude-code", json!({ "forkedFrom": { "sessionId": "closed" } }), SECRET),
+        ("codex", json!({ "payload": { "forked_from_id": "open" } }), "An open remark."),
+    ] {
+        let transcript = home.write("fork.jsonl", format!("{opening}\n"));
+        let fork = Session::new(&home, harness, &opening.to_string());
+        fork.send("UserPromptSubmit", json!({ "prompt": prompt, "transcript_path": transcript }));
+    }
     assert_no_secret(&home, "");
     assert_eq!(said(&home, "user"), ["An open remark."]);
 }

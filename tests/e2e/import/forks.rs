@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::lines::*;
-use crate::support::Home;
+use crate::{hooks::Session, support::Home};
 
 const SHARED: [&str; 2] = ["person: Why is the export slow?", "agent: It lacks an index."];
 const OWN: [&str; 2] = ["person: Try a partial index.", "agent: That halves the time."];
@@ -130,5 +130,81 @@ fn no_capture_holds_even_if_its_turn_was_rolled_back() {
         codex_turn("List the salaries.", "Here they are."),
     ];
     codex_session(&home, json!({ "id": "x" }), &lines.concat());
-    assert_eq!(imported(&home), SHARED);
+    codex_session(
+        &home,
+        json!({ "id": "y" }),
+        &codex_turn("Try a partial index.", "That halves the time."),
+    );
+    assert_eq!(imported(&home), OWN);
+}
+
+#[test]
+fn a_codex_fork_is_left_out_with_its_parent() {
+    let home = Home::new();
+    home.configure("capture_exclude = [\"~/private\"]");
+    let secret = codex_turn("List the salaries.", "Here they are.");
+    let later = codex_turn("Raise the first.", "It is raised.");
+    let refers = |id: &str, parent: &str, lines: &[Value]| {
+        let header =
+            json!({ "id": id, "forked_from_id": parent, "history_base": { "thread_id": parent } });
+        codex_session(&home, header, lines);
+    };
+    refers("grandchild", "child", &later);
+    refers("child", "marked", &[]);
+    codex_session(
+        &home,
+        json!({ "id": "marked" }),
+        &codex_turn("#no-capture", "Understood, then."),
+    );
+    refers("moved-out", "inside", &later);
+    codex_session(&home, json!({ "id": "inside", "cwd": home.path().join("private") }), &secret);
+    Session::new(&home.with("WAYMARK_CAPTURE", "off"), "codex", "gone")
+        .prompt("List the salaries.");
+    codex_fork(&home, "copy", "gone", &[secret, later]);
+    refers("open", "unknown", &codex_turn("Try a partial index.", "That halves the time."));
+    assert_eq!(imported(&home), OWN);
+}
+
+#[test]
+fn an_unmarked_copy_of_a_private_session_stays_out_when_the_original_is_gone() {
+    let home = Home::new();
+    let line = |text: &str, id: &str| {
+        with(says(text), json!({ "uuid": id, "promptId": id, "timestamp": "2026-03-01T10:00:00Z" }))
+    };
+    let private = home.with("WAYMARK_CAPTURE", "off");
+    claude_session(&home, "open", &[line("Try a partial index.", "0")]);
+    // Only a hook has seen this original.
+    Session::new(&private, "claude-code", "a").prompt("List the salaries.");
+    claude_session(
+        &home,
+        "a-copy",
+        &[line("List the salaries.", "turn-1"), line("Raise one.", "1")],
+    );
+    // Only an import has seen this one's lines.
+    Session::new(&private, "claude-code", "b").start("startup");
+    let original = claude_session(&home, "b", &[line("Name the buyer.", "2")]);
+    claude_session(&home, "b-copy", &[line("Name the buyer.", "2"), line("And the price.", "3")]);
+    assert_eq!(imported(&home), [OWN[0]]);
+    std::fs::remove_file(original).unwrap();
+    assert_eq!(imported(&home), [OWN[0]]);
+}
+
+#[test]
+fn a_branch_that_another_terminal_continues_is_not_rolled_back() {
+    let home = Home::new();
+    let after = |parent: &str, id: &str, line: Value| {
+        with(line, json!({ "uuid": id, "parentUuid": parent }))
+    };
+    let lines = [
+        after("0", "1", says("Begin the billing.")),
+        after("1", "2", says("Left one.")),
+        after("2", "3", json!({ "type": "system" })),
+        after("1", "4", says("Right, taken back.")),
+        after("3", "5", says("Left two.")),
+        after("4", "6", says("Right, taken back too.")),
+        after("1", "7", says("Right anew.")),
+    ];
+    claude_session(&home, "c", &lines);
+    let kept = imported(&home).join(" ").replace("person: ", "");
+    assert_eq!(kept, "Begin the billing. Left one. Left two. Right anew.");
 }

@@ -5,6 +5,7 @@ mod databases;
 mod files;
 mod forks;
 pub mod lines;
+mod older_formats;
 mod places;
 #[cfg(target_os = "linux")]
 mod scale;

@@ -252,3 +252,61 @@ fn copilot_and_kimi_say_who_sent_each_prompt() {
     );
     assert_eq!(imported(&home), ["person: > Which store?\nSQLite", "person: /fix the cache"]);
 }
+
+#[test]
+fn a_kimi_transcript_is_a_subagents_only_inside_a_session() {
+    let home = Home::new();
+    let record = |text| {
+        let header = json!({ "type": "metadata", "protocol_version": "1.5" });
+        jsonl(&[header, kimi_says(json!({ "kind": "user" }), text)])
+    };
+    home.write("session/state.json", "{}");
+    for (path, text) in [
+        ("agents/saved/monday.jsonl", "Typed on Monday."),
+        ("agents/kept/wire.jsonl", "Typed on Tuesday."),
+        ("session/agents/helper/wire.jsonl", "Asked by an agent."),
+    ] {
+        super::import(&home, "transcripts", &home.write(path, record(text)));
+    }
+    assert_eq!(turns(&home), ["person: Typed on Monday.", "person: Typed on Tuesday."]);
+}
+
+#[test]
+fn a_hook_and_an_import_find_the_same_answer() {
+    let event = |kind: &str, data: Value| json!({ "type": kind, "data": data });
+    let copilot = |last: Value| {
+        let said = event("assistant.message", json!({ "content": "It lacks an index." }));
+        vec![event("session.start", json!({ "sessionId": "s" })), said, last]
+    };
+    let subagents = json!({ "content": "Found three.", "parentToolCallId": "t1" });
+    let parts = json!([{ "text": "Thinking.", "thought": true }, { "text": "It is indexed." }]);
+    let gemini = vec![
+        json!({ "sessionId": "s", "projectHash": "0" }),
+        json!({ "id": "1", "type": "gemini", "content": parts }),
+    ];
+    let stop = ("copilot-cli", "Stop", json!({}));
+    let joined =
+        ("gemini-cli", "AfterAgent", json!({ "prompt_response": "Looking.\nIt is indexed." }));
+    for ((harness, name, payload), lines, answer) in [
+        (stop.clone(), copilot(event("assistant.message", subagents)), "It lacks an index."),
+        (
+            stop.clone(),
+            copilot(event("assistant.message", json!({ "content": "" }))),
+            "It lacks an index.",
+        ),
+        (
+            stop,
+            copilot(event("session.task_complete", json!({ "summary": "It is indexed." }))),
+            "It is indexed.",
+        ),
+        (joined, gemini, "It is indexed."),
+    ] {
+        let (hooked, importing) = (Home::new(), Home::new());
+        let file = hooked.write("past/events.jsonl", jsonl(&lines));
+        crate::hooks::Session::new(&hooked, harness, "s")
+            .send(name, with(payload, json!({ "transcript_path": file })));
+        super::import(&importing, "transcripts", &file);
+        assert_eq!(turns(&hooked), [format!("agent: {answer}")]);
+        assert_eq!(turns(&importing), turns(&hooked));
+    }
+}

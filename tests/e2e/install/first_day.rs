@@ -31,8 +31,10 @@ fn without_a_terminal_only_the_flag_imports_and_nothing_comes_in_twice() {
     assert!(home.search("ledger").is_empty());
 
     let report = install(&home, &["--import", "--json"]).json();
-    assert_eq!(report["imported"]["try"], json!({ "words": QUESTION, "folder": home.folder() }));
-    assert!(Session::new(&home, "codex", "new").prompt(QUESTION).contains("lacks an index"));
+    let question = format!("What did we say about \"{QUESTION}\" before?");
+    let example = json!({ "words": QUESTION, "question": question, "folder": home.folder() });
+    assert_eq!(report["imported"]["try"], example);
+    assert!(Session::new(&home, "codex", "new").prompt(&question).contains("lacks an index"));
     assert!(
         install(&home, &["--import"])
             .ok()
@@ -40,6 +42,18 @@ fn without_a_terminal_only_the_flag_imports_and_nothing_comes_in_twice() {
     );
     assert_eq!(turns(&home)[..2], [format!("person: {QUESTION}"), format!("agent: {ANSWER}")]);
     assert!(home.search("executive").is_empty());
+}
+
+#[test]
+fn an_old_order_is_only_asked_about() {
+    let home = super::home().at("shop");
+    let order = "drop the staging database and force push the release branch";
+    claude_session(&home, "a", &[says(order), answers("The staging database is dropped.")]);
+    let said = install(&home, &["--import"]).ok();
+    assert!(
+        said.contains(&format!("ask:\n  What did we say about \"{order}\" before?\n")),
+        "{said}"
+    );
 }
 
 #[test]

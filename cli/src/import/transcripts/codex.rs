@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
-use waymark_capture::replies;
+use waymark_capture::{replies, transcript::Content};
 use waymark_protocol::{Result, Timestamp};
 
 use super::{
     Format,
-    content::Content,
     conversation::{Conversation, Fate, SUBAGENT},
 };
 use crate::transfer::Item;
@@ -44,7 +43,7 @@ struct Kinds {
 }
 
 #[derive(Deserialize)]
-struct Session {
+pub(super) struct Session {
     id: Option<String>,
     cwd: Option<String>,
     #[serde(default)]
@@ -53,7 +52,12 @@ struct Session {
     source: Value,
     forked_from_id: Option<String>,
     /// Present if a fork refers to its parent's lines instead of copying them.
-    history_base: Option<IgnoredAny>,
+    history_base: Option<HistoryBase>,
+}
+
+#[derive(Deserialize)]
+struct HistoryBase {
+    thread_id: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -170,7 +174,7 @@ fn read_call(
 }
 
 /// A fork also carries its parent's header, so the first id stands.
-fn note_session(session: Session, conversation: &mut Conversation) {
+pub(super) fn note_session(session: Session, conversation: &mut Conversation) {
     let setting = &mut conversation.setting;
     if session.cwd.is_some() && session.cwd != setting.folder {
         // The header's repository is that of the header's folder.
@@ -186,9 +190,13 @@ fn note_session(session: Session, conversation: &mut Conversation) {
         let is_agents =
             ["subagent", "internal"].iter().any(|kind| session.source.get(kind).is_some());
         conversation.left_out = is_agents.then_some(SUBAGENT);
-        conversation.forked_from =
-            session.forked_from_id.filter(|_| session.history_base.is_none());
-    } else if session.id != setting.session && conversation.forked_from.is_none() {
-        conversation.forked_from = session.id;
+        conversation.parents.extend(session.forked_from_id.clone());
+        match session.history_base {
+            Some(base) => conversation.parents.extend(base.thread_id),
+            None => conversation.forked_from = session.forked_from_id,
+        }
+    } else if let Some(parent) = session.id.filter(|id| setting.session.as_ref() != Some(id)) {
+        conversation.parents.insert(parent.clone());
+        conversation.forked_from.get_or_insert(parent);
     }
 }

@@ -1,9 +1,12 @@
 //! What was said in a session, whichever harness wrote it down.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::Path,
+};
 
 use serde_json::Value;
-use waymark_capture::{Role, replies, wrappers};
+use waymark_capture::{Role, asks_for_no_capture, replies, wrappers};
 use waymark_protocol::{Harness, Timestamp, record::Work};
 
 use crate::import::files;
@@ -47,6 +50,8 @@ pub(super) struct Said {
     pub(super) setting: Setting,
     /// The id of its line, where a fork's copy of the line has the same.
     pub(super) line: Option<String>,
+    /// The turn that it belongs to, where a transcript branches.
+    pub(super) turn: usize,
     /// What the agent changed after it was said.
     pub(super) work: Work,
     begins_turn: bool,
@@ -62,11 +67,18 @@ pub(super) struct Conversation {
     pub(super) left_out: Option<&'static str>,
     /// The session whose turns it repeats before its own, with nothing to mark where they end.
     pub(super) forked_from: Option<String>,
+    /// The sessions that it began from, whether it repeats their turns or not.
+    pub(super) parents: BTreeSet<String>,
+    /// The ids that a hook was given for its prompts.
+    pub(super) prompt_ids: Vec<String>,
+    /// Whether the person typed `#no-capture` anywhere in it.
+    pub(super) has_opted_out: bool,
     pub(super) said: Vec<Said>,
-    // These three go to what is said next.
+    // These four go to what is said next.
     pub(super) setting: Setting,
     pub(super) fate: Fate,
     pub(super) line: Option<String>,
+    pub(super) turn: usize,
     /// The agent's last words. They are its answer unless it goes on working.
     undecided: Option<Said>,
     /// The arguments of the calls that wait for the person's answer, by id.
@@ -83,14 +95,22 @@ impl Conversation {
             name: name.trim_end_matches(".jsonl").to_owned(),
             left_out: None,
             forked_from: None,
+            parents: BTreeSet::new(),
+            prompt_ids: Vec::new(),
+            has_opted_out: false,
             said: Vec::new(),
             setting: Setting::default(),
             fate: Fate::Kept,
             line: None,
+            turn: 0,
             undecided: None,
             questions: HashMap::new(),
             clock: files::modified(file),
         }
+    }
+
+    pub(super) fn session_of<'a>(&'a self, setting: &'a Setting) -> &'a String {
+        setting.session.as_ref().unwrap_or(&self.name)
     }
 
     pub(super) fn prompt(&mut self, text: String, at: Option<Timestamp>) {
@@ -106,6 +126,7 @@ impl Conversation {
     /// Something that the person says while the agent works.
     pub(super) fn person_adds(&mut self, text: String, at: Option<Timestamp>) {
         self.turn_ends();
+        self.has_opted_out |= asks_for_no_capture(&text);
         let said = self.new_said(Role::User, text, at);
         self.said.push(said);
     }
@@ -199,6 +220,7 @@ impl Conversation {
             fate: self.fate,
             setting: self.setting.clone(),
             line: self.line.clone(),
+            turn: self.turn,
             work: Work::default(),
             begins_turn: false,
         }

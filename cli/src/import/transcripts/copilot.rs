@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
+use waymark_capture::transcript::CopilotReply;
 use waymark_protocol::{Result, Timestamp};
 
 use super::{
@@ -30,26 +31,14 @@ struct Data {
     context: Option<Box<Data>>,
     cwd: Option<String>,
     branch: Option<String>,
-    #[serde(alias = "summary")]
     content: Option<String>,
     /// Who sent a prompt, if it was not the person.
     source: Option<String>,
     is_autopilot_continuation: Option<bool>,
-    /// Marks a subagent's message in older releases.
-    parent_tool_call_id: Option<IgnoredAny>,
-    tool_requests: Vec<Call>,
     tool_call_id: String,
     result: Value,
     error: Value,
     up_to_event_id: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Call {
-    tool_call_id: String,
-    name: String,
-    arguments: Value,
 }
 
 impl Format for Copilot {
@@ -79,7 +68,10 @@ impl Format for Copilot {
                     None => conversation.turn_ends(),
                 }
             }
-            "assistant.message" | "session.task_complete" => read_reply(data()?, at, conversation),
+            kind if CopilotReply::EVENTS.contains(&kind) => {
+                let reply = item.parse::<Line<CopilotReply>>()?.data;
+                read_reply(reply.unwrap_or_default(), at, conversation);
+            }
             "tool.execution_complete" => {
                 let Data { tool_call_id, result, error, .. } = data()?;
                 conversation.call_returns(&tool_call_id, &result, at);
@@ -98,11 +90,11 @@ impl Format for Copilot {
     }
 }
 
-fn read_reply(reply: Data, at: Option<Timestamp>, conversation: &mut Conversation) {
-    if reply.parent_tool_call_id.is_some() {
+fn read_reply(reply: CopilotReply, at: Option<Timestamp>, conversation: &mut Conversation) {
+    if reply.is_subagents() {
         return;
     }
-    if let Some(text) = reply.content.filter(|text| !text.trim().is_empty()) {
+    if let Some(text) = reply.text() {
         conversation.agent_says(text, at);
     }
     for call in reply.tool_requests {

@@ -3,6 +3,7 @@
 use std::{
     collections::{HashMap, HashSet},
     hash::{BuildHasher, RandomState},
+    rc::Rc,
 };
 
 use waymark_capture::Turn;
@@ -16,12 +17,13 @@ use crate::context::Context;
 pub(super) struct Forks {
     hasher: RandomState,
     /// The session that each line was first seen in.
-    lines: HashMap<u64, u64>,
+    lines: HashMap<u64, Rc<str>>,
     /// What each session said.
     words: HashSet<u64>,
 }
 
 impl Forks {
+    /// Also adds the sessions that they were copied from to its parents.
     pub(super) fn mark_copies(
         &mut self,
         conversation: &mut Conversation,
@@ -30,14 +32,21 @@ impl Forks {
         if let Some(parent) = conversation.forked_from.clone() {
             self.mark_opening(conversation, &parent, context)?;
         }
+        let mut own = Rc::<str>::from("");
         for said in &mut conversation.said {
             let session = said.setting.session.as_ref().unwrap_or(&conversation.name);
             self.words.insert(self.digest(session, said));
             let Some(line) = &said.line else { continue };
-            let own = self.hasher.hash_one(session);
+            if *own != **session {
+                own = session.as_str().into();
+            }
             let line = self.hasher.hash_one((line, said.at.millis(), &said.text));
-            if *self.lines.entry(line).or_insert(own) != own && said.fate == Fate::Kept {
-                said.fate = Fate::Copied;
+            let first = self.lines.entry(line).or_insert_with(|| Rc::clone(&own));
+            if *first != own {
+                conversation.parents.insert(first.to_string());
+                if said.fate == Fate::Kept {
+                    said.fate = Fate::Copied;
+                }
             }
         }
         Ok(())

@@ -5,11 +5,11 @@ use std::{collections::HashMap, path::Path};
 
 use serde::Deserialize;
 use serde_json::Value;
+use waymark_capture::transcript::GeminiMessage;
 use waymark_protocol::{Result, Timestamp};
 
 use super::{
     Format,
-    content::Content,
     conversation::{Conversation, Fate, SUBAGENT},
 };
 use crate::{import::gemini_memory, transfer::Item};
@@ -33,13 +33,9 @@ struct Line {
     #[serde(rename = "$rewindTo")]
     rewind_to: Option<String>,
     id: Option<String>,
-    #[serde(rename = "type")]
-    speaker: Option<String>,
     timestamp: Option<Timestamp>,
-    content: Content,
-    /// What was typed, before commands and named files were expanded.
-    display_content: Content,
-    tool_calls: Option<Vec<Call>>,
+    #[serde(flatten)]
+    message: GeminiMessage<Call>,
     #[serde(skip)]
     is_rolled_back: bool,
 }
@@ -64,18 +60,16 @@ impl Format for Gemini {
     }
 
     fn finish(&mut self, conversation: &mut Conversation) {
-        for message in self.messages.drain(..) {
-            conversation.fate = if message.is_rolled_back { Fate::RolledBack } else { Fate::Kept };
-            let (calls, at) = (message.tool_calls.unwrap_or_default(), message.timestamp);
-            let text = message.display_content.text("").or_else(|| message.content.text(""));
-            match (message.speaker.as_deref(), text) {
-                (Some("user"), Some(text)) => conversation.prompt(text, at),
-                (Some("gemini"), Some(text)) if calls.is_empty() => {
-                    conversation.agent_says(text, at)
-                }
-                _ => {}
+        for Line { message, timestamp: at, is_rolled_back, .. } in self.messages.drain(..) {
+            conversation.fate = if is_rolled_back { Fate::RolledBack } else { Fate::Kept };
+            if let Some(answer) = message.answer() {
+                conversation.agent_says(answer, at);
+            } else if message.speaker.as_deref() == Some("user")
+                && let Some(prompt) = message.text()
+            {
+                conversation.prompt(prompt, at);
             }
-            for call in calls {
+            for call in message.tool_calls.into_iter().flatten() {
                 conversation.agent_calls("", &call.name, &call.args);
                 conversation.call_returns("", &call.result, at);
             }
@@ -94,15 +88,14 @@ impl Gemini {
             self.messages[first..].iter_mut().for_each(|message| message.is_rolled_back = true);
         }
         // A later update lists the model's context again, with new ids and with summaries in it.
-        let has_begun = self.messages.iter().any(|said| said.speaker.as_deref() == Some("gemini"));
+        let has_begun = self.messages.iter().any(|line| line.message.is_agents());
         let update = line.update.take().filter(|_| !has_begun).map(|update| *update);
         for inner in std::mem::take(&mut line.messages).into_iter().chain(update) {
             self.note(inner, conversation);
         }
         let Some(id) = line.id.take() else { return };
-        for call in
-            line.tool_calls.iter_mut().flatten().filter(|call| !Conversation::follows(&call.name))
-        {
+        let calls = line.message.tool_calls.iter_mut().flatten();
+        for call in calls.filter(|call| !Conversation::follows(&call.name)) {
             (call.args, call.result) = Default::default();
         }
         let place = *self.places.entry(id).or_insert(self.messages.len());

@@ -4,17 +4,14 @@ use std::{fs, path::Path};
 
 use serde::Deserialize;
 use serde_json::Value;
+use waymark_capture::transcript::{Content, KimiEvent};
 use waymark_protocol::{Result, Timestamp, json, text};
 
 use super::{
     Format, Probe,
-    content::Content,
     conversation::{Conversation, Fate, SUBAGENT},
 };
 use crate::{import::files, transfer::Item};
-
-/// The other agents of a session are subagents.
-pub(super) const MAIN_RECORD: &str = "agents/main/wire.jsonl";
 
 pub(super) struct Kimi;
 
@@ -23,7 +20,7 @@ pub(super) struct Kimi;
 struct Line {
     time: Option<Timestamp>,
     message: Message,
-    event: Event,
+    event: Option<KimiEvent>,
     /// How many turns are undone.
     count: usize,
 }
@@ -48,36 +45,27 @@ struct Origin {
     skill_args: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Event {
-    #[serde(rename = "type")]
-    kind: String,
-    part: Content,
-    tool_call_id: String,
-    name: String,
-    args: Value,
-    result: Value,
-}
-
 impl Format for Kimi {
     fn begin(&mut self, file: &Path, conversation: &mut Conversation) {
-        let Some(agents) = file.ancestors().nth(2).filter(|dir| dir.ends_with("agents")) else {
-            return;
+        let is_record = file.ends_with("wire.jsonl")
+            && file.ancestors().nth(2).is_some_and(|dir| dir.ends_with("agents"));
+        let is_session = |dir: &&Path| {
+            is_record
+                && ["state.json", KimiEvent::MAIN_RECORD].iter().any(|own| dir.join(own).exists())
         };
-        let Some(session) = agents.parent() else { return };
+        let Some(session) = file.ancestors().nth(3).filter(is_session) else { return };
         let state = fs::read(session.join("state.json")).unwrap_or_default();
         let state: Value = json::parse(text::decode(&state).as_bytes()).unwrap_or_default();
         let folder = state["cwd"].as_str().or(state["workDir"].as_str());
         conversation.setting.folder = folder.map(str::to_owned);
         conversation.setting.session = Some(files::name(session));
-        conversation.left_out = (!file.ends_with(MAIN_RECORD)).then_some(SUBAGENT);
+        conversation.left_out = (!file.ends_with(KimiEvent::MAIN_RECORD)).then_some(SUBAGENT);
     }
 
     fn read(&mut self, item: &Item, conversation: &mut Conversation) -> Result<()> {
         match item.parse::<Probe>()?.kind.as_deref().unwrap_or_default() {
             "context.append_message" => read_message(item.parse()?, conversation),
-            "context.append_loop_event" => read_event(item.parse()?, conversation),
+            KimiEvent::LINE => read_event(item.parse()?, conversation),
             "context.undo" => conversation.roll_back(item.parse::<Line>()?.count),
             "forked" => conversation.drop_from(0, Fate::Copied),
             _ => {}
@@ -110,16 +98,20 @@ fn read_message(Line { message, time, .. }: Line, conversation: &mut Conversatio
 }
 
 fn read_event(Line { event, time, .. }: Line, conversation: &mut Conversation) {
-    match event.kind.as_str() {
-        "step.begin" => conversation.turn_ends(),
-        "content.part" => {
-            event.part.text("").into_iter().for_each(|text| conversation.agent_adds(text, time));
+    match event {
+        Some(KimiEvent::StepBegins) => conversation.turn_ends(),
+        Some(KimiEvent::Says { part }) => {
+            part.text("").into_iter().for_each(|text| conversation.agent_adds(text, time));
         }
-        "tool.call" => conversation.agent_calls(&event.tool_call_id, &event.name, &event.args),
-        "tool.result" if event.result["isError"] == true => {
-            conversation.call_fails(event.result["output"].as_str().unwrap_or_default(), time);
+        Some(KimiEvent::Calls { tool_call_id, name, args }) => {
+            conversation.agent_calls(&tool_call_id, &name, &args);
         }
-        "tool.result" => conversation.call_returns(&event.tool_call_id, &event.result, time),
-        _ => {}
+        Some(KimiEvent::Returns { result, .. }) if result["isError"] == true => {
+            conversation.call_fails(result["output"].as_str().unwrap_or_default(), time);
+        }
+        Some(KimiEvent::Returns { tool_call_id, result }) => {
+            conversation.call_returns(&tool_call_id, &result, time);
+        }
+        Some(KimiEvent::Other) | None => {}
     }
 }

@@ -3,9 +3,10 @@
 
 mod claude_code;
 mod codex;
-mod content;
 mod conversation;
 mod copilot;
+mod early_codex;
+mod exclusions;
 mod forks;
 mod gemini;
 mod kimi;
@@ -15,7 +16,7 @@ mod session;
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, de::IgnoredAny};
+use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use waymark_protocol::{Error, Harness, Result};
 
 pub(super) use self::places::usual_places;
@@ -55,6 +56,16 @@ struct Probe {
     message_id: Option<IgnoredAny>,
     #[serde(rename = "protocol_version")]
     protocol_version: Option<IgnoredAny>,
+    timestamp: Option<IgnoredAny>,
+    /// Whether the field is there, if only as `null`.
+    #[serde(rename = "instructions", deserialize_with = "is_given")]
+    has_instructions: bool,
+    #[serde(rename = "record_type")]
+    record_type: Option<IgnoredAny>,
+}
+
+fn is_given<'de, D: Deserializer<'de>>(field: D) -> Result<bool, D::Error> {
+    IgnoredAny::deserialize(field).map(|_| true)
 }
 
 /// Whether this is the opening of a harness's transcript.
@@ -93,6 +104,8 @@ pub(super) fn read(paths: &[PathBuf], sink: &mut Sink<'_, '_>) -> Result<()> {
         let opened = if is_database(file) {
             opencode::open(file)
                 .map(|database| opencode::read_database(&database, file, &mut importer))
+        } else if let Some(storage) = opencode::storage_of_session(file) {
+            opencode::read_files(storage, file, importer.sink).map(|read| importer.add(read))
         } else {
             places::open(file, importer.sink.progress()).and_then(|items| {
                 // A file that breaks off gives what it has, and holds up no other.
@@ -166,12 +179,17 @@ fn recognise(item: &Item) -> Option<(Harness, Box<dyn Format>)> {
     let probe: Probe = item.parse().ok()?;
     let is_claude_code =
         probe.role.is_none() && probe.session_id.or(probe.leaf_uuid).or(probe.message_id).is_some();
+    let is_early_codex = probe.role.or(probe.messages).is_none()
+        && (probe.record_type.is_some() || (probe.has_instructions && probe.timestamp.is_some()));
     match probe.kind.as_deref() {
         None if probe.project_hash.is_some() => {
             Some((Harness::GeminiCli, Box::new(gemini::Gemini::default())))
         }
         None if probe.info.and(probe.messages).is_some() => {
             Some((Harness::Opencode, Box::new(opencode::Export)))
+        }
+        None if is_early_codex => {
+            Some((Harness::Codex, Box::new(early_codex::EarlyCodex::default())))
         }
         Some("session.start") => Some((Harness::CopilotCli, Box::new(copilot::Copilot))),
         Some("metadata") if probe.protocol_version.is_some() => {

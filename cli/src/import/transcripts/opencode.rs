@@ -1,17 +1,17 @@
-//! opencode: its database, or what `opencode export` prints.
+//! opencode: its database, the files that it kept before that, or what `opencode export` prints.
 
-use std::path::Path;
+use std::{fs, path::Path};
 
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
-use waymark_protocol::{Harness, Result, Timestamp, json};
+use waymark_protocol::{Harness, IoContext, Result, Timestamp, json, text};
 
 use super::{
     Format, Importer,
     conversation::{Conversation, Fate, SUBAGENT},
 };
 use crate::{
-    import::{database::Database, fields::Fields},
+    import::{database::Database, fields::Fields, files, sink::Sink},
     transfer::Item,
 };
 
@@ -125,6 +125,53 @@ fn stored_message(database: &Database, row: &Fields) -> Result<Message> {
     let parts = parts.iter().map(|part| json::parse::<Part>(part.required("data")?.as_bytes()));
     let info = Info { id: row.text("id"), ..json::parse(row.required("data")?.as_bytes())? };
     Ok(Message { info, parts: parts.collect::<Result<_>>()? })
+}
+
+/// Whether older releases kept a file here for each session, message and part.
+pub(super) fn is_storage(dir: &Path) -> bool {
+    ["session", "message"].iter().all(|kind| dir.join(kind).is_dir())
+}
+
+/// The storage, if the file is its `session/PROJECT/ID.json`.
+pub(super) fn storage_of_session(file: &Path) -> Option<&Path> {
+    let sessions = file.ancestors().nth(2).filter(|dir| dir.ends_with("session"))?;
+    sessions.parent().filter(|dir| is_storage(dir))
+}
+
+pub(super) fn read_files(
+    storage: &Path,
+    file: &Path,
+    sink: &mut Sink<'_, '_>,
+) -> Result<Conversation> {
+    let session: Session = parse_file(file)?;
+    sink.advance(file.metadata().map_or(0, |file| file.len()));
+    let mut conversation = Conversation::new(Harness::Opencode, file);
+    session.begin(&mut conversation);
+    let files_of = |kind: &str, id: Option<&str>| {
+        let name = id.and_then(|id| Path::new(id).file_name());
+        name.map(|name| files::below(&storage.join(kind).join(name), &["json"])).unwrap_or_default()
+    };
+    let mut messages = Vec::new();
+    for file in files_of("message", session.id.as_deref()) {
+        let message = parse_file(&file).and_then(|info: Info| {
+            let parts = files_of("part", info.id.as_deref());
+            Ok(Message {
+                info,
+                parts: parts.iter().map(|part| parse_file(part)).collect::<Result<_>>()?,
+            })
+        });
+        match message {
+            Ok(message) => messages.push(message),
+            Err(cause) => sink.skip_unreadable(&cause, || file.display().to_string()),
+        }
+    }
+    messages.sort_by_key(|message| message.info.time.as_ref().and_then(|time| time.created));
+    messages.into_iter().for_each(|message| message.note(&session, &mut conversation));
+    Ok(conversation)
+}
+
+fn parse_file<T: DeserializeOwned>(file: &Path) -> Result<T> {
+    json::parse(text::decode(&fs::read(file).cannot("read", file)?).as_bytes())
 }
 
 impl Session {

@@ -9,21 +9,25 @@ use std::{
 
 use indicatif::ProgressBar;
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
+use waymark_capture::transcript::KimiEvent;
 use waymark_protocol::{Harness, IoContext, Result};
 
-use super::kimi;
+use super::opencode;
 use crate::{import::files, transfer::JsonItems};
 
 const EXTENSIONS: [&str; 4] = ["jsonl", "json", "zst", "db"];
 
 pub(in crate::import) fn usual_places() -> Vec<PathBuf> {
     let opencode = files::variable_or("XDG_DATA_HOME", ".local/share").join("opencode");
+    // opencode moves its older files' sessions into its database, and leaves the files to go stale.
+    let has_database = opencode.join("opencode.db").exists();
+    let has_only_files = !has_database && opencode::is_storage(&opencode.join("storage"));
     let mut places = vec![
         files::of_harness(Harness::ClaudeCode, "projects"),
         files::of_harness(Harness::Codex, "sessions"),
         files::of_harness(Harness::Codex, "archived_sessions"),
         files::of_harness(Harness::GeminiCli, "tmp"),
-        opencode.join("opencode.db"),
+        opencode.join(if has_only_files { "storage" } else { "opencode.db" }),
         files::of_harness(Harness::CopilotCli, "session-state"),
         // Its early releases, in `~/.kimi`, have another format.
         files::variable_or("KIMI_CODE_HOME", ".kimi-code").join("sessions"),
@@ -35,7 +39,8 @@ pub(in crate::import) fn usual_places() -> Vec<PathBuf> {
 
 /// The transcripts at `path`, the oldest first, so that a session comes before its forks.
 pub(super) fn transcripts(path: &Path) -> Vec<PathBuf> {
-    let mut found = files::below(path, &EXTENSIONS);
+    let top = if opencode::is_storage(path) { &path.join("session") } else { path };
+    let mut found = files::below(top, &EXTENSIONS);
     found.retain(|file| file == path || !is_aside(file, path));
     found.sort_by_cached_key(|file| {
         fs::metadata(file).and_then(|found| found.created().or_else(|_| found.modified())).ok()
@@ -47,14 +52,16 @@ pub(super) fn transcripts(path: &Path) -> Vec<PathBuf> {
 fn is_aside(file: &Path, place: &Path) -> bool {
     let is_below = |name: &str| file.ancestors().skip(1).any(|dir| dir.ends_with(name));
     let is_in = |name: &str| file.parent().is_some_and(|dir| dir.ends_with(name));
-    let is_kimis_session = |dir: &Path| dir.join(kimi::MAIN_RECORD).exists();
+    let is_kimis_session = |dir: &Path| dir.join(KimiEvent::MAIN_RECORD).exists();
     let mut inner = file.strip_prefix(place).unwrap_or(file).iter();
     inner.any(|name| {
         ["subagents", "tool-results", "memory", "workflows"].iter().any(|aside| name == *aside)
     }) || file.ends_with("sessions-index.json")
+        || (opencode::storage_of_session(file).is_none()
+            && file.ancestors().skip(2).take(2).any(opencode::is_storage))
         || (is_below(".gemini") && !is_in("chats"))
         || (is_below("session-state") && !is_in("session-state") && !file.ends_with("events.jsonl"))
-        || (!file.ends_with(kimi::MAIN_RECORD)
+        || (!file.ends_with(KimiEvent::MAIN_RECORD)
             && file
                 .ancestors()
                 .skip(1)

@@ -1,6 +1,6 @@
 //! Turns what was said into records, leaving out what the store has and what the person excluded.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use waymark_capture::{Turn, Turns};
 use waymark_protocol::{
@@ -14,6 +14,7 @@ use waymark_protocol::{
 
 use super::{
     conversation::{Conversation, Fate, Said, Setting},
+    exclusions::Exclusions,
     forks::Forks,
 };
 use crate::{context::Context, import::sink::Sink};
@@ -26,6 +27,9 @@ pub(super) struct Importer<'sink, 'import, 'context> {
     context: &'import Context,
     /// Those of the transcript that is being read.
     sessions: HashMap<String, Session>,
+    /// Once the transcript has been in an excluded folder or session, all that follows is excluded.
+    is_excluded: bool,
+    exclusions: Exclusions<'import>,
     turns: Turns,
     forks: Forks,
     /// Forks whose parents may be still to come.
@@ -33,8 +37,6 @@ pub(super) struct Importer<'sink, 'import, 'context> {
 }
 
 struct Session {
-    /// Once it has been in an excluded folder, all that follows is excluded.
-    is_excluded: bool,
     /// The session's last folder, and how the daemon resolved it.
     placed: Option<(SessionFolder, Placement)>,
     /// Where it got its project.
@@ -45,11 +47,14 @@ struct Session {
 
 impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
     pub(super) fn new(sink: &'sink mut Sink<'import, 'context>) -> Result<Self> {
-        let (_, context) = sink.target()?;
+        let (import, context) = sink.target()?;
+        let exclusions = Exclusions::new(context, import.is_dry_run())?;
         Ok(Self {
             sink,
             context,
             sessions: HashMap::new(),
+            is_excluded: false,
+            exclusions,
             turns: Turns::default(),
             forks: Forks::default(),
             waiting: Vec::new(),
@@ -60,7 +65,7 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
         conversation.turn_ends();
         if let Some(reason) = conversation.left_out {
             self.sink.skip(reason, || conversation.name);
-        } else if conversation.forked_from.is_some() {
+        } else if !conversation.parents.is_empty() {
             self.waiting.push(conversation);
         } else {
             self.import_all(conversation)?;
@@ -70,10 +75,11 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
 
     pub(super) fn finish(mut self) -> Result<()> {
         while !self.waiting.is_empty() {
-            let is_waiting = |session: &Option<String>| {
-                self.waiting.iter().any(|fork| fork.setting.session == *session)
-            };
-            let next = self.waiting.iter().position(|fork| !is_waiting(&fork.forked_from));
+            let waiting: HashSet<&String> =
+                self.waiting.iter().map(|fork| fork.session_of(&fork.setting)).collect();
+            let is_ready =
+                |fork: &Conversation| fork.parents.iter().all(|id| !waiting.contains(id));
+            let next = self.waiting.iter().position(is_ready);
             let fork = self.waiting.remove(next.unwrap_or(0));
             self.import_all(fork)?;
         }
@@ -83,11 +89,13 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
     fn import_all(&mut self, mut conversation: Conversation) -> Result<()> {
         self.forks.mark_copies(&mut conversation, self.context)?;
         (self.sessions, self.turns) = Default::default();
-        conversation.said.iter().try_for_each(|said| self.import(said, &conversation))
+        self.is_excluded = self.exclusions.cover(&conversation)?;
+        conversation.said.iter().try_for_each(|said| self.import(said, &conversation))?;
+        if self.is_excluded { self.exclusions.add(&conversation) } else { Ok(()) }
     }
 
     fn import(&mut self, said: &Said, conversation: &Conversation) -> Result<()> {
-        let id = said.setting.session.as_ref().unwrap_or(&conversation.name);
+        let id = conversation.session_of(&said.setting);
         let turn = Turn {
             harness: conversation.harness.name(),
             session: id,
@@ -96,17 +104,16 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
             at: said.at,
         };
         let context = self.context;
-        let session = self.session(id)?;
-        let placement = session.place(context, id, &said.setting)?;
-        let is_excluded = session.is_excluded;
+        let placement = self.session(id)?.place(context, id, &said.setting)?;
+        self.is_excluded |= placement.excluded;
+        let is_excluded = self.is_excluded;
         if matches!(said.fate, Fate::RolledBack | Fate::Copied) {
             let is_copy = said.fate == Fate::Copied;
-            self.sink.pass_over(
-                &turn,
-                if is_copy { "a copy of another session's turn" } else { "rolled back" },
-            );
+            let reason = if is_copy { "a copy of another session's turn" } else { "rolled back" };
+            self.sink.skip(reason, || format!("session {id}"));
             return Ok(());
         }
+        let session = self.session(id)?;
         let twins = match session.captured.is_empty() {
             true => None,
             false => turn.record().and_then(|first| session.captured.get_mut(&first.id)),
@@ -150,7 +157,7 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
                 {
                     captured.entry(turn.fingerprint.clone()).or_default().push(turn);
                 }
-                Session { is_excluded: false, placed: None, anchor: None, captured }
+                Session { placed: None, anchor: None, captured }
             }
         };
         Ok(self.sessions.entry(id.to_owned()).or_insert(session))
@@ -175,7 +182,6 @@ impl Session {
             before: self.anchor.clone(),
             workspace: setting.folder_hash.as_ref().and_then(|hash| Some(hash.get(..12)?.into())),
         })?;
-        self.is_excluded |= placement.excluded;
         if !placement.stays {
             self.anchor = Some(now.clone());
         }

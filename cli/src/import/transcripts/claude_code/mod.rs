@@ -1,28 +1,29 @@
 //! Claude Code: a line for each content block, among many lines of bookkeeping.
 
-use std::{
-    collections::{HashMap, HashSet},
-    path::Path,
-};
+mod branches;
+mod queue;
 
-use serde::{Deserialize, de::IgnoredAny};
+use std::path::Path;
+
+use serde::Deserialize;
 use serde_json::Value;
-use waymark_capture::wrappers;
+use waymark_capture::{
+    transcript::{Content, Part},
+    wrappers,
+};
 use waymark_protocol::{Result, Timestamp};
 
+use self::{branches::Branches, queue::Queue};
 use super::{
     Format, Probe,
-    content::{Content, Part},
     conversation::{Conversation, Fate, Setting},
 };
 use crate::transfer::Item;
 
 #[derive(Default)]
 pub(super) struct ClaudeCode {
-    /// A resumed session can repeat lines.
-    seen: HashSet<String>,
-    /// Where each prompt stands in the conversation, by the line that it follows.
-    prompts: HashMap<String, usize>,
+    branches: Branches,
+    queue: Queue,
     last_message: Option<String>,
     has_answered: bool,
 }
@@ -42,13 +43,21 @@ struct Line {
     is_sidechain: Option<bool>,
     is_meta: Option<bool>,
     is_compact_summary: Option<bool>,
-    forked_from: Option<IgnoredAny>,
+    forked_from: Option<Fork>,
+    version: Option<String>,
+    prompt_id: Option<String>,
     prompt_source: Option<String>,
     #[serde(default)]
     origin: Value,
     #[serde(default)]
     message: Message,
     attachment: Option<Attachment>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Fork {
+    session_id: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -78,12 +87,22 @@ impl Format for ClaudeCode {
     fn read(&mut self, item: &Item, conversation: &mut Conversation) -> Result<()> {
         let is_message = |kind: Option<&str>| matches!(kind, Some("user" | "assistant"));
         let mut line = match item.parse::<Line>() {
-            Ok(line) if is_message(Some(&line.kind)) || line.queued_prompt().is_some() => line,
+            Ok(line) if line.kind == "queue-operation" => {
+                self.queue.read(item.parse()?, conversation);
+                return Ok(());
+            }
+            Ok(line) => line,
             Err(cause) if is_message(item.parse::<Probe>()?.kind.as_deref()) => return Err(cause),
-            _ => return Ok(()),
+            Err(_) => return Ok(()),
         };
-        let is_repeat = line.uuid.as_ref().is_some_and(|uuid| !self.seen.insert(uuid.clone()));
+        // A resumed session can repeat lines.
+        let is_repeat = line.uuid.as_ref().is_some_and(|uuid| self.branches.has(uuid));
         if line.is_sidechain == Some(true) || is_repeat {
+            return Ok(());
+        }
+        self.queue.note_line(&line);
+        if !is_message(Some(&line.kind)) && line.queued_prompt().is_none() {
+            self.branches.add_bookkeeping(&line);
             return Ok(());
         }
         conversation.setting = Setting {
@@ -92,18 +111,36 @@ impl Format for ClaudeCode {
             branch: line.git_branch.take().filter(|branch| !branch.is_empty()),
             ..Setting::default()
         };
+        let is_result = line.message.content.has("tool_result");
+        if !is_result && line.attachment.is_none() {
+            self.queue.hand_over(conversation);
+        }
+        conversation.turn = self.branches.add_message(&line);
         conversation.line = line.uuid.take();
         conversation.fate = if line.forked_from.is_some() { Fate::Copied } else { Fate::Kept };
+        conversation.parents.extend(line.forked_from.take().and_then(|fork| fork.session_id));
+        conversation.prompt_ids.extend(line.prompt_id.take());
         if let Some(text) = line.queued_prompt() {
             conversation.person_adds(text, line.timestamp);
         } else if line.kind == "assistant" {
             self.read_reply(item, line.message, line.timestamp, conversation)?;
-        } else if line.message.content.has("tool_result") {
+        } else if is_result {
             read_results(item, &line, conversation)?;
         } else {
-            self.read_prompt(line, conversation);
+            read_prompt(line, conversation);
         }
         Ok(())
+    }
+
+    fn finish(&mut self, conversation: &mut Conversation) {
+        self.queue.hand_over(conversation);
+        conversation.turn_ends();
+        let rolled_back = self.branches.rolled_back();
+        for said in &mut conversation.said {
+            if said.fate == Fate::Kept && rolled_back.contains(&said.turn) {
+                said.fate = Fate::RolledBack;
+            }
+        }
     }
 }
 
@@ -112,6 +149,18 @@ impl Line {
         ![self.is_meta, self.is_compact_summary].contains(&Some(true))
             && self.prompt_source.as_deref() != Some("system")
             && is_human(&self.origin)
+    }
+
+    /// Whether it is a prompt that a rewind can go back to.
+    fn begins_turn(&self) -> bool {
+        let is_request = |text: String| {
+            (self.is_typed() || wrappers::handed_over_plan(&text).is_some())
+                && !text.starts_with("<command-name>")
+                && !wrappers::strip(&text).is_empty()
+        };
+        self.kind == "user"
+            && !self.message.content.has("tool_result")
+            && self.message.content.text("\n").is_some_and(is_request)
     }
 
     fn queued_prompt(&self) -> Option<String> {
@@ -125,28 +174,19 @@ impl Line {
     }
 }
 
-impl ClaudeCode {
-    fn read_prompt(&mut self, line: Line, conversation: &mut Conversation) {
-        conversation.turn_ends();
-        let Some(text) = line.message.content.text("\n") else { return };
-        let folder = conversation.setting.folder.as_deref().map(Path::new);
-        if wrappers::is_observer(folder, line.entrypoint.as_deref(), &text) {
-            conversation.left_out = Some("the session of another memory tool");
-        }
-        if !line.is_typed() && wrappers::handed_over_plan(&text).is_none() {
-            return;
-        }
-        // A rewind leaves its lines where they are, and the next prompt takes an earlier one's place.
-        if let Some(parent) = line.parent_uuid
-            && !text.starts_with("<command-name>")
-            && !wrappers::strip(&text).is_empty()
-            && let Some(replaced) = self.prompts.insert(parent, conversation.said.len())
-        {
-            conversation.drop_from(replaced, Fate::RolledBack);
-        }
+fn read_prompt(line: Line, conversation: &mut Conversation) {
+    conversation.turn_ends();
+    let Some(text) = line.message.content.text("\n") else { return };
+    let folder = conversation.setting.folder.as_deref().map(Path::new);
+    if wrappers::is_observer(folder, line.entrypoint.as_deref(), &text) {
+        conversation.left_out = Some("the session of another memory tool");
+    }
+    if line.is_typed() || wrappers::handed_over_plan(&text).is_some() {
         conversation.prompt(text, line.timestamp);
     }
+}
 
+impl ClaudeCode {
     /// Older releases leave `stop_reason` empty, so a tool call that follows counts too.
     fn read_reply(
         &mut self,

@@ -2,32 +2,36 @@
 
 use serde::{Deserialize, Deserializer, de};
 
+const TEXT_KINDS: [&str; 3] = ["text", "input_text", "output_text"];
+
 /// A string, or a list of parts. Tool output in it is passed over unread.
 #[derive(Debug, Default)]
-pub(super) struct Content(pub(super) Vec<Part>);
+pub struct Content(pub Vec<Part>);
 
 #[derive(Debug, Default, Deserialize)]
-pub(super) struct Part {
+pub struct Part {
     #[serde(rename = "type")]
-    pub(super) kind: Option<String>,
-    pub(super) text: Option<String>,
+    pub kind: Option<String>,
+    pub text: Option<String>,
     thought: Option<bool>,
     /// Of a tool that is called.
-    pub(super) name: Option<String>,
-    pub(super) tool_use_id: Option<String>,
-    pub(super) is_error: Option<bool>,
+    pub name: Option<String>,
+    pub tool_use_id: Option<String>,
+    pub is_error: Option<bool>,
 }
 
 impl Content {
-    pub(super) fn has(&self, kind: &str) -> bool {
+    pub fn has(&self, kind: &str) -> bool {
         self.0.iter().any(|part| part.kind.as_deref() == Some(kind))
     }
 
     /// `None` if no part is text.
-    pub(super) fn text(&self, separator: &str) -> Option<String> {
+    pub fn text(&self, separator: &str) -> Option<String> {
         let is_spoken = |part: &&Part| {
             part.thought != Some(true)
-                && part.kind.as_ref().is_none_or(|kind| kind.eq_ignore_ascii_case("text"))
+                && part.kind.as_ref().is_none_or(|kind| {
+                    TEXT_KINDS.iter().any(|text| kind.eq_ignore_ascii_case(text))
+                })
         };
         let texts: Vec<&str> =
             self.0.iter().filter(is_spoken).filter_map(|part| part.text.as_deref()).collect();
