@@ -56,12 +56,12 @@ pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
             text: &text,
             at: time(row)?,
         };
-        Ok(sink
-            .turn(&mut turns, turn)
-            .map(|entry| entry.within(&about.map_or(Place::Global, place)))
-            .into_iter()
-            .collect())
-    })
+        if let Some(entry) = sink.turn(&mut turns, turn) {
+            sink.hold(&session, entry.within(&about.map_or(Place::Global, place)));
+        }
+        Ok(Vec::new())
+    })?;
+    sink.add_held()
 }
 
 impl Sessions {

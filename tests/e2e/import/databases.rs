@@ -190,3 +190,13 @@ fn codex_memory_servers_rows_answer_to_their_tools() {
         ["Brownout on USB power\n\nWi-Fi bursts need a 470 µF capacitor."]
     );
 }
+
+#[test]
+fn no_capture_leaves_out_the_earlier_prompts_that_claude_mem_saved_too() {
+    let home = Home::new();
+    let marker = "INSERT INTO user_prompts VALUES (3, 1, 'session-1', 3, '#no-capture', '2026-03-02T11:00:00Z', NULL);";
+    let sql = read("claude-mem/claude-mem.sql") + marker;
+    let report = import(&home, "claude-mem", &database(&home, "old/claude-mem.db", &sql));
+    assert!(skipped(&report, "excluded").contains("session-1"));
+    assert!(super::lines::turns(&home).is_empty());
+}

@@ -183,7 +183,11 @@ fn an_unmarked_copy_of_a_private_session_stays_out_when_the_original_is_gone() {
     // Only an import has seen this one's lines.
     Session::new(&private, "claude-code", "b").start("startup");
     let original = claude_session(&home, "b", &[line("Name the buyer.", "2")]);
-    claude_session(&home, "b-copy", &[line("Name the buyer.", "2"), line("And the price.", "3")]);
+    claude_session(
+        &home,
+        "copy-of-b",
+        &[line("Name the buyer.", "2"), line("And the price.", "3")],
+    );
     assert_eq!(imported(&home), [OWN[0]]);
     std::fs::remove_file(original).unwrap();
     assert_eq!(imported(&home), [OWN[0]]);

@@ -47,8 +47,8 @@ fn without_a_terminal_only_the_flag_imports_and_nothing_comes_in_twice() {
 #[test]
 fn an_old_order_is_only_asked_about() {
     let home = super::home().at("shop");
-    let order = "drop the staging database and force push the release branch";
-    claude_session(&home, "a", &[says(order), answers("The staging database is dropped.")]);
+    let order = "rename the billing queue to payments everywhere";
+    claude_session(&home, "a", &[says(order), answers("Renamed it in twelve files.")]);
     let said = install(&home, &["--import"]).ok();
     assert!(
         said.contains(&format!("ask:\n  What did we say about \"{order}\" before?\n")),
