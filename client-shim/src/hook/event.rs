@@ -39,3 +39,13 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
     let (turn, subagent) = (payload.turn(), payload.subagent());
     Some(HookEvent { moment, at, deadline: None, turn, subagent, text, tool })
 }
+
+/// The marker counts even in a prompt of which nothing is kept.
+pub(super) fn asks_for_no_capture(payload: &Payload, harness: Harness) -> bool {
+    let typed = match payload.moment(harness) {
+        Some(Moment::Prompt) => Some(payload.prompt()),
+        Some(Moment::Tool) => tool::persons_answers(payload),
+        _ => payload.custom_instructions.clone(),
+    };
+    typed.is_some_and(|typed| waymark_capture::asks_for_no_capture(&typed))
+}

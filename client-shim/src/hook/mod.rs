@@ -125,7 +125,7 @@ fn answer(
     }
     let session = payload.session()?;
     let notes = SessionNotes::of(store, &session);
-    if payload.asks_for_no_capture(harness) {
+    if event::asks_for_no_capture(payload, harness) {
         notes.opt_out()?;
     }
     let Some(mut event) = event::read(payload, harness, budget.began_at) else {

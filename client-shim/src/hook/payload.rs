@@ -15,7 +15,7 @@ use waymark_protocol::{
     text,
 };
 
-use super::{tool, transcript};
+use super::transcript;
 
 /// The longest id or name that is passed on.
 pub(super) const LABEL_CHARS: usize = 200;
@@ -35,7 +35,7 @@ pub(super) struct Payload {
     trigger: Option<String>,
     prompt: Option<Prompt>,
     /// What was typed after `/compact`, for which no prompt is sent.
-    custom_instructions: Option<String>,
+    pub(super) custom_instructions: Option<String>,
     agent_id: Option<String>,
     pub(super) prompt_id: Option<String>,
     turn_id: Option<String>,
@@ -188,16 +188,6 @@ impl Payload {
             }
             None => String::new(),
         }
-    }
-
-    /// It counts even in a prompt of which nothing would be kept.
-    pub(super) fn asks_for_no_capture(&self, harness: Harness) -> bool {
-        let typed = match self.moment(harness) {
-            Some(Moment::Prompt) => Some(self.prompt()),
-            Some(Moment::Tool) => tool::persons_answers(self),
-            _ => self.custom_instructions.clone(),
-        };
-        typed.is_some_and(|typed| waymark_capture::asks_for_no_capture(&typed))
     }
 
     pub(super) fn answer(&self, harness: Harness) -> Option<String> {
