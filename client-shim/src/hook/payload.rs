@@ -34,8 +34,10 @@ pub(super) struct Payload {
     source: Option<String>,
     trigger: Option<String>,
     prompt: Option<Prompt>,
+    /// What was typed after `/compact`, for which no prompt is sent.
+    pub(super) custom_instructions: Option<String>,
     agent_id: Option<String>,
-    prompt_id: Option<String>,
+    pub(super) prompt_id: Option<String>,
     turn_id: Option<String>,
     last_assistant_message: Option<String>,
     stop_hook_active: Option<bool>,
