@@ -26,8 +26,14 @@ pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
         (files::file_in(&dir, INDEX), files::below(&dir.join("rollout_summaries"), &["md"]));
     sink.expect_files(summaries.iter().chain([&handbook]));
     if let Some(page) = handbook.exists().then(|| sink.read_text(&handbook)).flatten() {
-        let entry = |note| entry(note, files::modified(&handbook));
-        built_in::handbook(&page).into_iter().try_for_each(|note| sink.add(entry(note)))?;
+        for note in built_in::handbook(&page) {
+            if note.other_folders.is_empty() {
+                sink.add(entry(note, files::modified(&handbook)))?;
+            } else {
+                // Any one of them would be shown what belongs to the others.
+                sink.skip("it is about several folders", || handbook.display().to_string());
+            }
+        }
     }
     for file in &summaries {
         let Some(page) = sink.read_text(file) else { continue };

@@ -4,6 +4,8 @@ use std::{
     fs::File,
     io::{BufRead, BufReader, Read, Seek, SeekFrom},
     path::Path,
+    thread,
+    time::{Duration, Instant},
 };
 
 use serde::{
@@ -16,6 +18,9 @@ use waymark_protocol::Harness;
 
 /// So much is read of either end.
 const END_BYTES: u64 = 512 << 10;
+/// How long an answer that is not yet in the transcript is waited for.
+const WRITE_TIMEOUT: Duration = Duration::from_millis(400);
+const LOOK_AGAIN: Duration = Duration::from_millis(10);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -65,8 +70,19 @@ pub(super) fn codex_exit_code(transcript: &Path, call_id: &str) -> Option<i64> {
     line["payload"]["item"]["exit_code"].as_i64()
 }
 
-/// `None` if the turn ended without one.
+/// `None` if the turn ended without one. Copilot CLI starts the hook before it has written the answer.
 pub(super) fn copilot_answer(transcript: &Path) -> Option<String> {
+    let began = Instant::now();
+    loop {
+        let answer = written_copilot_answer(transcript);
+        if answer.is_some() || began.elapsed() > WRITE_TIMEOUT {
+            return answer;
+        }
+        thread::sleep(LOOK_AGAIN);
+    }
+}
+
+fn written_copilot_answer(transcript: &Path) -> Option<String> {
     latest_first::<CopilotLine>(&tail(transcript)?, "")
         .filter(|line| line.agent_id.is_none() && !line.data.is_subagents())
         .take_while(|line| line.kind != "user.message" && line.data.tool_requests.is_empty())

@@ -77,13 +77,8 @@ pub fn list(dir: &Path, page: &TextFile) -> Vec<Note> {
         .collect()
 }
 
-/// The bullets of Codex's task groups that are about one folder at most.
+/// The bullets of Codex's task groups.
 pub fn handbook(page: &TextFile) -> Vec<Note> {
-    whole_handbook(page).into_iter().filter(|note| note.other_folders.is_empty()).collect()
-}
-
-/// All of them, for a reader who checks each of a note's folders.
-pub fn whole_handbook(page: &TextFile) -> Vec<Note> {
     let blocks = outline::blocks(&page.lines());
     blocks.chunk_by(|one, next| one.headings[0] == next.headings[0]).flat_map(knowledge).collect()
 }
@@ -210,8 +205,7 @@ mod tests {
         let placed = |note: Note| format!("{} {}", note.text, note.folder.unwrap());
         let placed: Vec<_> = handbook(&page).into_iter().map(placed).collect();
         assert_eq!(placed, ["One. /code/shop", "Two. /code/private"]);
-        let others: Vec<_> =
-            whole_handbook(&page).iter().map(|note| note.other_folders.len()).collect();
+        let others: Vec<_> = handbook(&page).iter().map(|note| note.other_folders.len()).collect();
         assert_eq!(others, [0, 0, 1, 1]);
     }
 }

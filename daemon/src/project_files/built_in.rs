@@ -214,7 +214,7 @@ fn read(harness: Harness, file: &Path) -> Option<Vec<Note>> {
     // The file is never written back, so a damaged byte need not cost the rest of it.
     let page = TextFile::from(&*text::decode(&fs::read(file).ok()?).replace('\0', ""));
     Some(match harness {
-        Harness::Codex => built_in::whole_handbook(&page),
+        Harness::Codex => built_in::handbook(&page),
         _ if is_list(file) => built_in::list(file.parent()?, &page),
         _ => vec![built_in::page_with_any_date(&page.text())],
     })
