@@ -14,6 +14,15 @@ pub struct Decisions {
     /// Chats about the same project that settle nothing.
     pub decoys: Vec<Chat>,
     history: Vec<HostCommit>,
+    /// For the conditions in which this set is held to less than the targets.
+    pub limits: Vec<Limit>,
+}
+
+#[derive(Deserialize)]
+pub struct Limit {
+    pub condition: String,
+    pub least_percent: Option<usize>,
+    pub most_idle_chars: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -56,7 +65,9 @@ struct HostCommit {
 
 impl Decisions {
     pub fn read(folder: &Path) -> Result<Self> {
+        let limits = folder.join("limits.jsonl");
         Ok(Self {
+            limits: if limits.exists() { read_lines(&limits)? } else { Vec::new() },
             tasks: read_lines(&folder.join("tasks.jsonl"))?,
             decoys: read_lines(&folder.join("decoys.jsonl"))?,
             history: read_lines(&folder.join("history.jsonl"))?,

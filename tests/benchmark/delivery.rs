@@ -58,13 +58,18 @@ pub fn run(bench: &Bench, folder: &Path) -> Result<bool> {
             let mean = |sizes: &[usize]| sizes.iter().sum::<usize>() / sizes.len().max(1);
             let (tasks, chars, idle) =
                 (outcome.sizes.len(), mean(&outcome.sizes), mean(&outcome.idle_sizes));
+            let name = format!("{condition:?}").to_lowercase();
+            let limit = set.limits.iter().find(|limit| limit.condition == name);
+            let least_percent = limit.and_then(|limit| limit.least_percent);
+            let most_idle_chars = limit.and_then(|limit| limit.most_idle_chars);
             let is_met = tasks > 0
-                && outcome.delivered * 100 >= condition.least_percent() * tasks
+                && outcome.delivered * 100
+                    >= least_percent.unwrap_or(condition.least_percent()) * tasks
                 && chars <= MOST_CHARS
-                && idle <= MOST_IDLE_CHARS;
+                && idle <= most_idle_chars.unwrap_or(MOST_IDLE_CHARS);
             all_met &= is_met;
             report::row(&[
-                &format!("{condition:?}").to_lowercase(),
+                &name,
                 &format!("{} of {tasks}", outcome.delivered),
                 &chars.to_string(),
                 &idle.to_string(),

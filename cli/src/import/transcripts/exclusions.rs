@@ -1,7 +1,7 @@
 //! The sessions that are left out as a whole: those that say `#no-capture`, and the forks of any
 //! excluded session, whose agent knows what was said there.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, hash_map::Entry};
 
 use waymark_capture::{Role, SessionNotes, withheld};
 use waymark_protocol::{
@@ -66,9 +66,9 @@ impl<'a> Exclusions<'a> {
             said.fate != Fate::Copied && conversation.session_of(&said.setting) == session
         };
         for id in conversation.said.iter().filter(is_own).filter_map(prompt_id) {
-            if !self.prompts.contains_key(&id) {
-                withheld::note(store, &id, session)?;
-                self.prompts.insert(id, session.clone());
+            if let Entry::Vacant(unknown) = self.prompts.entry(id) {
+                withheld::note(store, unknown.key(), session)?;
+                unknown.insert(session.clone());
             }
         }
         Ok(())
