@@ -20,6 +20,8 @@ saves_and_recalls() (
   waymark recall "how are releases signed" | grep minisign
 )
 
+# The dependencies are shared with earlier builds, but Cargo would take their programs for this commit's too.
+cargo clean --release --workspace
 cargo install --locked --git "file://$PWD" --root "$work/cargo" waymark-mcp
 saves_and_recalls "$work/cargo/bin"
 
