@@ -11,7 +11,7 @@ use crate::{
     Bench,
     agent::Event,
     commits::{self, Commit},
-    data::{Document, Set, ids_in},
+    data::{Document, Set},
     floors::{self, Fts5},
     mcp::Server,
     report::{self, Times, figure, resident_megabytes, time, time_each},
@@ -92,7 +92,9 @@ fn process_floor() -> Result<(f64, String)> {
 fn search(shim: &mut Server, query: &str) -> Result<()> {
     let reply = waymark::search(shim, query)?;
     // A word may be in no record; a whole report that finds nothing means that the store is empty.
-    ensure!(!query.contains('\n') || !ids_in(&reply).is_empty(), "nothing was found for: {query}");
+    // Where the vectors are synthetic, all that it finds may be commits.
+    let has_result = reply.contains("\"id\":");
+    ensure!(!query.contains('\n') || has_result, "nothing was found for: {query}");
     Ok(())
 }
 
