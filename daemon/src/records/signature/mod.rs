@@ -92,9 +92,8 @@ impl Signature {
     pub(crate) fn seen_in(&self, sighting: &Sighting) -> Option<usize> {
         match self.verdict(sighting, Tone::Neutral) {
             Verdict::Same(weight) => Some(weight),
-            // A retelling strays from the printed words anyway, so its names decide.
-            Verdict::Other if self.tone == Tone::Announced || self.names_more(sighting) => None,
-            Verdict::Other | Verdict::Unrelated => self.described(sighting),
+            Verdict::Other => None,
+            Verdict::Unrelated => self.described(sighting),
         }
     }
 
