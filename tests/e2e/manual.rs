@@ -83,6 +83,9 @@ mod getting_started {
             ids(text).fold(text.to_owned(), |text, id| text.replace(id, &real_ids[id]))
         };
         let printed = home.pipe("sh", &["-c", &with_real_ids(command, real_ids)], "").ok();
+        // A terminal is shown only the start of an id.
+        let rest_of_id = regex::Regex::new("(-[0-9a-f]{4}){3}-[0-9a-f]{12}").unwrap();
+        let printed = rest_of_id.replace_all(&printed, "");
         for (example, real) in ids(shown).zip(ids(&printed)) {
             real_ids.entry(example.to_owned()).or_insert_with(|| real.to_owned());
         }

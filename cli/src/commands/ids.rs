@@ -1,5 +1,7 @@
 //! Ids as a person reads and types them: by their first characters.
 
+use std::io::{IsTerminal, stdout};
+
 use waymark_protocol::{
     ErrorCode, RecordView, Result,
     ops::{
@@ -12,7 +14,8 @@ use crate::{context::Context, output};
 
 const SHORT_CHARS: usize = 8;
 
-/// The start of a random id, and all of any other, ready to be pasted into a shell.
+/// The start of a random id, and all of any other, ready to be pasted into a shell. A program that reads
+/// the output may keep an id, so it gets all of each.
 pub(super) fn short(id: &str) -> String {
     let is_hex = |part: &str| part.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_random = match id.split('-').collect::<Vec<_>>()[..] {
@@ -21,7 +24,8 @@ pub(super) fn short(id: &str) -> String {
         [start, _, version, _, _] => id.len() == 36 && is_hex(start) && version.starts_with('4'),
         _ => false,
     };
-    pasteable(if is_random { id.get(..SHORT_CHARS).unwrap_or(id) } else { id })
+    let is_cut = is_random && stdout().is_terminal();
+    pasteable(if is_cut { id.get(..SHORT_CHARS).unwrap_or(id) } else { id })
 }
 
 /// An imported id may hold anything.

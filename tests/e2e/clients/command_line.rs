@@ -13,8 +13,7 @@ fn what_a_person_types_is_approved_and_reads_well() {
             .starts_with("Saved the rule in project: ")
     );
     let id = home.json(&["search", "deploy"])["results"][0]["id"].as_str().unwrap().to_owned();
-    let expected =
-        format!("Deploy on Tuesdays\n  rule, just now, from cli, in project · {}\n", &id[..8]);
+    let expected = format!("Deploy on Tuesdays\n  rule, just now, from cli, in project · {id}\n");
     assert_eq!(
         (home.run(&["search", "deploy"]).ok(), home.run(&["recall", "deploy"]).ok()),
         (expected.clone(), expected)

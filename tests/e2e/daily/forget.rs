@@ -17,10 +17,8 @@ fn several_go_at_once_or_none_does() {
 
     let said = home.run(&["forget", &one[..8], &other[..8], &one]).ok();
     let expected = format!(
-        "Forgot the rule \"Deploy on Tuesdays.\". To undo it: waymark restore {}\n\
-         Forgot the note \"Pools are small.\". To undo it: waymark restore {}\n",
-        &one[..8],
-        &other[..8]
+        "Forgot the rule \"Deploy on Tuesdays.\". To undo it: waymark restore {one}\n\
+         Forgot the note \"Pools are small.\". To undo it: waymark restore {other}\n"
     );
     assert_eq!((said, home.search("").len()), (expected, 0));
     assert!(agents_shell(&home).run(&["restore", &one[..8]]).failure().contains("agent's shell"));

@@ -66,8 +66,13 @@ fn a_checkpoint_is_listed_with_what_has_passed_it_and_can_be_closed() {
 fn the_start_of_an_id_does_in_every_command() {
     let home = Home::new();
     let id = home.remember("The quokka pool has 4 workers.");
-    let short = printed_id(&home.run(&["search", "quokka"]).ok(), "quokka");
-    assert_eq!(short, id[..8]);
+    assert_eq!(printed_id(&home.run(&["search", "quokka"]).ok(), "quokka"), id);
+    let short = id[..8].to_owned();
+    if cfg!(target_os = "linux") {
+        let command = format!("{} search quokka", crate::support::WAYMARK);
+        let shown = home.pipe("/usr/bin/script", &["-qec", &command, "/dev/null"], "").stdout;
+        assert!(shown.contains(&short) && !shown.contains(&id), "{shown}");
+    }
     assert_eq!(home.json(&["show", &format!("{short}…")])["id"], id);
     assert_eq!(home.json(&["confirm", &short])["record"]["id"], id);
     assert_eq!(

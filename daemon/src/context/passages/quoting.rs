@@ -91,7 +91,7 @@ impl Search<'_, '_> {
                 needed += usize::from(is_reversal && episode.is_some());
                 let adds_to_it = |episode: &Episode| {
                     // A later word may amend it in passing. An earlier one must have settled something.
-                    let is_later = episode.end().created_at > claim.at;
+                    let is_later = episode.end().created_at >= claim.at;
                     (is_later || episode.settles(self.prompt))
                         && episode.tells(&claim.text, 1)
                         && !episode.is_other_code_than(&episodes[0], history)
