@@ -195,9 +195,13 @@ impl Payload {
             let given = self.last_assistant_message.as_ref().or(self.text.as_ref()).cloned();
             return given.or_else(|| match harness {
                 Harness::CopilotCli | Harness::Vscode => {
-                    transcript::copilot_answer(self.transcript()?)
+                    let file = self.transcript()?;
+                    transcript::once_written(|| transcript::copilot_answer(file))
                 }
-                Harness::KimiCode => transcript::kimi_answer(self.session_id.as_deref()?),
+                Harness::KimiCode => {
+                    let session = self.session_id.as_deref()?;
+                    transcript::once_written(|| transcript::kimi_answer(session))
+                }
                 _ => None,
             });
         };

@@ -70,11 +70,11 @@ pub(super) fn codex_exit_code(transcript: &Path, call_id: &str) -> Option<i64> {
     line["payload"]["item"]["exit_code"].as_i64()
 }
 
-/// `None` if the turn ended without one. Copilot CLI starts the hook before it has written the answer.
-pub(super) fn copilot_answer(transcript: &Path) -> Option<String> {
+/// Copilot CLI and Kimi Code start a hook before they have written the answer.
+pub(super) fn once_written(read: impl Fn() -> Option<String>) -> Option<String> {
     let began = Instant::now();
     loop {
-        let answer = written_copilot_answer(transcript);
+        let answer = read();
         if answer.is_some() || began.elapsed() > WRITE_TIMEOUT {
             return answer;
         }
@@ -82,7 +82,8 @@ pub(super) fn copilot_answer(transcript: &Path) -> Option<String> {
     }
 }
 
-fn written_copilot_answer(transcript: &Path) -> Option<String> {
+/// `None` if the turn ended without one.
+pub(super) fn copilot_answer(transcript: &Path) -> Option<String> {
     latest_first::<CopilotLine>(&tail(transcript)?, "")
         .filter(|line| line.agent_id.is_none() && !line.data.is_subagents())
         .take_while(|line| line.kind != "user.message" && line.data.tool_requests.is_empty())
