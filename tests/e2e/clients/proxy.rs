@@ -46,10 +46,10 @@ fn a_socks_proxy_is_used() {
 #[test]
 fn a_proxy_that_cannot_be_understood_is_not_bypassed() {
     let error = home()
-        .with("HTTPS_PROXY", "htp://me:hunter2@proxy.invalid")
+        .with("https_proxy", "htp://me:hunter2@proxy.invalid")
         .run(&["model", "install"])
         .failure();
-    assert!(error.contains("HTTPS_PROXY is not") && !error.contains("hunter2"), "{error}");
+    assert!(error.contains("https_proxy is not") && !error.contains("hunter2"), "{error}");
 }
 
 #[test]

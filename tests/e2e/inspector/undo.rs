@@ -8,8 +8,9 @@ use super::{Reply, Site};
 use crate::{
     hooks::{Session, conclude},
     support::{
+        Home,
         agents::id_of,
-        repository::{assert_says, repository, visitor},
+        repository::{assert_says, visitor},
     },
 };
 
@@ -22,7 +23,7 @@ fn decide(site: &Site, key: &str, operation: &str, arguments: Value) -> Reply {
 
 #[test]
 fn a_wording_that_was_undone_does_not_count_as_forgotten() {
-    let home = repository();
+    let home = Home::new();
     Session::new(&home, "codex", "past").turn(
         "which port does the staging database use?",
         "The staging database listens on port 6543, because pgbouncer holds 5432.",
@@ -37,7 +38,7 @@ fn a_wording_that_was_undone_does_not_count_as_forgotten() {
 
 #[test]
 fn an_undo_that_the_log_refuses_leaves_the_files_as_they_were() {
-    let home = repository();
+    let home = Home::new();
     home.call("init_project", json!({}));
     let issue = id_of(&home.call("log_issue", json!({ "symptom": "Uploads stall" })));
     let note = home.remember("Uploads are chunked.");

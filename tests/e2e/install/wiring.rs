@@ -41,6 +41,7 @@ fn harnesses_are_found_by_folder_by_program_and_where_a_variable_moved_them() {
         std::fs::set_permissions(home.write("bin/gemini", ""), executable).unwrap();
     }
     let home = home
+        .with("PATHEXT", ".EXE;.CMD")
         .with("CODEX_HOME", home.at("codex here").folder())
         .with("CLAUDE_CONFIG_DIR", home.at("work").folder());
     let report = install(&home, &["--json"]).json();
