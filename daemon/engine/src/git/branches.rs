@@ -20,6 +20,14 @@ pub enum Merge {
     Unknown,
 }
 
+/// Which state of a branch a commit is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Last,
+    /// The branch may have gone on from it.
+    Earlier,
+}
+
 impl Repository {
     /// Changes whenever [`Self::merge_of`] may give another answer for the same checked-out commit.
     pub fn branch_mark(&self, branch: &str, seen_at: Option<&str>) -> String {
@@ -31,12 +39,11 @@ impl Repository {
     pub fn merge_of(&self, branch: &str, seen_at: Option<&str>) -> io::Result<Merge> {
         let references = [format!("refs/heads/{branch}"), format!("refs/remotes/origin/{branch}")];
         if let Some(tip) = self.first_commit(references.into_iter().chain(self.last_tip(branch)))? {
-            return self.merge_of_commit(&tip);
+            return self.merge_of_commit(&tip, State::Last);
         }
         let seen_at = seen_at.filter(|name| object_name(name).is_some()).map(str::to_owned);
         if let Some(seen) = self.first_commit(seen_at)?
-            && let apart @ Merge::ApartSince(_) = self.merge_of_commit(&seen)?
-            && !self.has_most_lines_of(&seen)
+            && let apart @ Merge::ApartSince(_) = self.merge_of_commit(&seen, State::Earlier)?
         {
             return Ok(apart);
         }
@@ -52,7 +59,7 @@ impl Repository {
         Ok(found.lines().find_map(|line| line.strip_suffix(" commit")).map(str::to_owned))
     }
 
-    fn merge_of_commit(&self, tip: &str) -> io::Result<Merge> {
+    fn merge_of_commit(&self, tip: &str, state: State) -> io::Result<Merge> {
         // Git fails where the two share no history.
         let Ok(base) = self.run(&["merge-base", "HEAD", tip], "") else {
             return Ok(Merge::ApartSince(Timestamp::default()));
@@ -61,28 +68,19 @@ impl Repository {
         if base == tip {
             return Ok(Merge::Held);
         }
-        let ours = self.patch_ids(&self.commits_between(base, "HEAD")?)?;
-        let are_ours = |ids: Vec<String>| ids.iter().all(|id| ours.contains(id));
+        let ours = self.patches(&self.commits_between(base, "HEAD")?)?;
+        let whole = self.patches(&format!("{tip} {base}\n"))?;
+        let our_ids = self.patch_ids(&ours)?;
+        let are_ours = |ids: Vec<String>| ids.iter().all(|id| our_ids.contains(id));
         // A squash has the branch's changes as one commit, and a rebase has them one by one.
-        if are_ours(self.patch_ids(&format!("{tip} {base}\n"))?)
-            || are_ours(self.patch_ids(&self.commits_between(base, tip)?)?)
+        if are_ours(self.patch_ids(&whole)?)
+            || are_ours(self.patch_ids(&self.patches(&self.commits_between(base, tip)?)?)?)
+            || (state == State::Earlier && has_most_lines(&ours, &whole))
         {
             return Ok(Merge::Held);
         }
         let forked = self.read_commits(&[base])?.pop().map(|commit| commit.time);
         Ok(Merge::ApartSince(forked.unwrap_or_default()))
-    }
-
-    /// A squash of a whole branch matches none of its earlier states, but has most of their lines.
-    fn has_most_lines_of(&self, tip: &str) -> bool {
-        let compare = || -> io::Result<bool> {
-            let base = self.run(&["merge-base", "HEAD", tip], "")?;
-            let theirs = self.patches(&format!("{tip} {base}"))?;
-            let ours = self.patches(&self.commits_between(base.trim(), "HEAD")?)?;
-            let (theirs, ours) = (changed_lines(&theirs), changed_lines(&ours));
-            Ok(2 * theirs.intersection(&ours).count() > theirs.len())
-        };
-        compare().unwrap_or(false)
     }
 
     fn commits_between(&self, base: &str, end: &str) -> io::Result<String> {
@@ -96,8 +94,8 @@ impl Repository {
     }
 
     /// What each commit changes, as an id that its place in history does not alter.
-    fn patch_ids(&self, commits: &str) -> io::Result<Vec<String>> {
-        let ids = self.run(&["patch-id", "--stable"], &self.patches(commits)?)?;
+    fn patch_ids(&self, patches: &str) -> io::Result<Vec<String>> {
+        let ids = self.run(&["patch-id", "--stable"], patches)?;
         Ok(ids.lines().filter_map(|line| line.split(' ').next()).map(str::to_owned).collect())
     }
 
@@ -110,6 +108,12 @@ impl Repository {
         };
         Ok(self.run(&merges, "")?.lines().any(is_its))
     }
+}
+
+/// A squash of a whole branch matches none of its earlier states, but has most of their lines.
+fn has_most_lines(ours: &str, theirs: &str) -> bool {
+    let (ours, theirs) = (changed_lines(ours), changed_lines(theirs));
+    2 * theirs.intersection(&ours).count() > theirs.len()
 }
 
 /// Without the headers, and without lines such as `}` that any change has.

@@ -105,9 +105,12 @@ impl<'a> Search<'a, '_> {
 
     /// Whether the prompt has names, and a text has next to nothing else in common with it.
     pub(super) fn shares_only_names(&self, text: &str) -> bool {
-        let (names, counts) = (terms::names_in(self.prompt), terms::counted(text));
-        let shared = self.terms_beside(&names).into_iter().filter(|term| counts.contains_key(term));
-        !names.is_empty() && shared.count() <= 1
+        let names = terms::names_in(self.prompt);
+        if names.is_empty() {
+            return false;
+        }
+        let counts = terms::counted(text);
+        self.terms_beside(&names).iter().filter(|term| counts.contains_key(*term)).count() <= 1
     }
 
     pub(super) fn may_name_a_symbol(&self) -> bool {
