@@ -7,6 +7,7 @@ import { number, prose } from "../lib/format.js";
 import { WITHIN_ITEM, linkHere, param } from "../lib/route.js";
 import { icon } from "./icons.js";
 import { attempt } from "./notices.js";
+import { decide } from "./undo.js";
 
 /** @typedef {{ icon?: IconName, key?: string, tone?: "primary" | "danger" | "quiet" }} Look */
 
@@ -31,6 +32,17 @@ export function button(label, work, look = {}) {
     look.key && h("kbd", { "aria-hidden": "true" }, look.key.slice(0, 3)),
   );
   return element;
+}
+
+/**
+ * A button that makes one decision, which can be undone.
+ * @param {string} label
+ * @param {Parameters<typeof decide>[0]} work
+ * @param {() => unknown} then
+ * @param {Look} [look]
+ */
+export function decisionButton(label, work, then, look) {
+  return button(label, () => decide(work).then(() => then()), look);
 }
 
 /**

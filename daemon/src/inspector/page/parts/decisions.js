@@ -3,9 +3,8 @@
 /** @import { Look } from "./controls.js" */
 /** @import { Send } from "./undo.js" */
 /** @import { Action, RecordView } from "../types.js" */
-import { button } from "./controls.js";
+import { button, decisionButton } from "./controls.js";
 import { approveEdited, correct, confirmElsewhere } from "./editing.js";
-import { decide } from "./undo.js";
 
 /** @typedef {{ warnings?: string[], editedCheckpoints?: string[] }} Remarks */
 
@@ -69,11 +68,11 @@ export function actionButtons(record, actions, then) {
     const { label, done, look, make } = { ...DECISIONS[action], ...ownWording(record, action) };
     if (action === "confirm" && isCodeGone)
       return button(label, () => confirmElsewhere(record, then), look);
-    const work = async () => {
-      await decide(async (send) => ({ done, remarks: remarks([await make(send, record)]) }));
-      await then(record.id);
-    };
-    return button(label, work, look);
+    const work = async (/** @type {Send} */ send) => ({
+      done,
+      remarks: remarks([await make(send, record)]),
+    });
+    return decisionButton(label, work, () => then(record.id), look);
   });
 }
 

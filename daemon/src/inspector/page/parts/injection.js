@@ -1,13 +1,13 @@
 // An item as it was, or would be, put before an agent.
 
 /** @import { Child } from "../lib/dom.js" */
+/** @import { Send } from "./undo.js" */
 /** @import { Change, Given, Quoted, RecordView } from "../types.js" */
 import { h } from "../lib/dom.js";
 import { capitalised, counted, prose } from "../lib/format.js";
 import { recordLink } from "../lib/route.js";
-import { button } from "./controls.js";
+import { decisionButton } from "./controls.js";
 import { badge, kindOf, meta } from "./record.js";
-import { decide } from "./undo.js";
 
 /** More words than this are folded away behind their start. */
 const UNFOLDED_CHARS = 600;
@@ -83,15 +83,13 @@ export function why(reason, cost, controls) {
  * @param {() => unknown} then
  */
 export function stopButton({ id, isStopped }, folder, then) {
-  const work = async () => {
-    await decide(async (send) => {
-      await send(isStopped ? "restore_memory" : "stop_passage", { id }, folder);
-      return { done: isStopped ? "Allowed again" : "Stopped it from coming again" };
-    });
-    await then();
+  const work = async (/** @type {Send} */ send) => {
+    await send(isStopped ? "restore_memory" : "stop_passage", { id }, folder);
+    return { done: isStopped ? "Allowed again" : "Stopped it from coming again" };
   };
   return (
-    typeof isStopped === "boolean" && button(isStopped ? "Allow again" : "Stop giving this", work)
+    typeof isStopped === "boolean" &&
+    decisionButton(isStopped ? "Allow again" : "Stop giving this", work, then)
   );
 }
 

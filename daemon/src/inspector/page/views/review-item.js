@@ -1,16 +1,16 @@
 // One item of the review queue: why it is there, and what can be done about it.
 
 /** @import { Tone } from "../parts/record.js" */
+/** @import { Send } from "../parts/undo.js" */
 /** @import { OwnWords, RecordView, ReviewItem, ReviewReason } from "../types.js" */
 import { h } from "../lib/dom.js";
 import { dateTime, prose } from "../lib/format.js";
 import { link, recordLink } from "../lib/route.js";
-import { button, section } from "../parts/controls.js";
+import { decisionButton, section } from "../parts/controls.js";
 import { actionButtons } from "../parts/decisions.js";
 import { icon } from "../parts/icons.js";
 import { citations, origin, related } from "../parts/record-parts.js";
 import { badge, difference, meta, recordCard } from "../parts/record.js";
-import { decide } from "../parts/undo.js";
 
 /** @typedef {() => Promise<void>} Then */
 
@@ -105,12 +105,9 @@ export function itemDetail(item, isBulk, then) {
  * @param {Then | false} then False if they cannot be approved here.
  */
 function ownWords({ words, at, turn }, { id, revision }, then) {
-  const approve = async (/** @type {Then} */ then) => {
-    await decide(async (send) => {
-      await send("approve_conclusion", { id, revision, text: words });
-      return { done: "Approved in your own words" };
-    });
-    await then();
+  const approve = async (/** @type {Send} */ send) => {
+    await send("approve_conclusion", { id, revision, text: words });
+    return { done: "Approved in your own words" };
   };
   return section(
     "What you said",
@@ -122,11 +119,7 @@ function ownWords({ words, at, turn }, { id, revision }, then) {
       h("div", { class: "meta" }, dateTime(at)),
     ),
     then &&
-      h(
-        "div",
-        { class: "actions" },
-        button("Approve my words instead", () => approve(then)),
-      ),
+      h("div", { class: "actions" }, decisionButton("Approve my words instead", approve, then)),
   );
 }
 
@@ -137,16 +130,13 @@ function ownWords({ words, at, turn }, { id, revision }, then) {
  * @param {Then} then
  */
 function keepButton(label, kept, other, then) {
-  const work = async () => {
-    await decide(async (send) => {
-      await send("replace_memory", { id: other.id, successorId: kept.id });
-      const endsRule = other.standing === "approved" && kept.standing !== "approved";
-      const remarks = endsRule ? ["The rule has ended, and what you kept is only a note."] : [];
-      return { done: "Kept one in place of the other", remarks };
-    });
-    await then();
+  const work = async (/** @type {Send} */ send) => {
+    await send("replace_memory", { id: other.id, successorId: kept.id });
+    const endsRule = other.standing === "approved" && kept.standing !== "approved";
+    const remarks = endsRule ? ["The rule has ended, and what you kept is only a note."] : [];
+    return { done: "Kept one in place of the other", remarks };
   };
-  return button(label, work, { icon: "check" });
+  return decisionButton(label, work, then, { icon: "check" });
 }
 
 /**
@@ -155,12 +145,9 @@ function keepButton(label, kept, other, then) {
  * @param {Then} then
  */
 function keepBothButton(one, other, then) {
-  const work = async () => {
-    await decide(async (send) => {
-      await send("dismiss_contradiction", { id: one.id, otherId: other.id });
-      return { done: "Kept both" };
-    });
-    await then();
+  const work = async (/** @type {Send} */ send) => {
+    await send("dismiss_contradiction", { id: one.id, otherId: other.id });
+    return { done: "Kept both" };
   };
-  return button("Both are true", work, { key: "b" });
+  return decisionButton("Both are true", work, then, { key: "b" });
 }
