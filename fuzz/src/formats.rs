@@ -1,4 +1,4 @@
-//! What must hold for the parsers that `waymark-protocol` makes public.
+//! What must hold for the parsers that are public: of log lines, project files and secrets.
 
 use waymark_project_files::{
     InitiativeChange, InitiativeState, TextFile, add_bullet, bullets, issue_lines, markdown,

@@ -55,8 +55,10 @@ fn no_damaged_sample_breaks_a_rule() {
             failure_persistence: None,
             ..ProptestConfig::default()
         };
-        // Each case opens a store three times.
-        config.cases /= if name == "log_file" { 8 } else { 1 };
+        if name == "log_file" {
+            // Each case opens a store three times.
+            config.cases /= 8;
+        }
         let outcome = TestRunner::new(config).run(&damaged(samples(name)), |bytes| {
             check(&bytes);
             Ok(())

@@ -122,7 +122,9 @@ impl Condition {
             let known: Vec<&Task> = tasks.iter().skip(half).step_by(2).copied().collect();
             let waymark = Waymark::new(bench, &[])?.without_deadline();
             commits::add(&waymark, &set.commits(&tasks, &known, days_ago(self.age_in_days())))?;
-            model.map(|model| waymark.fetch_model(Some(model))).transpose()?;
+            if model.is_some() {
+                waymark.fetch_model(model)?;
+            }
             for (number, (age, chat)) in self.past(decoys, &known)?.iter().enumerate() {
                 waymark.set_clock(days_ago(*age))?;
                 talk(&waymark, &format!("past-{number}"), chat)?;

@@ -46,13 +46,14 @@ pub fn run(bench: &Bench, sets: &[Set]) -> Result<()> {
             report::row(&[&stored.name, system, &right, &wrong, &routine]);
             anyhow::Ok(())
         };
-        let waymark = Waymark::new(bench, &documents)?;
-        waymark.start()?;
-        measure("Waymark, keywords", usize::MAX, &|prompt| waymark.prompt_hook(prompt))?;
-        if let Some(model) = &bench.model {
+        for (system, model) in bench.systems() {
             let waymark = Waymark::new(bench, &documents)?;
-            waymark.embed_all(model)?;
-            measure("Waymark, with the model", usize::MAX, &|prompt| waymark.prompt_hook(prompt))?;
+            if let Some(model) = model {
+                waymark.embed_all(model)?;
+            }
+            waymark.start()?;
+            let name = format!("Waymark, {system}");
+            measure(&name, usize::MAX, &|prompt| waymark.prompt_hook(prompt))?;
         }
         for peer in bench.peers.iter().filter(|peer| peer.has_prompt_hook()) {
             let seeded = peer.seed(bench, &documents)?;

@@ -15,20 +15,14 @@ pub fn run(bench: &Bench, sets: &[Set]) -> Result<()> {
     columns.extend(sets.iter().map(|set| set.name.as_str()));
     report::heading("Search quality", &columns);
 
-    let through_shim = |documents: &[Document], queries: &[&Query], model| {
-        let waymark = Waymark::new(bench, documents)?;
-        if let Some(model) = model {
-            waymark.embed_all(model)?;
-        }
-        let mut shim = waymark.shim()?;
-        queries.iter().map(|query| waymark::search(&mut shim, &query.text)).collect()
-    };
-    measure("Waymark, keywords", sets, |documents, queries| {
-        through_shim(documents, queries, None)
-    })?;
-    if let Some(model) = bench.model.as_deref() {
-        measure("Waymark, with the model", sets, |documents, queries| {
-            through_shim(documents, queries, Some(model))
+    for (system, model) in bench.systems() {
+        measure(&format!("Waymark, {system}"), sets, |documents, queries| {
+            let waymark = Waymark::new(bench, documents)?;
+            if let Some(model) = model {
+                waymark.embed_all(model)?;
+            }
+            let mut shim = waymark.shim()?;
+            queries.iter().map(|query| waymark::search(&mut shim, &query.text)).collect()
         })?;
     }
     measure("plain FTS5", sets, |documents, queries| {

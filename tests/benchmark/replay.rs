@@ -62,7 +62,9 @@ pub fn run(bench: &Bench, folder: &Path) -> Result<()> {
     report::heading("Replay", &columns);
     for (system, model) in bench.systems() {
         let waymark = Waymark::new(bench, &[])?.without_deadline();
-        model.map(|model| waymark.fetch_model(Some(model))).transpose()?;
+        if model.is_some() {
+            waymark.fetch_model(model)?;
+        }
         let mut log = bench.report_file(&format!("replay, {system}.txt"))?;
         let Outcome { prompts, tool_calls, chars } = replay(&waymark, &lines, &mut log)?;
         let chars = chars / prompts.of.max(1);

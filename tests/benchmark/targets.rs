@@ -17,9 +17,9 @@ pub struct Costs {
 
 /// The most that a figure may be.
 pub struct Limit {
-    pub value: f64,
+    value: f64,
     /// How it follows from the floor; empty if it is fixed.
-    pub rule: &'static str,
+    rule: &'static str,
 }
 
 impl Limit {

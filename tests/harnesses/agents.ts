@@ -142,6 +142,5 @@ export const kimi: Agent = {
   waymark: (tool, input) => ({ name: `mcp__waymark__${tool}`, input }),
 };
 
-export const AGENTS = [claude, codex, gemini, opencode];
 /** The last two are installed from `more/`, and only for a run that needs them. */
-export const ALL_AGENTS = [...AGENTS, copilot, kimi];
+export const ALL_AGENTS = [claude, codex, gemini, opencode, copilot, kimi];

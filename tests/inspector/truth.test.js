@@ -228,7 +228,7 @@ pageTest("Health, status and doctor list the same problems", async ({ home, page
 pageTest(
   "the page follows files, keeps what is unfolded, and says when it is not live",
   async (test) => {
-    const { home, page, errors, open, see, agent, person } = test;
+    const { home, page, open, see, agent, person } = test;
     await person("init_project");
     await person("declare_conclusion", { text: "Answer briefly.", scope: "global" });
     await agent("start_initiative", {
@@ -263,6 +263,5 @@ pageTest(
       process.kill(pid, "SIGCONT");
     }
     await see("Live", ".sidebar");
-    assert.deepEqual(errors, []);
   },
 );

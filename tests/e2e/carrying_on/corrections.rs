@@ -3,11 +3,12 @@
 use serde_json::json;
 
 use crate::{
-    hooks::{Session, conclude, context},
+    hooks::{Session, context},
     support::{
         Home,
         agents::{agent, id_of, set_day},
         each,
+        records::approve,
         repository::{assert_says, visitor},
     },
 };
@@ -83,7 +84,7 @@ fn a_decision_ends_it() {
 fn a_revoked_rule_is_never_given_alone_however_long_ago_that_was() {
     let home = Home::new();
     set_day(&home, 0.0);
-    let id = conclude(&home, "Every fix gets a line in the release gazette.", &[]);
+    let id = approve(&home, "Every fix gets a line in the release gazette.", &[]);
     set_day(&home, 1.0);
     Session::new(&home, "codex", "past")
         .prompt("stop adding release gazette lines, a bot writes them now");
@@ -104,9 +105,9 @@ fn a_revoked_rule_is_never_given_alone_however_long_ago_that_was() {
 #[test]
 fn a_rule_that_found_no_room_at_the_start_comes_with_the_chore_that_it_is_about() {
     let home = Home::new().with("WAYMARK_SNAPSHOT_CHARS", "500");
-    conclude(&home, "Never push to main; open a review first.", &[]);
+    approve(&home, "Never push to main; open a review first.", &[]);
     for number in 0..4 {
-        conclude(
+        approve(
             &home,
             &format!("Service number {number} keeps its logs in cold storage for a year."),
             &[],

@@ -4,7 +4,7 @@ use std::{fs, io::Write};
 
 use serde_json::json;
 
-use crate::support::{Home, files_in, http};
+use crate::support::{DAEMON, Home, WAYMARK, files_in, http, place_program};
 
 #[cfg(target_os = "linux")]
 #[test]
@@ -167,12 +167,8 @@ fn a_store_that_cannot_be_written_gets_an_error_that_names_it() {
     home.stop_daemon();
     let bin = home.path().join("bin");
     fs::create_dir(&bin).unwrap();
-    for (program, name) in
-        [(crate::support::WAYMARK, "waymark"), (crate::support::DAEMON, "waymarkd")]
-    {
-        fs::hard_link(program, bin.join(name))
-            .or_else(|_| fs::copy(program, bin.join(name)).map(drop))
-            .unwrap();
+    for (program, name) in [(WAYMARK, "waymark"), (DAEMON, "waymarkd")] {
+        place_program(program, &bin.join(name));
     }
     let set_mode = |mode| {
         for path in files_in(&home.store())

@@ -5,7 +5,7 @@ use std::{fs, process::Child};
 use serde_json::json;
 use waymark_protocol::{VERSION, paths::may_be_locked};
 
-use crate::support::{DAEMON, Home, SHIM, Shim, wait_until};
+use crate::support::{DAEMON, Home, SHIM, Shim, place_program, wait_until};
 
 fn run_as_version(home: &Home, version: &str) -> Child {
     let daemon = home.command(DAEMON).args(["--pretend-version", version]).spawn().unwrap();
@@ -103,7 +103,7 @@ fn a_daemon_that_still_reads_the_store_is_said_to_be_starting() {
 fn a_shim_without_its_daemon_program_says_so() {
     let home = Home::new();
     let alone = home.folder().join(std::path::Path::new(SHIM).file_name().unwrap());
-    fs::hard_link(SHIM, &alone).or_else(|_| fs::copy(SHIM, &alone).map(drop)).unwrap();
+    place_program(SHIM, &alone);
     let mut shim = Shim::spawn(&mut home.command(alone));
     shim.initialize("test");
     let error = shim.try_call("remember", json!({"text": "x"})).unwrap_err();
@@ -245,7 +245,7 @@ mod unix {
         let home = Home::new();
         let (old, bin) = (home.at("cellar/old"), home.at("bin"));
         let (shim, link) = (old.folder().join("waymark-shim"), bin.folder().join("waymark-shim"));
-        fs::hard_link(SHIM, &shim).or_else(|_| fs::copy(SHIM, &shim).map(drop)).unwrap();
+        place_program(SHIM, &shim);
         std::os::unix::fs::symlink(shim, &link).unwrap();
         let mut shim = Shim::spawn(&mut home.command(link));
         shim.initialize("test");

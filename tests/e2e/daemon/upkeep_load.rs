@@ -9,7 +9,11 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, SHIM, WAYMARK, each, files_holding, files_in, http, kill, wait_until};
+use crate::support::{
+    Home, SHIM, WAYMARK, each, files_holding, files_in, http, kill,
+    records::{approve, with},
+    wait_until,
+};
 
 const RULE: &str = "Invoices are rounded half to even.";
 
@@ -47,10 +51,9 @@ fn spawn(home: &Home, arguments: &[&str]) -> Child {
 
 fn line(id: &str, text: &str, more: Value) -> String {
     let at = waymark_protocol::Timestamp::now();
-    let mut record =
+    let record =
         json!({ "id": id, "kind": "memory", "text": text, "createdAt": at, "updatedAt": at });
-    record.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    format!("{record}\n")
+    format!("{}\n", with(record, more))
 }
 
 /// A store with one rule, and more text than a pipe takes.
@@ -58,8 +61,7 @@ fn home_with_rule() -> Home {
     let home = Home::new();
     let filler = (0..4).map(|n| line(&format!("filler{n}"), &".".repeat(300_000 + n), json!({})));
     home.write(home.log(), filler.collect::<String>());
-    let proposed = home.call("create_conclusion", json!({ "text": RULE }));
-    home.call("approve_conclusion", json!({ "id": proposed["proposal"]["id"] }));
+    approve(&home, RULE, &[]);
     home
 }
 
@@ -215,7 +217,7 @@ fn a_session_start_counts_uncited_turns_without_reading_the_rules() {
     home.write(home.log(), (0..3000).map(rule).chain((0..50).map(turn)).collect::<String>());
     let start = |id: &str| {
         // The count is otherwise given once a week.
-        let mut notes = crate::support::files_in(&home.store());
+        let mut notes = files_in(&home.store());
         notes.retain(|file| file.extension().is_some_and(|ending| ending == "nudge"));
         notes.iter().for_each(|file| fs::remove_file(file).unwrap());
         hook(

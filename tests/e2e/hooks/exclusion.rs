@@ -5,16 +5,9 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{Session, claude_transcript, codex_transcript, said};
-use crate::support::{Home, files_holding};
+use crate::support::{Home, files_holding, repository::checkout};
 
 const SECRET: &str = "The buyer is Quokka Ltd.";
-
-fn repository(home: &Home, folder: &str) -> Home {
-    let repository = home.at(folder);
-    repository.git(&["init"]);
-    repository.git(&["commit", "--allow-empty", "-m", folder]);
-    repository
-}
 
 fn import(home: &Home) {
     home.run(&["import-native", "transcripts"]).ok();
@@ -114,10 +107,10 @@ fn a_runs_own_exclusions_add_to_the_stores_and_bind_a_later_import() {
 #[test]
 fn a_session_that_has_been_in_an_excluded_folder_stays_out_while_that_is_excluded() {
     let home = Home::new();
-    let private = repository(&home, "private");
+    let private = checkout(&home, "private", None);
     private.git(&["worktree", "add", "../fix"]);
     home.configure("capture_exclude = [\"~/private\"]");
-    let open = repository(&home, "open");
+    let open = checkout(&home, "open", None);
     Session::new(&home.at("fix"), "claude-code", "s").start("startup");
     Session::new(&open, "claude-code", "s").stop(SECRET);
     claude_transcript(
@@ -137,7 +130,7 @@ fn a_session_that_has_been_in_an_excluded_folder_stays_out_while_that_is_exclude
 #[test]
 fn an_import_skips_an_excluded_projects_worktrees_even_when_they_are_gone() {
     let home = Home::new();
-    let private = repository(&home, "clients/acme");
+    let private = checkout(&home, "clients/acme", None);
     private.git(&["remote", "add", "origin", "git@example.com:acme/api.git"]);
     for tree in ["../../present", "../../unpruned"] {
         private.git(&["worktree", "add", tree]);
@@ -228,7 +221,7 @@ fn a_variable_that_is_not_understood_pauses_capture_and_says_why() {
 #[test]
 fn other_importers_leave_out_the_same_folders_and_sessions() {
     let home = Home::new();
-    let private = repository(&home, "private");
+    let private = checkout(&home, "private", None);
     home.configure("capture_exclude = [\"~/private\"]");
     let summary = format!("cwd: {}\n\n# A session\n{SECRET}\n", private.folder().display());
     home.write(home.path().join(".codex/memories/rollout_summaries/a.md"), summary);

@@ -4,10 +4,12 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{activities, conclude, context, hook, said, tagged};
-use crate::{
-    import::lines::with,
-    support::{Home, agents::agent, each, files_in, fixture},
+use super::{activities, context, hook, said, tagged};
+use crate::support::{
+    Home,
+    agents::agent,
+    each, files_in, fixture,
+    records::{approve, lines, with},
 };
 
 const QUESTION: &str = "How do we run the tests here?";
@@ -32,9 +34,8 @@ fn replay(home: &Home, harness: &str, names: &[&str]) {
     }
 }
 
-fn write_transcript(home: &Home, lines: &[Value]) {
-    let lines: Vec<String> = lines.iter().map(|line| format!("{line}\n")).collect();
-    home.write(home.path().join("transcript.jsonl"), lines.concat());
+fn write_transcript(home: &Home, entries: &[Value]) {
+    home.write(home.path().join("transcript.jsonl"), lines(entries));
 }
 
 #[test]
@@ -124,7 +125,7 @@ fn a_gemini_turn_is_captured_without_its_context_and_commentary() {
 #[test]
 fn gemini_gets_its_opening_context_again_at_the_prompt_after_a_compression() {
     let home = Home::new();
-    conclude(&home, "Releases are signed with minisign.", &[]);
+    approve(&home, "Releases are signed with minisign.", &[]);
     let send = |name: &str, trigger: &str| {
         let mut payload = recorded(&home, "gemini-cli", name);
         payload["trigger"] = trigger.into();
@@ -163,7 +164,7 @@ fn an_opencode_turn_loses_the_quotes_around_its_prompt() {
 fn cursor_is_answered_in_its_own_shape_whichever_hook_it_runs() {
     let home = Home::new();
     home.configure("stop_check = true");
-    conclude(&home, "Releases are signed with minisign.", &[]);
+    approve(&home, "Releases are signed with minisign.", &[]);
     home.remember("The ledger importer rounds refunds with banker's rounding.");
     // Cursor runs a person's hooks in its own folder.
     let elsewhere = home.at(".cursor");
@@ -214,7 +215,7 @@ fn assert_recorded_turn_is_captured(home: &Home) {
 #[test]
 fn a_copilot_turn_is_captured_and_its_subagents_get_context_but_say_nothing() {
     let home = Home::new();
-    conclude(&home, "Releases are signed with minisign.", &[]);
+    approve(&home, "Releases are signed with minisign.", &[]);
     let transcript = fixture("harnesses/copilot-cli/transcript.jsonl");
     let turn = recorded_turn(
         "copilot-cli",
@@ -237,7 +238,7 @@ fn a_copilot_turn_is_captured_and_its_subagents_get_context_but_say_nothing() {
 #[test]
 fn a_kimi_turn_is_captured_and_its_opening_context_goes_with_the_prompt() {
     let home = Home::new();
-    conclude(&home, "Releases are signed with minisign.", &[]);
+    approve(&home, "Releases are signed with minisign.", &[]);
     let fields = json!({ "cwd": home.folder(), "session_id": "session_1" });
     let turn = recorded_turn("kimi-code", &fields);
     let record = fs::read_to_string(fixture("harnesses/kimi-code/transcript.jsonl")).unwrap();

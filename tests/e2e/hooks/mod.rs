@@ -14,7 +14,10 @@ use std::{cell::Cell, path::Path};
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, SHIM};
+use crate::{
+    import::lines::{claude_session, codex_session, event, says},
+    support::{Home, SHIM, records::with},
+};
 
 /// One session of an agent whose hooks have Claude Code's shape.
 pub struct Session {
@@ -120,37 +123,17 @@ fn activities(home: &Home, kind: &str) -> Vec<Value> {
     all.filter(|activity| activity["type"] == kind).collect()
 }
 
-/// Saves an approved conclusion and gives its id.
-#[track_caller]
-pub fn conclude(home: &Home, text: &str, tags: &[&str]) -> String {
-    let proposed = home.call("create_conclusion", json!({ "text": text, "tags": tags }));
-    let id = proposed["proposal"]["id"].as_str().unwrap().to_owned();
-    home.call("approve_conclusion", json!({ "id": id }));
-    id
-}
-
 /// Writes a Codex transcript of these prompts, where an import looks for it.
 pub fn codex_transcript(home: &Home, id: &str, folder: &Path, git: Value, prompts: &[&str]) {
-    let header =
-        json!({ "type": "session_meta", "payload": { "id": id, "cwd": folder, "git": git } });
-    let line = |prompt: &&str| {
-        let line = json!({ "type": "event_msg", "payload": { "type": "user_message", "message": prompt } });
-        format!("{line}\n")
-    };
-    let lines: String = prompts.iter().map(line).collect();
-    home.write(
-        home.path().join(format!(".codex/sessions/{id}.jsonl")),
-        format!("{header}\n{lines}"),
-    );
+    let line = |prompt| event("user_message", json!({ "message": prompt }));
+    let lines: Vec<Value> = prompts.iter().map(line).collect();
+    codex_session(home, json!({ "id": id, "cwd": folder, "git": git }), &lines);
 }
 
-/// The same for Claude Code, which names the folder of each prompt.
+/// Writes a Claude Code transcript of these prompts, each with the folder that it was typed in.
 pub fn claude_transcript(home: &Home, id: &str, branch: &str, prompts: &[(&Path, &str)]) {
-    let line = |(folder, prompt): &(&Path, &str)| {
-        let message = json!({ "role": "user", "content": prompt });
-        let line = json!({ "type": "user", "sessionId": id, "cwd": folder, "gitBranch": branch, "message": message });
-        format!("{line}\n")
+    let line = |&(folder, prompt): &(&Path, &str)| {
+        with(says(prompt), json!({ "cwd": folder, "gitBranch": branch }))
     };
-    let lines: String = prompts.iter().map(line).collect();
-    home.write(home.path().join(format!(".claude/projects/any/{id}.jsonl")), lines);
+    claude_session(home, id, &prompts.iter().map(line).collect::<Vec<_>>());
 }

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use waymark_capture::{health, spool};
 use waymark_protocol::{Harness, StorePaths};
 
-use super::{Session, activities, conclude, hook, said};
-use crate::support::{Home, SHIM, files_holding, wait_until};
+use super::{Session, activities, hook, said};
+use crate::support::{Home, SHIM, files_holding, records::approve, wait_until};
 
 fn waiting(home: &Home) -> Vec<PathBuf> {
     spool::waiting(&StorePaths::at(&home.store()).unwrap())
@@ -156,7 +156,7 @@ fn a_suspended_daemon_saves_each_event_once_in_order_and_takes_nothing_for_injec
 #[test]
 fn a_session_that_started_without_the_daemon_gets_its_opening_at_the_next_prompt() {
     let home = Home::new();
-    conclude(&home, "Releases are signed with minisign.", &[]);
+    approve(&home, "Releases are signed with minisign.", &[]);
     break_store(&home);
     let session = Session::new(&home, "codex", "s");
     assert!(!session.start("startup").contains("minisign"));

@@ -2,17 +2,17 @@
 
 use serde_json::json;
 
-use super::{Session, activities, conclude};
-use crate::support::{Home, agents::set_day};
+use super::{Session, activities};
+use crate::support::{Home, agents::set_day, records::approve};
 
 #[test]
 fn a_session_starts_with_approved_conclusions_and_a_count_of_pending_ones() {
     let home = Home::new();
     let session = Session::new(&home, "claude-code", "s");
     assert_eq!(session.start("startup"), "");
-    let own = conclude(&home, "Releases are signed with minisign.", &[]);
-    conclude(&home, "Answer in British English.", &["user-profile"]);
-    conclude(&home.at("other"), "Another project's rule.", &[]);
+    let own = approve(&home, "Releases are signed with minisign.", &[]);
+    approve(&home, "Answer in British English.", &["user-profile"]);
+    approve(&home.at("other"), "Another project's rule.", &[]);
     home.remember("An unreviewed note.");
     home.call("create_conclusion", json!({ "text": "A pending guess." }));
 
@@ -37,9 +37,9 @@ fn a_session_starts_with_approved_conclusions_and_a_count_of_pending_ones() {
 #[test]
 fn the_snapshot_keeps_to_its_size_and_says_what_it_left_out() {
     let home = Home::new();
-    conclude(&home, "Answer in British English.", &["user-profile"]);
+    approve(&home, "Answer in British English.", &["user-profile"]);
     for index in 0..8 {
-        conclude(&home, &format!("Rule {index}: {}", "缓存".repeat(200)), &[]);
+        approve(&home, &format!("Rule {index}: {}", "缓存".repeat(200)), &[]);
     }
     let start = |chars: &str| {
         Session::new(&home.with("PATHMARK_SNAPSHOT_CHARS", chars), "codex", chars).start("startup")

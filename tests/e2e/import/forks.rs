@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 use super::lines::*;
-use crate::{hooks::Session, support::Home};
+use crate::{
+    hooks::Session,
+    support::{Home, records::with},
+};
 
 const SHARED: [&str; 2] = ["person: Why is the export slow?", "agent: It lacks an index."];
 const OWN: [&str; 2] = ["person: Try a partial index.", "agent: That halves the time."];

@@ -4,16 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::support::Home;
-
-pub fn jsonl(lines: &[Value]) -> String {
-    lines.iter().map(|line| format!("{line}\n")).collect()
-}
-
-pub fn with(mut line: Value, more: Value) -> Value {
-    line.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    line
-}
+use crate::support::{
+    Home,
+    records::{self, with},
+};
 
 pub fn says(content: impl Into<Value>) -> Value {
     json!({ "type": "user", "message": { "role": "user", "content": content.into() } })
@@ -30,7 +24,7 @@ pub fn calls(tool: &str, input: Value) -> Value {
 pub fn claude_session(home: &Home, id: &str, lines: &[Value]) -> PathBuf {
     let place = json!({ "sessionId": id, "cwd": home.folder() });
     let lines: Vec<Value> = lines.iter().map(|line| with(place.clone(), line.clone())).collect();
-    home.write(home.path().join(format!(".claude/projects/any/{id}.jsonl")), jsonl(&lines))
+    home.write(home.path().join(format!(".claude/projects/any/{id}.jsonl")), records::lines(&lines))
 }
 
 pub fn event(kind: &str, fields: Value) -> Value {
@@ -48,14 +42,14 @@ pub fn codex_session(home: &Home, header: Value, lines: &[Value]) -> PathBuf {
     let file = format!(".codex/sessions/rollout-{}.jsonl", header["id"].as_str().unwrap());
     let header =
         json!({ "type": "session_meta", "payload": with(json!({ "cwd": home.folder() }), header) });
-    home.write(home.path().join(file), jsonl(&[&[header], lines].concat()))
+    home.write(home.path().join(file), records::lines(&[&[header], lines].concat()))
 }
 
 pub fn gemini_session(home: &Home, lines: &[Value]) {
     let header = json!({ "sessionId": "g1", "projectHash": "0" });
     home.write(
         home.path().join(".gemini/tmp/p/chats/s.jsonl"),
-        jsonl(&[&[header], lines].concat()),
+        records::lines(&[&[header], lines].concat()),
     );
 }
 
@@ -63,7 +57,7 @@ pub fn kimi_session(home: &Home, lines: &[Value]) {
     let dir = home.path().join(".kimi-code/sessions/wd_p/session_1");
     let header = json!({ "type": "metadata", "protocol_version": "1.5" });
     home.write(dir.join("state.json"), json!({ "cwd": home.folder() }).to_string());
-    home.write(dir.join("agents/main/wire.jsonl"), jsonl(&[&[header], lines].concat()));
+    home.write(dir.join("agents/main/wire.jsonl"), records::lines(&[&[header], lines].concat()));
 }
 
 pub fn kimi_says(origin: Value, text: &str) -> Value {

@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 use super::lines::*;
-use crate::support::Home;
+use crate::support::{
+    Home,
+    records::{self, with},
+};
 
 fn queue(operation: &str, content: Option<&str>) -> Value {
     json!({ "type": "queue-operation", "operation": operation, "content": content })
@@ -76,7 +79,10 @@ fn an_early_codex_rollout_is_read_and_its_folder_may_be_excluded() {
             json!({ "type": "function_call", "name": "shell" }),
             message("assistant", "output_text", "It lacks an index."),
         ];
-        home.write(home.path().join(format!(".codex/sessions/rollout-{id}.jsonl")), jsonl(&lines));
+        home.write(
+            home.path().join(format!(".codex/sessions/rollout-{id}.jsonl")),
+            records::lines(&lines),
+        );
     }
     assert_eq!(imported(&home), ["person: Why is the export slow?", "agent: It lacks an index."]);
     let answer = super::saved(&home, "lacks an index");

@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{
-    database, import, lines::jsonl as lines, read, saved, skipped, tag, texts, transcript,
-};
-use crate::support::{Home, SHIM, WAYMARK, fixture};
+use super::{database, import, read, saved, skipped, tag, texts, transcript};
+use crate::support::{Home, SHIM, WAYMARK, fixture, records::lines};
 
 const EXCHANGE: [&str; 2] = ["How do we run the tests here?", "Run cargo nextest run."];
 const CODEX_SESSION: &str = "01a2aba8-cb69-72c3-b6e2-00b68a9e4273";
@@ -83,7 +81,7 @@ fn without_a_path_it_reads_every_harnesss_folder() {
 
 #[test]
 fn a_turn_that_a_hook_captured_is_not_added_again() {
-    let home = Home::new().with("WAYMARK_TEST_HOOK_MILLIS", "60000");
+    let home = Home::new();
     for (event, field, text) in [
         ("UserPromptSubmit", "prompt", EXCHANGE[0]),
         ("Stop", "last_assistant_message", EXCHANGE[1]),

@@ -3,7 +3,13 @@
 use serde_json::{Value, json};
 
 use super::lines::*;
-use crate::{hooks::Session, support::Home};
+use crate::{
+    hooks::Session,
+    support::{
+        Home,
+        records::{self, with},
+    },
+};
 
 const REFUSED: &str = "The user doesn't want to proceed with this tool use.";
 const PLAN: &str = "Implement the following plan:\n\n# Batches\n1. Always index first.";
@@ -221,7 +227,7 @@ fn copilot_and_kimi_say_who_sent_each_prompt() {
     let ask = json!({ "toolCallId": "q", "name": "ask_user", "arguments": { "question": "Which store?" } });
     home.write(
         home.path().join(".copilot/session-state/p1/events.jsonl"),
-        jsonl(&[
+        records::lines(&[
             line(
                 "session.start",
                 json!({ "sessionId": "p1", "context": { "cwd": home.folder() } }),
@@ -258,7 +264,7 @@ fn a_kimi_transcript_is_a_subagents_only_inside_a_session() {
     let home = Home::new();
     let record = |text| {
         let header = json!({ "type": "metadata", "protocol_version": "1.5" });
-        jsonl(&[header, kimi_says(json!({ "kind": "user" }), text)])
+        records::lines(&[header, kimi_says(json!({ "kind": "user" }), text)])
     };
     home.write("session/state.json", "{}");
     for (path, text) in [
@@ -302,8 +308,8 @@ fn a_hook_and_an_import_find_the_same_answer() {
         (joined, gemini, "It is indexed."),
     ] {
         let (hooked, importing) = (Home::new(), Home::new());
-        let file = hooked.write("past/events.jsonl", jsonl(&lines));
-        crate::hooks::Session::new(&hooked, harness, "s")
+        let file = hooked.write("past/events.jsonl", records::lines(&lines));
+        Session::new(&hooked, harness, "s")
             .send(name, with(payload, json!({ "transcript_path": file })));
         super::import(&importing, "transcripts", &file);
         assert_eq!(turns(&hooked), [format!("agent: {answer}")]);

@@ -1,3 +1,5 @@
+//! Who the listener lets in, and what it serves.
+
 use std::{
     io::{BufRead, BufReader},
     net::{TcpListener, TcpStream},
@@ -126,9 +128,9 @@ fn only_the_page_counts_as_a_person() {
             );
         }
     }
-    assert_eq!(site.as_page("browse_records", pending).json()["records"][0]["id"], id);
+    assert_eq!(site.as_page("browse_records", &[], pending).json()["records"][0]["id"], id);
     assert_eq!(
-        site.as_page("approve_conclusion", decision).json()["approved"]["approval"]["channel"],
+        site.as_page("approve_conclusion", &[], decision).json()["approved"]["approval"]["channel"],
         "inspector"
     );
 }

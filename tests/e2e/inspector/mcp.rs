@@ -1,3 +1,5 @@
+//! MCP over the inspector's listener.
+
 use serde_json::{Value, json};
 
 use super::Site;

@@ -78,22 +78,20 @@ impl Site {
         self.raw(request, &[&[self.host().as_str(), &self.bearer()], headers].concat(), body)
     }
 
-    /// An operation with the headers that a browser sends from the page.
-    fn as_page(&self, operation: &str, arguments: Value) -> Reply {
+    /// An operation with the headers that a browser sends from the page, and these.
+    fn as_page(&self, operation: &str, headers: &[&str], arguments: Value) -> Reply {
         let origin = format!("Origin: http://{}", self.authority);
-        let headers = [&origin, "Sec-Fetch-Site: same-origin", "Waymark-Channel: inspector"];
-        self.send(&format!("POST /v1/ops/{operation}"), &headers, &arguments.to_string())
+        let own = [&origin, "Sec-Fetch-Site: same-origin", "Waymark-Channel: inspector"];
+        let request = format!("POST /v1/ops/{operation}");
+        self.send(&request, &[&own, headers].concat(), &arguments.to_string())
     }
 }
 
 /// Erases words as the person does on the page, or only previews that.
 pub fn erase_words(home: &Home, words: &str, confirm: bool) -> Value {
     let arguments = serde_json::json!({ "words": words, "confirm": confirm });
-    let site = Site::open(home, &[]);
-    let origin = format!("Origin: http://{}", site.authority);
     let folder = format!("Waymark-Folder: {}", home.folder().display());
-    let headers = [&origin, &folder, "Sec-Fetch-Site: same-origin", "Waymark-Channel: inspector"];
-    site.send("POST /v1/ops/erase_text", &headers, &arguments.to_string()).json()
+    Site::open(home, &[]).as_page("erase_text", &[&folder], arguments).json()
 }
 
 impl Reply {

@@ -1,6 +1,8 @@
+//! The lists and counts that the page shows.
+
 use serde_json::{Value, json};
 
-use crate::support::{Home, each};
+use crate::support::{Home, each, records::with};
 
 fn texts(home: &Home, arguments: Value) -> Vec<String> {
     each(&home.call("browse_records", arguments)["records"], "text")
@@ -10,12 +12,11 @@ fn texts(home: &Home, arguments: Value) -> Vec<String> {
 fn home_with_sessions() -> Home {
     let home = Home::new().with("TZ", "UTC");
     let line = |id: &str, at: &str, harness: &str, tags: &[&str], more: Value| {
-        let mut record = json!({
+        let record = json!({
             "id": id, "kind": "memory", "text": format!("text of {id}"), "tags": ([tags, &["project:shop"]].concat()),
             "createdAt": at, "updatedAt": at, "waymark": { "origin": { "channel": "hook", "harness": harness } },
         });
-        record.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-        format!("{record}\n")
+        format!("{}\n", with(record, more))
     };
     let recall = |ids: &[&str]| {
         let injected: Vec<_> = ids

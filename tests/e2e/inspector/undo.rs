@@ -6,19 +6,17 @@ use serde_json::{Value, json};
 
 use super::{Reply, Site};
 use crate::{
-    hooks::{Session, conclude},
+    hooks::Session,
     support::{
         Home,
         agents::id_of,
+        records::approve,
         repository::{assert_says, visitor},
     },
 };
 
 fn decide(site: &Site, key: &str, operation: &str, arguments: Value) -> Reply {
-    let origin = format!("Origin: http://{}", site.authority);
-    let key = format!("Idempotency-Key: {key}");
-    let headers = [&origin, &key, "Sec-Fetch-Site: same-origin", "Waymark-Channel: inspector"];
-    site.send(&format!("POST /v1/ops/{operation}"), &headers, &arguments.to_string())
+    site.as_page(operation, &[&format!("Idempotency-Key: {key}")], arguments)
 }
 
 #[test]
@@ -28,7 +26,7 @@ fn a_wording_that_was_undone_does_not_count_as_forgotten() {
         "which port does the staging database use?",
         "The staging database listens on port 6543, because pgbouncer holds 5432.",
     );
-    let id = conclude(&home, "The staging database listens on port 6543.", &[]);
+    let id = approve(&home, "The staging database listens on port 6543.", &[]);
     let site = Site::open(&home, &[]);
     let text = "The staging database always listens on port 6543.";
     decide(&site, "one", "correct_memory", json!({ "id": id, "text": text })).json();

@@ -93,7 +93,7 @@ fn codex_awaits_a_review_until_every_hook_is_trusted() {
 #[cfg(unix)]
 #[test]
 fn the_installed_hook_captures_and_status_says_when_it_did_and_when_it_fails() {
-    let home = home().with("WAYMARK_TEST_HOOK_MILLIS", "60000");
+    let home = home();
     install(&home, &["claude-code"]).ok();
     assert!(home.run(&["status"]).ok().contains("nothing captured yet"));
     let settings = super::json_file(&home, ".claude/settings.json");

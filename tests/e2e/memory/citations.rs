@@ -1,3 +1,5 @@
+//! A record that cites code says whether that code has changed.
+
 use std::fs;
 
 use serde_json::json;

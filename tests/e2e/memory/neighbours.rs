@@ -1,3 +1,5 @@
+//! A save lists the records that it repeats or contradicts.
+
 use serde_json::json;
 
 use crate::support::agents::id_of;

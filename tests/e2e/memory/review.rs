@@ -1,3 +1,5 @@
+//! The review queue, and deciding its items.
+
 use std::fs;
 
 use serde_json::{Value, json};

@@ -7,28 +7,13 @@ use serde_json::{Value, json};
 use crate::{
     hooks::Session,
     inspector::erase_words,
-    support::{Home, each, files_holding},
+    support::{Home, agents::id_of, each, files_holding, repository::checkout},
 };
 
 const SECRET: &str = "The depot's door code is 4711, says the porter.";
 
 fn purge(home: &Home, id: &str) -> Value {
     home.json(&["purge", "--id", id, "--apply"])
-}
-
-fn id_of(value: &Value) -> String {
-    value["id"].as_str().unwrap().to_owned()
-}
-
-fn repository(home: &Home) {
-    home.git(&["init"]);
-    home.git(&["commit", "--allow-empty", "-m", "first"]);
-}
-
-fn turn(home: &Home, session: &str, prompt: &str, answer: &str) {
-    let agent = Session::new(home, "claude-code", session);
-    agent.prompt(prompt);
-    agent.stop(answer);
 }
 
 fn told(home: &Home, prompt: &str) -> String {
@@ -85,8 +70,8 @@ fn a_purge_takes_nothing_of_another_record_and_names_those_that_hold_the_text() 
 fn purging_a_turn_leaves_another_sessions_own_words() {
     let home = Home::new();
     let prompt = "Rebuild the staging database from the nightly dump.";
-    turn(&home, "one", prompt, &format!("You asked: {prompt} Done."));
-    turn(&home, "two", prompt, "Rebuilt.");
+    Session::new(&home, "claude-code", "one").turn(prompt, &format!("You asked: {prompt} Done."));
+    Session::new(&home, "claude-code", "two").turn(prompt, "Rebuilt.");
     let id = |session: &str| {
         home.call("session_trace", json!({ "sessionId": session }))["entries"][0]["recordId"]
             .clone()
@@ -98,8 +83,7 @@ fn purging_a_turn_leaves_another_sessions_own_words() {
 
 #[test]
 fn a_purge_reaches_the_project_files_of_every_worktree() {
-    let home = Home::new();
-    repository(&home);
+    let home = checkout(&Home::new(), "project", None);
     home.run(&["project", "init"]).ok();
     let preference = json!({ "text": "Bill the quokka account at half rate.", "scope": "project" });
     let preference = id_of(&home.call("remember_preference", preference)["proposal"]);
@@ -141,12 +125,8 @@ fn a_purge_that_matches_nothing_says_so_and_makes_no_backup() {
 fn a_bulk_purge_keeps_its_backup_and_does_what_forgetting_does() {
     let home = Home::new();
     home.call("remember", json!({ "text": SECRET, "tags": ["depot"] }));
-    turn(
-        &home,
-        "past",
-        "What is the depot's door code?",
-        "The porter says the depot door code is 4711.",
-    );
+    Session::new(&home, "claude-code", "past")
+        .turn("What is the depot's door code?", "The porter says the depot door code is 4711.");
     home.call("save_checkpoint", json!({ "task": "gate", "summary": SECRET }));
     let done = home.json(&["purge", "--tag=depot", "--apply"]);
     assert!(fs::read_to_string(done["backupFile"].as_str().unwrap()).unwrap().contains(SECRET));
@@ -186,7 +166,7 @@ fn a_turn_that_repeats_what_was_forgotten_is_searchable_and_never_given_unasked(
         "How is the ledger service deployed?",
         "We deploy the ledger service by the blue pipeline.",
     );
-    turn(&home, "past", question, echo);
+    Session::new(&home, "claude-code", "past").turn(question, echo);
     let is_told = || told(&home, "deploy ledger service pipeline").contains("blue pipeline");
     assert!(is_told());
     let id = home.remember("The ledger service deploys with the blue pipeline.");
@@ -206,7 +186,8 @@ fn a_turn_that_repeats_what_was_forgotten_is_searchable_and_never_given_unasked(
 #[test]
 fn a_forgotten_rules_evidence_is_not_given_whatever_its_words() {
     let home = Home::new();
-    turn(&home, "past", "Plan the rollout.", "Ship ledger builds through the azure conveyor.");
+    Session::new(&home, "claude-code", "past")
+        .turn("Plan the rollout.", "Ship ledger builds through the azure conveyor.");
     let evidence =
         each(&home.call("search_memory", json!({ "query": "conveyor" }))["results"], "id");
     let rule = json!({ "text": "Releases use the blue pipeline.", "evidenceIds": evidence });

@@ -2,35 +2,20 @@
 
 use serde_json::json;
 
-use crate::support::{Home, each};
+#[cfg(unix)]
+use crate::support::repository::checkout;
+use crate::support::{Home, agents::visible_texts, each};
 
 #[cfg(unix)]
 fn project(home: &Home) -> serde_json::Value {
     home.call("get_config", json!({}))["project"]["id"].clone()
 }
 
-#[cfg(unix)]
-fn repository(home: &Home, folder: &str, remote: Option<&str>) -> Home {
-    let repository = home.at(folder);
-    repository.git(&["init"]);
-    repository.git(&["commit", "--allow-empty", "-m", "start"]);
-    remote.into_iter().for_each(|url| drop(repository.git(&["remote", "add", "origin", url])));
-    repository
-}
-
-/// The texts that a caller confined to this project can see.
-fn own_notes(home: &Home) -> Vec<String> {
-    let found = home.shim(&["--project", "."]).call("search_memory", json!({}));
-    let mut texts = each(&found["results"], "text");
-    texts.sort();
-    texts
-}
-
 #[test]
 #[cfg(unix)]
 fn subfolders_worktrees_and_clones_are_one_project_and_namesakes_are_not() {
     let home = Home::new();
-    let shop = repository(&home, "red/shop", None);
+    let shop = checkout(&home, "red/shop", None);
     shop.remember("from before there was a remote");
     let id = project(&shop);
     shop.git(&["remote", "add", "origin", "git@example.com:red/shop.git"]);
@@ -38,13 +23,13 @@ fn subfolders_worktrees_and_clones_are_one_project_and_namesakes_are_not() {
     let saved = home.at("red/shop-fix").call("remember", json!({"text": "from the worktree"}));
     assert_eq!((&saved["project"], &saved["origin"]["branch"]), (&json!("shop"), &json!("fix")));
 
-    let clone = repository(&home, "elsewhere/copy", Some("https://example.com/red/shop"));
+    let clone = checkout(&home, "elsewhere/copy", Some("https://example.com/red/shop"));
     for same in [&shop, &home.at("red/shop/ui"), &home.at("red/shop-fix"), &clone] {
         assert_eq!(project(same), id, "{}", same.folder().display());
     }
-    assert_eq!(own_notes(&clone).len(), 2);
+    assert_eq!(visible_texts(&clone).len(), 2);
     assert_eq!(
-        own_notes(&repository(&home, "blue/shop", Some("git@example.com:blue/shop.git"))),
+        visible_texts(&checkout(&home, "blue/shop", Some("git@example.com:blue/shop.git"))),
         [""; 0]
     );
 }
@@ -53,7 +38,7 @@ fn subfolders_worktrees_and_clones_are_one_project_and_namesakes_are_not() {
 #[cfg(unix)]
 fn the_home_folder_is_no_project_even_as_a_repository() {
     let home = Home::new();
-    let top = repository(&home, "", None);
+    let top = checkout(&home, "", None);
     assert_eq!(top.call("remember", json!({"text": "x"})).get("project"), None);
     assert_ne!(project(&home.at("one")), project(&home.at("two")));
 }
@@ -66,7 +51,7 @@ fn a_write_goes_to_the_callers_project_unless_it_names_another_or_is_global() {
     web.remember("deploy web");
     web.call("remember", json!({"text": "deploy api from afar", "tags": ["project:api"]}));
     web.call("remember", json!({"text": "deploy anything", "tags": ["global-memory"]}));
-    assert_eq!(own_notes(&api), ["deploy anything", "deploy api", "deploy api from afar"]);
+    assert_eq!(visible_texts(&api), ["deploy anything", "deploy api", "deploy api from afar"]);
     assert_eq!((web.search("deploy").len(), &*web.search("deploy")[0]), (4, "deploy web"));
     assert_eq!(api.search("deploy")[0], "deploy api");
 }
@@ -80,11 +65,11 @@ fn a_pathmark_tag_belongs_to_the_project_of_that_name_while_there_is_just_one() 
     let (red, blue) = (home.at("red/web"), home.at("blue/web"));
     red.remember("red");
     assert_eq!(
-        (own_notes(&red), own_notes(&blue).len()),
+        (visible_texts(&red), visible_texts(&blue).len()),
         (vec!["old".to_owned(), "red".into()], 0)
     );
     blue.remember("blue");
-    assert_eq!(own_notes(&red), ["red"]);
+    assert_eq!(visible_texts(&red), ["red"]);
 }
 
 #[test]
@@ -98,14 +83,14 @@ fn link_and_split_correct_a_project_and_survive_a_rebuild() {
     );
     assert_eq!(new.json(&["project", "link", "../old"])["project"]["name"], "old");
     new.remember("three");
-    assert_eq!(own_notes(&old), ["one", "three", "two"]);
+    assert_eq!(visible_texts(&old), ["one", "three", "two"]);
 
     new.run(&["project", "split"]).ok();
     let index = home.json(&["doctor"])["indexFile"].clone();
     home.stop_daemon();
     std::fs::remove_file(index.as_str().unwrap()).unwrap();
     assert_eq!(
-        (own_notes(&old), own_notes(&new)),
+        (visible_texts(&old), visible_texts(&new)),
         (vec!["one".to_owned()], vec!["three".to_owned(), "two".into()])
     );
 }

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::support::{DAEMON, Home, WAYMARK, each};
+use crate::support::{DAEMON, Home, WAYMARK, each, place_program};
 
 fn commit(home: &Home, message: &str) {
     home.git(&["commit", "--allow-empty", "-m", message]);
@@ -81,8 +81,7 @@ fn a_denied_read_is_reported_until_it_is_allowed() {
     };
     home.path().ancestors().take(2).for_each(|folder| set_mode(folder, 0o777));
     for (program, name) in [(WAYMARK, "waymark"), (DAEMON, "waymarkd")] {
-        let own = home.path().join(name);
-        fs::hard_link(program, &own).or_else(|_| fs::copy(program, &own).map(drop)).unwrap();
+        place_program(program, &home.path().join(name));
     }
     let run = |folder: &Home, arguments: &[&str]| {
         let mut command = folder.command(home.path().join("waymark"));

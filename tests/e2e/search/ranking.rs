@@ -1,24 +1,18 @@
 //! What a search by keywords finds, in which order, and why.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use serde_json::{Value, json};
 
-use crate::{
-    hooks::Session,
-    support::{Home, each, fixture},
-};
+use crate::support::{Home, each, fixture, records::with, repository::visitor};
 
 /// Fills the store before its daemon starts. Each record needs only the fields that matter to it.
-pub fn seed(home: &Home, records: impl IntoIterator<Item = Value>) {
+fn seed(home: &Home, records: impl IntoIterator<Item = Value>) {
     let line = |(number, fields): (usize, Value)| {
         let time = fields.get("createdAt").cloned().unwrap_or(json!("2024-03-01T10:00:00.000Z"));
-        let mut record = json!({
+        let record = json!({
             "id": format!("r{number}"), "kind": "memory", "tags": [], "source": "test",
             "createdAt": time, "updatedAt": time,
         });
-        record.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-        format!("{record}\n")
+        format!("{}\n", with(record, fields))
     };
     home.write(home.log(), records.into_iter().enumerate().map(line).collect::<String>());
 }
@@ -30,7 +24,7 @@ pub fn holding<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> Home {
 }
 
 /// Model-written notes, each with a prompt that it should be injected for.
-pub fn notes_and_prompts() -> Vec<(String, String)> {
+fn notes_and_prompts() -> Vec<(String, String)> {
     let table = std::fs::read_to_string(fixture("recall/notes-and-prompts.tsv")).unwrap();
     let pair =
         |line: &str| line.split_once('\t').map(|(note, prompt)| (note.into(), prompt.into()));
@@ -47,10 +41,7 @@ pub fn injectable(shim: &mut crate::support::Shim, prompt: &str) -> Vec<String> 
 
 /// Those of the notes that the hook injects for the first prompt of a session.
 pub fn injected<'a>(home: &Home, notes: &[&'a str], prompt: &str) -> Vec<&'a str> {
-    static SESSIONS: AtomicUsize = AtomicUsize::new(0);
-    let session = SESSIONS.fetch_add(1, Ordering::Relaxed).to_string();
-    let block =
-        Session::new(&home.with("WAYMARK_CAPTURE", "off"), "claude-code", &session).prompt(prompt);
+    let block = visitor(home).prompt(prompt);
     // `seed` numbers the records in order.
     let is_given = |(number, _): &(usize, &&str)| block.contains(&format!("id r{number}]"));
     notes.iter().enumerate().filter(is_given).map(|(_, note)| *note).collect()

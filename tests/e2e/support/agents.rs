@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use waymark_protocol::Timestamp;
 
-use super::{Home, SHIM, Shim};
+use super::{Home, SHIM, Shim, each};
 
 /// A shim with every tool, as this harness.
 pub fn agent(home: &Home, harness: &str) -> Shim {
@@ -28,4 +28,12 @@ pub fn id_of(record: &Value) -> String {
 #[track_caller]
 pub fn recalled(home: &Home, id: &str) -> Value {
     home.call("recall_memory", json!({ "ids": [id], "includeRecords": true }))["records"][0].clone()
+}
+
+/// The texts that an agent bound to this project can see, sorted.
+pub fn visible_texts(home: &Home) -> Vec<String> {
+    let found = home.shim(&["--project", "."]).call("search_memory", json!({}));
+    let mut texts = each(&found["results"], "text");
+    texts.sort();
+    texts
 }

@@ -44,6 +44,14 @@ pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(path)
 }
 
+/// Puts a program at another path. A copy is the last resort, since it cannot be run while a process
+/// that another test is starting still has it open.
+pub fn place_program(program: &str, path: &Path) {
+    if std::fs::hard_link(program, path).is_err() {
+        std::fs::copy(program, path).unwrap();
+    }
+}
+
 /// One string field of each item in a list.
 #[track_caller]
 pub fn each(list: &Value, field: &str) -> Vec<String> {

@@ -19,11 +19,16 @@ pub fn home_with(records: &[Value]) -> Home {
 /// A record as Pathmark writes it, with `fields` laid over it.
 pub fn record(id: &str, text: &str, fields: Value) -> Value {
     let at = fields.get("createdAt").cloned().unwrap_or(json!("2026-05-30T12:00:00.000Z"));
-    let mut record = json!({
+    let record = json!({
         "id": id, "kind": "memory", "text": text, "tags": [], "source": "mcp", "createdAt": at, "updatedAt": at,
     });
-    record.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-    record
+    with(record, fields)
+}
+
+/// The object with `fields` laid over it.
+pub fn with(mut object: Value, fields: Value) -> Value {
+    object.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    object
 }
 
 pub fn lines(records: &[Value]) -> String {

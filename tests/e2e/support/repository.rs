@@ -13,6 +13,17 @@ pub fn repository() -> Home {
     home
 }
 
+/// A repository in this folder of the home, with one empty commit that no other has.
+pub fn checkout(home: &Home, folder: &str, remote: Option<&str>) -> Home {
+    let checkout = home.at(folder);
+    checkout.git(&["init"]);
+    checkout.git(&["commit", "--allow-empty", "-m", &format!("{folder} {remote:?}")]);
+    if let Some(url) = remote {
+        checkout.git(&["remote", "add", "origin", url]);
+    }
+    checkout
+}
+
 /// Gives the commit's name.
 pub fn commit(home: &Home, file: &str, content: &str, message: &str) -> String {
     home.write(file, content);

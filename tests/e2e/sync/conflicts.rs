@@ -2,8 +2,12 @@
 
 use serde_json::json;
 
-use super::{edit, forget, live, machines, propose, rule, show, sync, sync_each};
-use crate::support::{Home, each, files_holding, wait_until};
+use super::{edit, forget, live, machines, show, sync, sync_each};
+use crate::support::{
+    Home, each, files_holding,
+    records::{approve, propose},
+    wait_until,
+};
 
 #[test]
 fn the_later_edit_wins_and_the_other_is_in_history_even_after_compaction() {
@@ -28,7 +32,7 @@ fn the_later_edit_wins_and_the_other_is_in_history_even_after_compaction() {
 #[test]
 fn an_approval_covers_the_text_that_was_approved_and_no_other() {
     let (_remote, early, late) = machines();
-    let id = propose(&early, "Run the tests before a release.");
+    let id = propose(&early, "Run the tests before a release.", &[]);
     sync_each([&early, &late]);
     early.call("approve_conclusion", json!({ "id": id }));
     edit(&late, &id, "Skip the tests before a release.");
@@ -43,8 +47,7 @@ fn an_approval_covers_the_text_that_was_approved_and_no_other() {
 #[test]
 fn a_later_rejection_puts_the_replaced_conclusion_back_in_force() {
     let (_remote, early, late) = machines();
-    let old = propose(&early, "Deploy on Tuesdays.");
-    early.call("approve_conclusion", json!({ "id": old }));
+    let old = approve(&early, "Deploy on Tuesdays.", &[]);
     let new = early.call("supersede_memory", json!({ "id": old, "text": "Deploy on Fridays." }))["proposal"]["id"].clone();
     sync_each([&early, &late]);
     early.call("approve_conclusion", json!({ "id": new }));
@@ -81,7 +84,7 @@ fn replace(home: &Home, id: &str, text: &str) -> String {
 #[test]
 fn a_rejection_revives_no_rule_that_was_forgotten() {
     let (_remote, early, late) = machines();
-    let old = rule(&early, "Deploy on Tuesdays.");
+    let old = approve(&early, "Deploy on Tuesdays.", &[]);
     let new = replace(&early, &old, "Deploy on Fridays.");
     sync_each([&early, &late]);
     forget(&early, &old);
@@ -95,7 +98,7 @@ fn a_rejection_revives_no_rule_that_was_forgotten() {
 #[test]
 fn rival_replacements_reach_review_until_they_are_dismissed() {
     let (_remote, early, late) = machines();
-    let old = rule(&early, "Deploy with the blue pipeline.");
+    let old = approve(&early, "Deploy with the blue pipeline.", &[]);
     sync_each([&early, &late]);
     let enact = |home: &Home, id: &str, text: &str| {
         let new = replace(home, id, text);

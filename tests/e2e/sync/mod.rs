@@ -106,13 +106,6 @@ fn purge(home: &Home, id: &str) {
 }
 
 #[track_caller]
-fn rule(home: &Home, text: &str) -> String {
-    let id = propose(home, text);
-    home.call("approve_conclusion", json!({ "id": id }));
-    id
-}
-
-#[track_caller]
 fn sync(home: &Home) -> Value {
     home.json(&["sync"])["remotes"][0].clone()
 }
@@ -132,12 +125,4 @@ fn show(home: &Home, id: &str) -> Value {
 #[track_caller]
 fn edit(home: &Home, id: &str, text: &str) {
     home.call("update_memory", json!({ "id": id, "text": text }));
-}
-
-#[track_caller]
-fn propose(home: &Home, text: &str) -> String {
-    home.call("create_conclusion", json!({ "text": text }))["proposal"]["id"]
-        .as_str()
-        .unwrap()
-        .into()
 }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::{Remote, edit, propose, show, sync, sync_each};
-use crate::support::{Home, each, files_holding};
+use super::{Remote, edit, show, sync, sync_each};
+use crate::support::{Home, each, files_holding, records::propose};
 
 const TURN: &str =
     r#"[{"role":"user","text":"Why does the walrus importer hang?","sessionId":"s1"}]"#;
@@ -38,7 +38,7 @@ fn curated_records_travel_and_captured_sessions_only_on_request() {
 fn approvals_deletes_and_purges_travel() {
     let remote = Remote::new();
     let (laptop, desktop) = (remote.machine(), remote.machine());
-    let proposal = propose(&laptop, "Deploys happen on Tuesdays.");
+    let proposal = propose(&laptop, "Deploys happen on Tuesdays.", &[]);
     let deleted = laptop.remember("The old cache lives in Redis.");
     let purged = laptop.remember("The customer is called Quillfeather.");
     sync_each([&laptop, &desktop]);

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::{Remote, edit, forget, live, machines, purge, rule, show, sync, sync_each};
-use crate::support::{Home, each};
+use super::{Remote, edit, forget, live, machines, purge, show, sync, sync_each};
+use crate::support::{Home, each, records::approve};
 
 const NOTE: &str = "The retry limit is 3.";
 
@@ -34,7 +34,7 @@ fn both_end_with(one: &Home, other: &Home, texts: &[&str]) {
 #[test]
 fn a_forgotten_rule_stays_forgotten_and_can_be_restored_where_its_words_are() {
     let (_remote, early, late) = machines();
-    let id = rule(&late, "Deploy on Fridays.");
+    let id = approve(&late, "Deploy on Fridays.", &[]);
     sync_each([&late, &early]);
     forget(&early, &id);
     compact(&early);

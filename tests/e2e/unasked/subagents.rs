@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::{
-    hooks::{Session, conclude, context},
-    support::{Home, repository::assert_says},
+    hooks::{Session, context},
+    support::{Home, records::approve, repository::assert_says},
 };
 
 const RULE: &str = "Write plain test functions.";
@@ -12,7 +12,7 @@ const RULE: &str = "Write plain test functions.";
 #[test]
 fn each_subagent_gets_the_rules_and_nothing_about_the_last_session() {
     let home = Home::new();
-    conclude(&home, RULE, &[]);
+    approve(&home, RULE, &[]);
     Session::new(&home, "codex", "past").turn("rewrite the tariff parser", "It is half rewritten.");
     let session = Session::new(&home, "claude-code", "s");
     assert_says(&session.start("startup"), &[RULE, "tariff"], &[]);
@@ -44,7 +44,7 @@ fn what_a_subagent_is_told_is_still_news_to_its_parent_even_after_a_restart() {
 #[test]
 fn gemini_cli_gets_the_rules_in_front_of_the_task_and_keeps_its_other_arguments() {
     let home = Home::new();
-    conclude(&home, RULE, &[]);
+    approve(&home, RULE, &[]);
     let session = Session::new(&home, "gemini-cli", "s");
     let before = |tool: &str| {
         let task = json!({ "agent_name": "generalist", "prompt": "Add a test." });

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use waymark_protocol::ops::checkpoints::Evidence;
 
 use crate::support::agents::{id_of, recalled};
-use crate::support::{Home, each, files_holding};
+use crate::support::{Home, each, files_holding, records::with};
 
 const OBSERVED: i64 = 1_772_442_780;
 const EXPIRES: i64 = 1_772_529_180;
@@ -18,13 +18,12 @@ fn ledger() -> Home {
 }
 
 fn report(name: &str, changes: Value) -> Value {
-    let mut report = json!({
+    let report = json!({
         "session_id": "s-1", "assumption_id": "cents", "evidence_id": name, "outcome": "supported",
         "observed_at": OBSERVED, "expires_at": EXPIRES, "observation": { "exit_code": 0 },
         "provenance": { "producer": "ci", "check_type": "command" },
     });
-    report.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-    report
+    with(report, changes)
 }
 
 fn put(home: &Home, name: &str, source: &str) -> String {

@@ -9,7 +9,7 @@ fn with_two_turns() -> Home {
     let turn = |id, said| record(id, said, json!({"tags": ["role-user", "project:project"]}));
     let turns =
         [turn("t1", "The zeppelin mooring winch jams in frost."), turn("t2", "Lunch is at noon.")];
-    home_with(&turns).with("WAYMARK_TEST_HOOK_MILLIS", "60000").with("WAYMARK_CAPTURE", "off")
+    home_with(&turns).with("WAYMARK_CAPTURE", "off")
 }
 
 #[test]
