@@ -8,7 +8,6 @@ use std::{
     sync::Arc,
 };
 
-use parking_lot::Mutex;
 use serde::Deserialize;
 use waymark_capture::connected;
 use waymark_engine::{
@@ -21,6 +20,7 @@ use waymark_project_files::{
 };
 use waymark_protocol::{Channel, Error, Harness, Record, Result, Timestamp, ids, json, tags, text};
 
+use super::cache;
 use crate::{
     call::Call,
     exclusion::Exclusion,
@@ -31,19 +31,11 @@ pub(crate) const ID_PREFIX: &str = "built-in-";
 const HARNESSES: [Harness; 3] = [Harness::ClaudeCode, Harness::Codex, Harness::GeminiCli];
 const MAX_FILES: usize = 300;
 const MAX_FILE_BYTES: u64 = 1 << 20;
-/// Past so many files, the cache starts anew.
-const MAX_CACHED_FILES: usize = 4096;
 
 /// Each note, with the folders that it says it is about.
 type Notes = Arc<[(Arc<Unlogged>, Vec<PathBuf>)]>;
 
-/// A file, a project and a namespace.
-type Key = (PathBuf, String, Option<String>);
-
-#[derive(Default)]
-struct Cache(Mutex<HashMap<Key, (FileStamp, Notes)>>);
-
-/// A hook gets none that its own harness loads.
+/// The notes about the caller's project. A hook gets none that its own harness loads.
 pub(crate) fn entries(call: &Call) -> Result<Vec<Arc<Unlogged>>> {
     let Some((checkout, project)) = call.checkout.as_ref().zip(call.project.as_ref()) else {
         return Ok(Vec::new());
@@ -152,16 +144,21 @@ fn files_of(harness: Harness, home: &Path, checkout: &Checkout) -> Vec<PathBuf> 
 
 fn notes_in(call: &Call, project: &Project, harness: Harness, file: PathBuf) -> Result<Notes> {
     let Some(stamp) = FileStamp::of(&file) else { return Ok(Notes::default()) };
-    let (cache, key) =
-        (call.daemon.state::<Cache>(), (file, project.stamp.id.to_string(), call.own_namespace()?));
-    if let Some((_, notes)) = cache.0.lock().get(&key).filter(|(known, _)| *known == stamp) {
-        return Ok(Arc::clone(notes));
-    }
-    let (file, _, namespace) = &key;
-    let (projects, modified) = (
-        call.read(|snapshot| snapshot.projects())?,
-        Timestamp::of_file(file).unwrap_or(call.now()),
-    );
+    let key = (file, project.stamp.id.to_string(), call.own_namespace()?);
+    cache::get_or_read(call, key, stamp, |(file, _, namespace)| {
+        read_notes(call, project, harness, file, namespace.as_deref())
+    })
+}
+
+fn read_notes(
+    call: &Call,
+    project: &Project,
+    harness: Harness,
+    file: &Path,
+    namespace: Option<&str>,
+) -> Result<Notes> {
+    let projects = call.read(|snapshot| snapshot.projects())?;
+    let modified = Timestamp::of_file(file).unwrap_or(call.now());
     // Codex keeps all projects' notes in one file.
     let is_of_the_project = |note: &Note| {
         let is_own = |folder: &String| {
@@ -180,7 +177,7 @@ fn notes_in(call: &Call, project: &Project, harness: Harness, file: PathBuf) -> 
             )
             .into(),
             text: note.text,
-            tags: Vec::from_iter(namespace.iter().map(|name| format!("{}{name}", tags::NAMESPACE))),
+            tags: Vec::from_iter(namespace.map(|name| format!("{}{name}", tags::NAMESPACE))),
             source: format!(
                 "{}'s memory ({})",
                 harness.title(),
@@ -195,18 +192,9 @@ fn notes_in(call: &Call, project: &Project, harness: Harness, file: PathBuf) -> 
         let folders = note.folder.into_iter().chain(note.other_folders).map(PathBuf::from);
         (Arc::new(Unlogged::new(record)), folders.collect())
     };
-    let read = read(harness, file).unwrap_or_default();
-    let notes: Notes = read
-        .into_iter()
-        .filter(|note| !note.text.trim().is_empty() && is_of_the_project(note))
-        .map(entry)
-        .collect();
-    let mut cache = cache.0.lock();
-    if cache.len() >= MAX_CACHED_FILES {
-        cache.clear();
-    }
-    cache.insert(key, (stamp, Arc::clone(&notes)));
-    Ok(notes)
+    let mut notes = read(harness, file).unwrap_or_default();
+    notes.retain(|note| !note.text.trim().is_empty() && is_of_the_project(note));
+    Ok(notes.into_iter().map(entry).collect())
 }
 
 fn read(harness: Harness, file: &Path) -> Option<Vec<Note>> {

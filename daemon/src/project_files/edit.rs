@@ -11,7 +11,8 @@ use waymark_protocol::{
 
 use super::{
     Site, Target,
-    entries::{entry_in_files, issue_record, note_id, note_record},
+    entries::entry_in_files,
+    parse::{issue_record, note_id, note_record},
 };
 use crate::{
     call::Call,
@@ -35,7 +36,8 @@ pub(crate) fn mirror_preference(call: &Call, id: &str) -> Result<()> {
     records.iter().flatten().try_for_each(|record| mirror(call, record)).map_err(explain)
 }
 
-/// The same for a record that goes from one state to any other, such as from approved to pending.
+/// Makes `AGENTS.md` agree with a preference that goes from one state to any other,
+/// such as from approved to pending.
 pub(crate) fn mirror_change(call: &Call, from: Record, to: &Record) -> Result<()> {
     if to.standing() != Standing::Approved {
         mirror(call, &Record { deleted_at: Some(call.now()), ..from })?;
@@ -60,7 +62,10 @@ fn mirror(call: &Call, record: &Record) -> Result<()> {
         }
     };
     // A bullet would outlive an expiry.
-    let (Some(site), None) = (site, record.expires_at) else { return Ok(()) };
+    if record.expires_at.is_some() {
+        return Ok(());
+    }
+    let Some(site) = site else { return Ok(()) };
     site.folder.edit(AGENTS, |file| {
         if record.deleted_at.is_none() {
             waymark_project_files::add_bullet(file, section, call.now(), &record.text);
@@ -123,10 +128,8 @@ pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Op
 pub(crate) fn screened(call: &Call, text: &str) -> Result<Record> {
     let mut record = Record::default();
     gate::set_text(&mut record, text)?;
-    screening::screen(
-        &mut record,
-        if call.settings.redact_writes { Redaction::On } else { Redaction::Off },
-    );
+    let redaction = Redaction::for_write(&record, &call.settings);
+    screening::screen(&mut record, redaction);
     Ok(record)
 }
 

@@ -1,35 +1,27 @@
-//! The entries of project files, as records.
+//! Finds the entries of project files, alone or together with the store's records.
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
-use parking_lot::Mutex;
+use foldhash::HashSet;
 use waymark_engine::{
     project::Project,
-    store::{FileStamp, Filter, Life, Namespace, Place, Unlogged},
+    store::{Filter, Life, Namespace, Place, Unlogged},
 };
-use waymark_project_files::{
-    AGENTS, INITIATIVES, ISSUE_LOG, InitiativeState, IssueLine, TextFile, markdown,
-};
+use waymark_project_files::{AGENTS, INITIATIVES, ISSUE_LOG, markdown};
 use waymark_protocol::{
-    Record, Result, Timestamp, ids,
+    Record, Result,
     ops::{
         issues::Issue,
-        notes::{Initiative, Note, Section},
+        notes::{Initiative, Note},
     },
     record::FacetData,
-    tags,
 };
 
-use super::{Site, built_in};
-use crate::{
-    call::Call,
-    doc_cache,
-    screening::{self, Redaction},
+use super::{
+    Site, built_in,
+    parse::{initiative_file, of_file},
 };
-
-/// Past so many files, the cache starts anew.
-const MAX_CACHED_FILES: usize = 4096;
+use crate::{call::Call, doc_cache};
 
 type Entries = Vec<Arc<Unlogged>>;
 
@@ -49,24 +41,6 @@ impl std::ops::Deref for Cached {
             Self::Stored(record) => record,
         }
     }
-}
-
-type Cache = Mutex<HashMap<FileKey, (FileStamp, Parsed)>>;
-
-#[derive(Clone, Default)]
-struct Parsed {
-    entries: Entries,
-    /// What in the file could not be read.
-    fault: Option<String>,
-}
-
-/// All that a file's records depend on, besides its content.
-#[derive(PartialEq, Eq, Hash)]
-struct FileKey {
-    path: PathBuf,
-    name: String,
-    project: String,
-    namespace: Option<String>,
 }
 
 /// The entries of project files that lie within `filter`, for ranking beside the log's records. One
@@ -114,7 +88,8 @@ pub(crate) fn of_facet<F: FacetData>(call: &Call, filter: &Filter) -> Result<Vec
 /// Like [`of_facet`] without copying the records, for what runs at every prompt.
 pub(crate) fn cached<F: FacetData>(call: &Call, filter: &Filter) -> Result<Vec<Cached>> {
     let filter = Filter { facet: Some(F::NAME.into()), ..filter.clone() };
-    let (entries, mut stored) = (in_files(call, &filter)?, stored::<F>(call, &filter)?);
+    let entries = in_files(call, &filter)?;
+    let mut stored = stored::<F>(call, &filter)?;
     stored.retain(|record| admits(&filter, record));
     if !entries.is_empty() && !stored.is_empty() {
         // Where both have an entry, the file's is the truth.
@@ -154,77 +129,6 @@ pub(crate) fn issue_log_faults(call: &Call, filter: &Filter) -> Result<Vec<Strin
 /// Whether a record is an entry of a project file. Only those have neither an origin nor a revision.
 pub(crate) fn is_in_file(record: &Record) -> bool {
     record.meta.revision.is_none() && record.meta.origin.is_none() && record.facet_name().is_some()
-}
-
-pub(crate) fn note_id(site: &Site, section: Section, text: &str) -> String {
-    format!("note-{}", &ids::derived_id([site.id(), section.name(), text])[..12])
-}
-
-pub(crate) fn note_record(
-    site: &Site,
-    section: Section,
-    text: &str,
-    day: Timestamp,
-) -> Result<Record> {
-    let record = Record {
-        id: note_id(site, section, text).into(),
-        text: text.into(),
-        ..dated(AGENTS, day, day)
-    };
-    finish(site, record, &Note { section })
-}
-
-pub(crate) fn issue_record(site: &Site, line: &IssueLine) -> Result<Record> {
-    let logged = line.logged_at().unwrap_or(Timestamp::UNKNOWN);
-    let resolved = line.issue.resolved_date.as_ref().and_then(|day| day.parse().ok());
-    let mut record = Record {
-        id: line.id.clone().into(),
-        text: line.issue.text(),
-        ..dated(ISSUE_LOG, logged, resolved.unwrap_or(logged))
-    };
-    // A file comes with the repository, so it chooses neither its entries' scope nor their standing.
-    record.tags = tags::normalise(&line.tags);
-    let is_plain = |tag: &String| {
-        let has_meaning =
-            [tags::NAMESPACE, tags::SESSION, "role-"].iter().any(|prefix| tag.starts_with(prefix));
-        !has_meaning && !tags::is_reserved(tag) && !tags::GLOBAL.contains(&tag.as_str())
-    };
-    record.tags.retain(is_plain);
-    finish(site, record, &line.issue)
-}
-
-pub(crate) fn initiative_record(
-    site: &Site,
-    slug: &str,
-    page: &TextFile,
-    undated: Timestamp,
-) -> Result<Record> {
-    let state = InitiativeState::of(page);
-    let record = Record {
-        id: format!("initiative-{}", &ids::derived_id([site.id(), slug])[..12]).into(),
-        text: page.text(),
-        ..dated(
-            &initiative_file(slug),
-            state.started.unwrap_or(undated),
-            state.updated.unwrap_or(undated),
-        )
-    };
-    finish(site, record, &Initiative { slug: slug.into() })
-}
-
-pub(crate) fn initiative_file(slug: &str) -> String {
-    format!("{INITIATIVES}/{slug}.md")
-}
-
-fn dated(file: &str, created_at: Timestamp, updated_at: Timestamp) -> Record {
-    Record { source: file.into(), created_at, updated_at, ..Record::default() }
-}
-
-fn finish<F: FacetData>(site: &Site, mut record: Record, facet: &F) -> Result<Record> {
-    record.set_facet(facet)?;
-    Project::assign(site.project.as_ref(), &mut record);
-    screening::screen(&mut record, Redaction::On);
-    Ok(record)
 }
 
 /// Like [`entries`], whatever the store holds.
@@ -292,68 +196,6 @@ fn of_site(call: &Call, site: &Site, facet: Option<&str>, namespace: Option<&str
         .iter()
         .flat_map(|name| of_file(call, site, name, namespace).unwrap_or_default().entries)
         .collect()
-}
-
-fn of_file(call: &Call, site: &Site, name: &str, namespace: Option<&str>) -> Result<Parsed> {
-    let path = site.folder.resolve(name)?;
-    let Some(stamp) = FileStamp::of(&path) else { return Ok(Parsed::default()) };
-    let key = FileKey {
-        path,
-        name: name.into(),
-        project: site.id().into(),
-        namespace: namespace.map(str::to_owned),
-    };
-    let cache = call.daemon.state::<Cache>();
-    if let Some((_, parsed)) = cache.lock().get(&key).filter(|(known, _)| *known == stamp) {
-        return Ok(parsed.clone());
-    }
-    let modified = Timestamp::of_file(&key.path).unwrap_or(call.now());
-    let (mut records, fault) =
-        parse(site, name, &site.folder.read(name)?.unwrap_or_default(), modified)?;
-    let mut seen = HashSet::default();
-    records.retain(|record| seen.insert(record.id.clone()));
-    for record in &mut records {
-        record.tags.extend(namespace.map(|name| format!("{}{name}", tags::NAMESPACE)));
-    }
-    let parsed =
-        Parsed { entries: records.into_iter().map(Unlogged::new).map(Arc::new).collect(), fault };
-    let mut files = cache.lock();
-    if files.len() >= MAX_CACHED_FILES {
-        files.clear();
-    }
-    files.insert(key, (stamp, parsed.clone()));
-    Ok(parsed)
-}
-
-fn parse(
-    site: &Site,
-    name: &str,
-    file: &TextFile,
-    modified: Timestamp,
-) -> Result<(Vec<Record>, Option<String>)> {
-    let mut fault = None;
-    let records: Result<Vec<Record>> = match name {
-        AGENTS => waymark_project_files::bullets(file)
-            .iter()
-            .map(|bullet| {
-                // The file's time is that of the last checkout, and says nothing about one bullet.
-                let day = bullet.date.unwrap_or(Timestamp::UNKNOWN);
-                note_record(site, bullet.section, &bullet.text, day)
-            })
-            .collect(),
-        ISSUE_LOG => {
-            let issues = waymark_project_files::issue_lines(file);
-            fault = waymark_project_files::issue_log_fault(file, &issues);
-            issues.iter().map(|line| issue_record(site, line)).collect()
-        }
-        page => {
-            let slug = page
-                .strip_prefix(INITIATIVES)
-                .and_then(|rest| rest.strip_prefix('/')?.strip_suffix(".md"));
-            slug.map(|slug| initiative_record(site, slug, file, modified)).into_iter().collect()
-        }
-    };
-    Ok((records?, fault))
 }
 
 /// The store's records of one facet in the filter's place and namespace. Every prompt asks for them.

@@ -4,19 +4,21 @@
 //! and read again whenever its file has changed.
 
 pub(crate) mod built_in;
+mod cache;
 mod edit;
 mod entries;
 mod folder;
 pub(crate) mod merge_rule;
+mod parse;
 mod site;
 
 pub(crate) use self::{
     edit::{edit_entry, mirror_change, mirror_preference, screened, screened_for_agents},
     entries::{
-        Cached, cached, entries, entry, entry_in_files, in_files, initiative_file,
-        initiative_record, is_in_file, issue_log_faults, issue_record, note_id, note_record,
+        Cached, cached, entries, entry, entry_in_files, in_files, is_in_file, issue_log_faults,
         of_facet,
     },
     folder::Folder,
-    site::{Site, Target, children, folder_named, opt_in},
+    parse::{initiative_file, initiative_record, issue_record, note_id, note_record},
+    site::{Site, Target, children, folder_named, opt_in, stamped_folders},
 };

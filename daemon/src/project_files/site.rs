@@ -85,13 +85,7 @@ impl Site {
     /// Every worktree and clone that is known of the projects that keep files, and the projects root.
     pub(crate) fn in_every_checkout(call: &Call) -> Result<Vec<Self>> {
         let mut sites = Self::all(call)?;
-        let stamped = call.read(|snapshot| {
-            let folder = |owner: &Owner| match owner {
-                Owner::Stamped(stamp) => stamp.folder.as_ref().map(PathBuf::from),
-                Owner::Global | Owner::Tagged { .. } => None,
-            };
-            Ok(snapshot.doc_table().owners().iter().filter_map(folder).collect::<Vec<_>>())
-        })?;
+        let stamped = stamped_folders(call)?;
         let roots = sites.iter().map(|site| site.folder.root().to_path_buf());
         let folders: BTreeSet<PathBuf> = roots.chain(stamped).filter(|at| at.is_dir()).collect();
         for checkout in folders.iter().filter_map(|folder| Checkout::find(folder)) {
@@ -147,7 +141,8 @@ impl Target {
                 Checkout::find(&folder).map_or(Ok(None), |checkout| Site::of(call, &checkout))?;
             return Ok(Self::new(project, site));
         }
-        let (sites, slug) = (Site::all(call)?, tags::slug(name));
+        let sites = Site::all(call)?;
+        let slug = tags::slug(name);
         let is_own = call.project.as_ref().is_some_and(|own| own.stamp.name == slug);
         if let [only] = sites.iter().filter(|site| site.is_called(&slug)).collect::<Vec<_>>()[..]
             && !is_own
@@ -209,7 +204,16 @@ pub(crate) fn folder_named(call: &Call, name: &str) -> Result<Option<PathBuf>> {
     Ok(if path.is_absolute() { Some(path) } else { base.map(|base| base.join(path)) })
 }
 
-/// The projects directly below the projects root, in order. A link is none.
+/// The folders of the projects that records were saved in. They may no longer exist.
+pub(crate) fn stamped_folders(call: &Call) -> Result<BTreeSet<PathBuf>> {
+    let folder = |owner: &Owner| match owner {
+        Owner::Stamped(stamp) => stamp.folder.as_ref().map(PathBuf::from),
+        Owner::Global | Owner::Tagged { .. } => None,
+    };
+    call.read(|snapshot| Ok(snapshot.doc_table().owners().iter().filter_map(folder).collect()))
+}
+
+/// The projects directly below the projects root, in order. Links do not count.
 pub(crate) fn children(root: &Folder) -> Vec<PathBuf> {
     let folders = root.stems("", "").into_iter().map(|name| root.root().join(name));
     folders.filter(|folder| !folder.is_symlink() && is_listed(root, folder)).collect()

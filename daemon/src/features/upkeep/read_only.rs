@@ -3,13 +3,12 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use waymark_engine::project::Owner;
 use waymark_protocol::{Error, Record, Result, ops::upkeep::Scrubbed};
 
 use crate::{
     call::Call,
     history,
-    project_files::built_in,
+    project_files::{built_in, stamped_folders},
     records::{self, mutes, quotes::Quotes},
 };
 
@@ -60,12 +59,7 @@ pub(super) fn stop_copies(
 
 /// The caller's folder, and those that records were saved in.
 fn known_folders(call: &Call) -> Result<BTreeSet<PathBuf>> {
-    let folder = |owner: &Owner| match owner {
-        Owner::Stamped(stamp) => stamp.folder.as_ref().map(PathBuf::from),
-        Owner::Global | Owner::Tagged { .. } => None,
-    };
-    let mut folders: BTreeSet<PathBuf> = call
-        .read(|snapshot| Ok(snapshot.doc_table().owners().iter().filter_map(folder).collect()))?;
+    let mut folders = stamped_folders(call)?;
     folders.extend(call.checkout.as_ref().map(|checkout| checkout.root.clone()));
     folders.retain(|folder| folder.is_dir());
     Ok(folders)
