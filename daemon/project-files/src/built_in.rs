@@ -37,7 +37,7 @@ pub fn page(page: &str) -> Result<Note> {
     Ok(Note { at: at?, ..note })
 }
 
-/// The same for a reader who can do without a date that cannot be understood.
+/// Like [`page`], but a date that cannot be understood is left out instead of being an error.
 pub fn page_with_any_date(page: &str) -> Note {
     let (note, at) = read_page(page);
     Note { at: at.unwrap_or_default(), ..note }

@@ -42,8 +42,9 @@ pub fn initiative_slug(codename: &str) -> String {
 }
 
 pub fn new_initiative(codename: &str, plan: &str, todos: &[String], now: Timestamp) -> TextFile {
-    let (title, day, plan) =
-        (markdown::inline(codename), now.date(), markdown::paragraphs(plan).join("\n"));
+    let title = markdown::inline(codename);
+    let day = now.date();
+    let plan = markdown::paragraphs(plan).join("\n");
     let todos: String = todo_items(todos).iter().flat_map(|item| [item, "\n"]).collect();
     let head = format!("# {title}\n\n- Status: active\n- Started: {day}\n- Updated: {day}\n");
     TextFile::from(&*format!(
@@ -161,7 +162,8 @@ fn field<'a>(lines: &[&'a str], name: &str) -> Option<(usize, &'a str)> {
 }
 
 fn set_field(page: &mut TextFile, name: &str, value: &str) {
-    let (line, lines) = (format!("- {name}: {value}"), page.lines());
+    let line = format!("- {name}: {value}");
+    let lines = page.lines();
     match field(&lines, name) {
         Some((index, _)) => page.replace(index, line),
         None => {

@@ -1,4 +1,4 @@
-//! The formats of the files in which a project can keep its own notes. Nothing here touches a disk.
+//! The formats of the files in which a project can keep its own notes. Callers read and write them.
 
 mod agents;
 pub mod built_in;

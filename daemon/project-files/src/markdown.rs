@@ -97,9 +97,10 @@ pub fn add_items(file: &mut TextFile, title: &str, mut items: Vec<String>) {
             }
         }
         None => {
-            let gap =
-                lines.len().checked_sub(1).filter(|last| !is_blank(last)).map(|_| String::new());
-            items.splice(0..0, gap.into_iter().chain([format!("## {title}")]));
+            items.insert(0, format!("## {title}"));
+            if lines.last().is_some_and(|last| !last.trim().is_empty()) {
+                items.insert(0, String::new());
+            }
             lines.len()
         }
     };
@@ -132,12 +133,12 @@ pub fn paragraphs(text: &str) -> Vec<String> {
         let content = line.trim_start_matches(|c: char| {
             c.is_whitespace() || c.is_ascii_digit() || ">-*+.)".contains(c)
         });
-        let at = match () {
-            () if is_rule => line.find(['=', '-']),
-            () if ["#", "```", "~~~"].iter().any(|mark| content.starts_with(mark)) => {
-                Some(line.len() - content.len())
-            }
-            () => None,
+        let at = if is_rule {
+            line.find(['=', '-'])
+        } else if ["#", "```", "~~~"].iter().any(|mark| content.starts_with(mark)) {
+            Some(line.len() - content.len())
+        } else {
+            None
         };
         at.map_or_else(|| line.clone(), |at| format!("{}\\{}", &line[..at], &line[at..]))
     };

@@ -17,8 +17,11 @@ pub struct Block {
 pub fn blocks(lines: &[&str]) -> Vec<Block> {
     let mut is_prose = vec![false; lines.len()];
     prose(lines).into_iter().for_each(|(index, _)| is_prose[index] = true);
-    let (mut blocks, mut headings) = (Vec::<Block>::new(), <[String; 3]>::default());
-    let (mut is_open, mut after_blank, mut item_indent) = (false, false, 0);
+    let mut blocks = Vec::<Block>::new();
+    let mut headings = <[String; 3]>::default();
+    let mut is_open = false;
+    let mut after_blank = false;
+    let mut item_indent = 0;
     for (line, is_prose) in lines.iter().map(|line| line.trim_end()).zip(is_prose) {
         let indent = line.len() - line.trim_start().len();
         if is_prose && let Some((level, title)) = heading(line) {
@@ -60,7 +63,8 @@ pub fn front_matter(page: &str) -> (HashMap<String, String>, &str) {
     let Some(opening) = lines.next().filter(|line| is_rule(line)) else {
         return (HashMap::new(), page);
     };
-    let (mut values, mut length) = (Vec::<(usize, String, String)>::new(), opening.len());
+    let mut values = Vec::<(usize, String, String)>::new();
+    let mut length = opening.len();
     for line in lines {
         length += line.len();
         if is_rule(line) && !values.is_empty() {

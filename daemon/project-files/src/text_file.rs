@@ -89,7 +89,9 @@ impl TextFile {
 
     fn end_last_line(&mut self) {
         let ending = self.ending_near(self.lines.len());
-        self.lines.last_mut().into_iter().for_each(|last| last.ending = ending);
+        if let Some(last) = self.lines.last_mut() {
+            last.ending = ending;
+        }
     }
 
     fn ending_near(&self, index: usize) -> &'static str {

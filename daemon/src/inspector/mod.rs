@@ -67,7 +67,8 @@ fn open(call: &Call, request: OpenInspector) -> Result<InspectorAccess> {
     if request.new_token {
         site.credentials.renew()?;
     }
-    let (base_url, token) = (site.base_url(), site.credentials.token());
+    let base_url = site.base_url();
+    let token = site.credentials.token();
     Ok(InspectorAccess {
         url: format!("{base_url}/#token={token}"),
         launch_url: format!("{base_url}/#ticket={}", site.credentials.issue_ticket()?),

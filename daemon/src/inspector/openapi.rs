@@ -45,8 +45,8 @@ fn document(base_url: &str) -> Value {
         let route = json!({ "post": operation(spec, &mut generator) });
         paths.insert(format!("{}{}", control::OPS_ROUTE, spec.name), route);
     }
-    let (status, token) =
-        (generator.subschema_for::<DaemonStatus>(), generator.subschema_for::<Token>());
+    let status = generator.subschema_for::<DaemonStatus>();
+    let token = generator.subschema_for::<Token>();
     let events = json!({ "text/event-stream": { "schema": { "type": "string" } } });
     let any_object = json!({ "application/json": { "schema": { "type": "object" } } });
     for (path, method, id, summary, content) in [

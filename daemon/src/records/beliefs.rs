@@ -43,7 +43,8 @@ pub(crate) fn all(call: &Call, scope: &Scope) -> Result<Filter> {
 
 /// The belief with this id, or with this number in the database that it was imported from.
 pub(crate) fn find(call: &Call, snapshot: &Snapshot<'_>, id: &str) -> Result<StoredBelief> {
-    let (id, filter) = (id.trim(), all(call, &Scope::default())?);
+    let id = id.trim();
+    let filter = all(call, &Scope::default())?;
     let record = match (snapshot.get_within(id, &filter)?, id.parse()) {
         (None, Ok(number)) => snapshot.get_within(&Belief::alias(number), &filter)?,
         (found, _) => found,
@@ -87,7 +88,8 @@ impl BeliefSet {
                 stored.record.successor().is_none(),
             )
         });
-        let (mut places, mut replaced) = (HashMap::default(), HashMap::<_, Vec<_>>::default());
+        let mut places = HashMap::default();
+        let mut replaced = HashMap::<_, Vec<_>>::default();
         for (place, stored) in beliefs.iter().enumerate() {
             places.insert(stored.record.id.clone(), place);
             if let Some(successor) = stored.record.successor() {
@@ -108,7 +110,9 @@ impl BeliefSet {
 
     /// This belief and every one that is connected to it by replacement, in either direction.
     pub(crate) fn lineage(&self, id: &str) -> Vec<&StoredBelief> {
-        let (mut seen, mut waiting, mut places) = (HashSet::default(), vec![id], Vec::new());
+        let mut seen = HashSet::default();
+        let mut waiting = vec![id];
+        let mut places = Vec::new();
         while let Some(id) = waiting.pop() {
             if let Some(place) = self.places.get(id)
                 && seen.insert(id)

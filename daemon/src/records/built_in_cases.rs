@@ -120,7 +120,7 @@ const CASES: [BuiltIn; 7] = [
 /// When the cases were last revised: 2026-12-25.
 const REVISED_MILLIS: i64 = 1_798_156_800_000;
 
-pub(crate) static RECORDS: LazyLock<Vec<Record>> = LazyLock::new(|| {
+pub(super) static RECORDS: LazyLock<Vec<Record>> = LazyLock::new(|| {
     let revised = Timestamp::from_millis(REVISED_MILLIS);
     let owned = |texts: &[&str]| texts.iter().map(|text| (*text).to_owned()).collect();
     let record = |case: &BuiltIn| {
@@ -137,11 +137,10 @@ pub(crate) static RECORDS: LazyLock<Vec<Record>> = LazyLock::new(|| {
             }),
             ..Issue::default()
         };
-        let (id, text, source) = (case.id.into(), issue.text(), "built-in".into());
         let mut record = Record {
-            id,
-            text,
-            source,
+            id: case.id.into(),
+            text: issue.text(),
+            source: "built-in".into(),
             created_at: revised,
             updated_at: revised,
             ..Record::default()

@@ -150,7 +150,7 @@ impl Basis {
         let mut sentences =
             prompt.as_ref().map(|prompt| typed::sentences(&prompt.text)).unwrap_or_default();
         sentences.retain(|sentence| said.sentences.contains(&digest(sentence)));
-        let prompt = prompt.filter(|_| !sentences.is_empty());
+        let prompt = if sentences.is_empty() { None } else { prompt };
         Ok(Correction { proposal, replaces, prompt, words: sentences.join(" ") })
     }
 }

@@ -31,8 +31,8 @@ impl<'a> Names<'a> {
         let mut names = Self { words: Vec::new(), identifiers: Vec::new(), proper: Vec::new() };
         for found in WORD.captures_iter(text) {
             let Some(code) = found.get(1) else {
-                let (word, before) =
-                    (found.get_match().as_str(), &text[..found.get_match().start()]);
+                let word = found.get_match().as_str();
+                let before = &text[..found.get_match().start()];
                 let is_inside = before.trim_end_matches(' ').ends_with(char::is_alphanumeric);
                 // The `x1F` of `0x1F` is no name.
                 if !before.ends_with(|c: char| c.is_ascii_digit()) {
@@ -49,7 +49,8 @@ impl<'a> Names<'a> {
     /// The identifiers that either has and the other spells the same, and with `proper`, the proper names too.
     pub(crate) fn shared_with(&self, other: &Self, proper: bool) -> Vec<&'a str> {
         let in_both = |one: &Self, other: &Self| {
-            let own = one.identifiers.iter().chain(one.proper.iter().filter(|_| proper)).copied();
+            let proper_names = if proper { &one.proper[..] } else { &[] };
+            let own = one.identifiers.iter().chain(proper_names).copied();
             own.filter(|name| other.words.contains(name) || other.identifiers.contains(name))
                 .collect::<Vec<_>>()
         };

@@ -79,7 +79,8 @@ fn notes_on(call: &Call, filter: Filter, text: &str) -> Result<Vec<Record>> {
     }
     errors.truncate(LINES_LOOKED_UP);
     let filter = Filter { standings: vec![Standing::Approved, Standing::Unreviewed], ..filter };
-    let (unlogged, errors) = (project_files::entries(call, &filter)?, errors.join(" "));
+    let unlogged = project_files::entries(call, &filter)?;
+    let errors = errors.join(" ");
     let corpus = Corpus { filter: &filter, unlogged: &unlogged, commits: None };
     let query = Query { text: &errors, corpus, home: call.project.as_ref(), limit: NOTES_READ };
     let found = call.read(|snapshot| recall::search_keywords(snapshot, &query))?;
@@ -91,7 +92,8 @@ fn notes_on(call: &Call, filter: Filter, text: &str) -> Result<Vec<Record>> {
 }
 
 fn sighting(call: &Call, text: &str) -> Arc<Sighting> {
-    let (last, hash) = (call.daemon.state::<LastSighting>(), xxh3_64(text.as_bytes()));
+    let last = call.daemon.state::<LastSighting>();
+    let hash = xxh3_64(text.as_bytes());
     let known = last.0.lock().clone().filter(|(known, _)| *known == hash);
     let sighting = known.map_or_else(|| Arc::new(Sighting::of(text)), |(_, sighting)| sighting);
     *last.0.lock() = Some((hash, Arc::clone(&sighting)));
@@ -104,8 +106,8 @@ pub(crate) fn with_same_error<'a>(
     issues: impl IntoIterator<Item = &'a Record>,
     text: &str,
 ) -> Vec<Record> {
-    let (sighting, signatures) =
-        (LazyCell::new(|| sighting(call, text)), call.daemon.state::<Signatures>());
+    let sighting = LazyCell::new(|| sighting(call, text));
+    let signatures = call.daemon.state::<Signatures>();
     let closeness = |record: &Record| signatures.of(record).seen_in(&sighting);
     let same = issues.into_iter().filter(|record| closeness(record).is_some());
     let mut same = in_order(call, same.cloned().collect());

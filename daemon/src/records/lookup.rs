@@ -1,4 +1,4 @@
-//! Finding one record in order to change it.
+//! Finding one record, and checking that it may be changed.
 
 use waymark_engine::store::{Filter, Namespace, Snapshot};
 use waymark_protocol::{Error, Record, Result, Standing, record::Wording, text};
@@ -26,11 +26,18 @@ pub(crate) fn existing(snapshot: &Snapshot<'_>, id: &str) -> Result<Record> {
     snapshot.get(id.trim())?.filter(|record| !record.meta.purged).ok_or_else(|| unknown(id))
 }
 
-/// The record with this id and its history, or else the entry of a project file.
+/// The log's record with this id or alias, and its history.
+pub(crate) fn with_history(
+    snapshot: &Snapshot<'_>,
+    id: &str,
+    filter: &Filter,
+) -> Result<Option<Record>> {
+    snapshot.locate(id, filter)?.map(|(doc, _)| snapshot.with_history(doc)).transpose()
+}
+
+/// The record with this id and its history, or else the entry of a project file, or a commit.
 pub(crate) fn whole(call: &Call, id: &str, filter: &Filter) -> Result<Record> {
-    let logged = call.read(|snapshot| {
-        snapshot.locate(id.trim(), filter)?.map(|(doc, _)| snapshot.with_history(doc)).transpose()
-    })?;
+    let logged = call.read(|snapshot| with_history(snapshot, id.trim(), filter))?;
     let elsewhere =
         || project_files::entry(call, id)?.or_else(|| commit(call, id)).ok_or_else(|| unknown(id));
     logged.map_or_else(elsewhere, Ok)
@@ -59,7 +66,7 @@ pub(crate) fn check_not_deleted(record: &Record) -> Result<()> {
     }
 }
 
-/// The record with this id, unless it is one that cannot be reworded.
+/// The record with this id, unless it is deleted, rejected or not a memory.
 pub(crate) fn editable(snapshot: &Snapshot<'_>, id: &str) -> Result<Record> {
     let record = existing(snapshot, id)?;
     check_editable(&record)?;

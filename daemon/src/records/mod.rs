@@ -16,10 +16,10 @@ pub(crate) mod pins;
 pub(crate) mod quotes;
 pub(crate) mod signature;
 pub(crate) mod statement;
-pub(crate) mod typed;
+mod typed;
 pub(crate) mod verdict;
 
 pub(crate) use self::lookup::{
     around, check_not_deleted, check_rewordable, commit, editable, existing, retake_citations,
-    retire, unknown, whole,
+    retire, unknown, whole, with_history,
 };

@@ -8,9 +8,9 @@ use waymark_protocol::ops::engineering::Pin;
 pub(crate) fn clashes<'a>(pins: impl IntoIterator<Item = &'a Pin>) -> Vec<String> {
     let mut by_position: BTreeMap<_, Vec<&Pin>> = BTreeMap::new();
     for pin in pins {
-        position(pin)
-            .into_iter()
-            .for_each(|position| by_position.entry(position).or_default().push(pin));
+        if let Some(position) = position(pin) {
+            by_position.entry(position).or_default().push(pin);
+        }
     }
     let warning = |sharing: Vec<&Pin>| {
         let mut signals: Vec<String> =

@@ -43,7 +43,8 @@ pub(crate) fn cut_from_checkpoints(
     if !forgotten.standing().is_recallable() {
         return Ok(Vec::new());
     }
-    let (quotes, mut tasks) = (Quotes::of_forgotten(forgotten), Vec::new());
+    let quotes = Quotes::of_forgotten(forgotten);
+    let mut tasks = Vec::new();
     for mut record in changes.matching(&checkpoints_beside(changes, forgotten)?)? {
         if quotes.cut_from_present(&mut record) {
             tasks.extend(Checkpoint::of(&record).map(|checkpoint| checkpoint.task));

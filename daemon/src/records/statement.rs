@@ -98,7 +98,8 @@ impl Statement {
 
     /// How this statement stands to an earlier one. `None` if they are not close.
     pub(crate) fn compare(&self, earlier: &Self) -> Option<Likeness> {
-        let (shared, similarity) = (self.shared(earlier), self.similarity(earlier));
+        let shared = self.shared(earlier);
+        let similarity = self.similarity(earlier);
         let (ours, theirs) = (self.terms.len(), earlier.terms.len());
         let has_same_terms = shared > 0 && shared == ours && shared == theirs;
         if !has_same_terms && (shared < 2 || similarity < CLOSE_FROM) {
@@ -146,9 +147,11 @@ impl Statement {
     }
 
     fn read_clause(&mut self, clause: &str) {
-        let (mut is_denied, mut kept, mut previous) = (false, Vec::new(), "");
-        let (mut tokens, is_opening) =
-            (clause.split_whitespace().peekable(), self.opening.is_empty());
+        let mut is_denied = false;
+        let mut kept = Vec::new();
+        let mut previous = "";
+        let mut tokens = clause.split_whitespace().peekable();
+        let is_opening = self.opening.is_empty();
         while let Some(token) = tokens.next() {
             let word = token.trim_matches(|c: char| !c.is_alphanumeric());
             let is_numeric = word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());

@@ -11,7 +11,7 @@ const TYPED_CHARS: usize = 1_200;
 
 /// How firmly a sentence tells the agent what to do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Force {
+pub(super) enum Force {
     /// It asks something, or speaks of this once.
     Passing,
     Plain,
@@ -106,7 +106,7 @@ static GOES_ON: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^(?:and|also|but|oh|no|btw|by the way|ps|one more thing)\b"));
 
 /// The sentences that are the person's own, each on one line.
-pub(crate) fn sentences(prompt: &str) -> Vec<String> {
+pub(super) fn sentences(prompt: &str) -> Vec<String> {
     let typed = QUOTED.replace_all(text::first_chars(prompt, 8 * TYPED_CHARS), " … ");
     let mut typed: &str = &typed;
     if typed.chars().count() > TYPED_CHARS {
@@ -150,7 +150,7 @@ fn own_lines(typed: &str) -> Vec<&str> {
     lines.into_iter().take_while(|line| !line.starts_with('#')).collect()
 }
 
-pub(crate) fn force(sentence: &str) -> Force {
+pub(super) fn force(sentence: &str) -> Force {
     let whole = sentence.trim_start_matches(['-', '*', ' ']).replace('’', "'");
     let said = IDIOM.replace_all(&whole, "");
     let is_lasting = LASTING.is_match(&said);
@@ -167,12 +167,12 @@ pub(crate) fn force(sentence: &str) -> Force {
     }
 }
 
-pub(crate) fn gives_task(sentence: &str) -> bool {
+pub(super) fn gives_task(sentence: &str) -> bool {
     TASK.is_match(sentence)
 }
 
 /// Whether an agent's text says how to work, as against how things are or what was done.
-pub(crate) fn is_worded_as_rule(saved: &str) -> bool {
+pub(super) fn is_worded_as_rule(saved: &str) -> bool {
     let saved = text::first_chars(saved, TYPED_CHARS);
     RULE_WORDS.is_match(saved) || text::sentences(saved).any(|own| force(own) >= Force::Directive)
 }

@@ -111,7 +111,8 @@ fn source_fault(
     }
     let filter =
         Filter { standings: Vec::new(), life: Life::Any, ..records::around(snapshot, record)? };
-    let (mut waiting, mut followed) = (vec![evidence.clone()], HashSet::default());
+    let mut waiting = vec![evidence.clone()];
+    let mut followed = HashSet::default();
     while let Some(evidence) = waiting.pop() {
         for id in source_ids(&evidence.report) {
             let Some(source) =

@@ -41,7 +41,8 @@ pub(super) fn diagnose(call: &Call, _: DoctorMemory) -> Result<Diagnosis> {
 }
 
 pub(super) fn of_store(call: &Call, snapshot: &Snapshot<'_>) -> Result<Vec<Problem>> {
-    let (paths, denied) = (call.daemon.store.paths(), denied::paths(&call.daemon));
+    let paths = call.daemon.store.paths();
+    let denied = denied::paths(&call.daemon);
     let mut problems: Vec<Problem> = denied.iter().map(|path| unreadable(path)).collect();
     problems.extend(malformed(snapshot, paths.log())?);
     problems.extend(shadowed(snapshot, paths.log())?);
@@ -83,7 +84,8 @@ pub(crate) fn counts(call: &Call, snapshot: &Snapshot<'_>) -> Result<Counts> {
         index_file: call.daemon.store.index_file(),
         ..Counts::default()
     };
-    let (current, groups) = (snapshot.select(&Filter::everything())?, snapshot.project_groups()?);
+    let current = snapshot.select(&Filter::everything())?;
+    let groups = snapshot.project_groups()?;
     let mut contents = HashSet::new();
     for doc in current.into_iter().map(|number| snapshot.doc(number)) {
         let standing = doc.standing();

@@ -42,7 +42,7 @@ pub(super) fn place_session(call: &Call, place: PlaceSession) -> Result<Placemen
 /// Places the records of one import.
 pub(crate) struct Placer<'a> {
     call: &'a Call,
-    /// An error only matters to the records that it might have excluded.
+    /// If the exclusions cannot be read, only the records that they could cover fail.
     exclusion: Result<Exclusion<'a>>,
     /// Whether each folder is excluded, and its project.
     folders: HashMap<PathBuf, (bool, Option<Project>)>,

@@ -30,7 +30,8 @@ struct CheckedAgent {
 
 pub(super) fn list(call: &Call, request: ListProblems) -> Result<Problems> {
     let machine = last_check(call, request.machine);
-    let (config, store) = (call.daemon.config.current(), call.daemon.store.paths());
+    let config = call.daemon.config.current();
+    let store = call.daemon.store.paths();
     let mut problems = call.read(|snapshot| doctor::of_store(call, snapshot))?;
     for fault in project_files::issue_log_faults(call, &call.visible()?)? {
         problems.push(Problem::new(ProblemKind::ProjectFile, fault, "correct it in an editor"));
@@ -115,10 +116,12 @@ fn examine(
 }
 
 fn failure_of(health: &HarnessHealth) -> Option<Problem> {
-    let (Some(Failure { since, cause, fix, .. }), true) = (&health.failure, health.failing) else {
+    if !health.failing {
         return None;
-    };
-    let (title, since) = (health.harness.title(), since.age(Timestamp::now()));
+    }
+    let Failure { since, cause, fix, .. } = health.failure.as_ref()?;
+    let title = health.harness.title();
+    let since = since.age(Timestamp::now());
     let message = format!("Capture from {title} began to fail {since}: {cause}.");
     Some(Problem::new(ProblemKind::Capture, message, fix))
 }

@@ -19,7 +19,7 @@ use waymark_protocol::{
     },
 };
 
-use self::{beliefs::BeliefSet, reply::envelope};
+use self::reply::envelope;
 use crate::{
     call::Call,
     citations,
@@ -27,7 +27,7 @@ use crate::{
     operations::Operations,
     records::{
         approval,
-        beliefs::{self, StoredBelief},
+        beliefs::{self, BeliefSet, StoredBelief},
     },
     view::Presenter,
 };

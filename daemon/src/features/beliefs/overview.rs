@@ -12,13 +12,13 @@ use waymark_protocol::{
     text,
 };
 
-use super::{
-    beliefs::{self, BeliefSet},
-    reply::{self, envelope},
-};
+use super::reply::{self, envelope};
 use crate::{
     call::Call,
-    records::{belief_flags, beliefs::StoredBelief},
+    records::{
+        belief_flags,
+        beliefs::{self, BeliefSet, StoredBelief},
+    },
     view::Presenter,
 };
 
@@ -76,8 +76,8 @@ fn status(set: &BeliefSet, active: &[&StoredBelief], now: Timestamp) -> BeliefSt
         active.iter().fold(0.0, |sum, stored| sum + value(&stored.belief))
             / active.len().max(1) as f64
     };
-    let (mut certainties, mut evidence) =
-        (CertaintyDistribution::default(), EvidenceDistribution::default());
+    let mut certainties = CertaintyDistribution::default();
+    let mut evidence = EvidenceDistribution::default();
     for StoredBelief { belief, .. } in active {
         *match belief.certainty {
             0.9.. => &mut certainties.very_high,
@@ -166,6 +166,6 @@ fn count<K: Ord + Copy>(
     keys: impl IntoIterator<Item = K>,
     key_of: fn(&Belief) -> K,
 ) -> BTreeMap<K, usize> {
-    let holders = |key: K| active.iter().filter(|stored| key_of(&stored.belief) == key).count();
-    keys.into_iter().map(|key| (key, holders(key))).collect()
+    let count_of = |key: K| active.iter().filter(|stored| key_of(&stored.belief) == key).count();
+    keys.into_iter().map(|key| (key, count_of(key))).collect()
 }

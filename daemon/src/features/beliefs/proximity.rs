@@ -10,10 +10,14 @@ use waymark_protocol::{
     text,
 };
 
-use super::beliefs::BeliefSet;
 use crate::{
     call::Call,
-    records::{self, beliefs::StoredBelief, dismissal::is_dismissed, statement::Statement},
+    records::{
+        self,
+        beliefs::{BeliefSet, StoredBelief},
+        dismissal::is_dismissed,
+        statement::Statement,
+    },
     view::Presenter,
 };
 
@@ -59,12 +63,12 @@ pub(super) fn close_to(
     presenter: &mut Presenter<'_>,
     stored: &StoredBelief,
 ) -> Result<Vec<CloseBelief>> {
-    let spelling = TrigramVector::of(&stored.record.text);
+    let vector = TrigramVector::of(&stored.record.text);
     let mut close = call.read(|snapshot| {
         let filter = records::around(snapshot, &stored.record)?.of_facet::<Belief>();
         let mut close = Vec::new();
         for other in BeliefSet::load(snapshot, &filter)?.beliefs {
-            let similarity = spelling.similarity(&TrigramVector::of(&other.record.text));
+            let similarity = vector.similarity(&TrigramVector::of(&other.record.text));
             if similarity >= CLOSE_FROM
                 && other.record.id != stored.record.id
                 && !is_dismissed(snapshot, &stored.record, &other.record)?

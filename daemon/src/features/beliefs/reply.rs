@@ -27,8 +27,7 @@ impl Presenter<'_> {
         let StoredBelief { record, belief } = stored;
         let is_active = record.is_active(self.now());
         let checks = self.checks(record);
-        let ended =
-            record.deleted_at.map(|_| stored.record.successor().unwrap_or(&record.id).to_owned());
+        let ended = record.deleted_at.map(|_| record.successor().unwrap_or(&record.id).to_owned());
         BeliefView {
             id: record.id.clone(),
             claim: record.text.clone(),

@@ -13,11 +13,13 @@ use waymark_protocol::{
     text,
 };
 
-use super::{
-    beliefs::{self, BeliefSet},
-    reply::{self, envelope},
+use super::reply::{self, envelope};
+use crate::{
+    call::Call,
+    features::upkeep,
+    records::beliefs::{self, BeliefSet, StoredBelief},
+    view::Presenter,
 };
-use crate::{call::Call, features::upkeep, records::beliefs::StoredBelief, view::Presenter};
 
 pub(super) fn retire(call: &Call, retire: RetireBelief) -> Result<Envelope<RetiredBeliefs>> {
     if retire.preview {

@@ -12,7 +12,6 @@ use waymark_protocol::{
 };
 
 use super::{
-    beliefs::{find, find_active},
     proximity,
     reply::{self, envelope},
 };
@@ -20,8 +19,11 @@ use crate::{
     call::Call,
     citations::{self, Cited},
     gate::{self, Changes},
-    records::corrections,
-    records::{self, beliefs::StoredBelief},
+    records::{
+        self,
+        beliefs::{StoredBelief, find, find_active},
+        corrections,
+    },
     view::Presenter,
 };
 
@@ -33,7 +35,7 @@ const DAY_MILLIS: i64 = 86_400_000;
 struct Revision {
     stored: StoredBelief,
     summary: &'static str,
-    /// The ids of the beliefs that `held` replaced.
+    /// The ids of the beliefs that `stored` replaced.
     ended: Vec<RecordId>,
     is_repeat: bool,
 }
@@ -109,13 +111,15 @@ pub(crate) fn confirm(
     mut stored: StoredBelief,
     cited: &Cited,
 ) -> Result<StoredBelief> {
-    let (call, belief) = (changes.call(), &mut stored.belief);
+    let call = changes.call();
+    let belief = &mut stored.belief;
     // Without a session, two agents of one harness cannot be told from one agent asking twice.
     if !(is_repeat(call, belief) && call.caller.session.is_some()) {
         belief.certainty = (0.3 + 0.7 * belief.certainty).min(MOST_CERTAINTY);
         belief.evidence = belief.evidence.saturating_add(1);
     }
-    (belief.verified_at, belief.deferred_until) = (call.now(), None);
+    belief.verified_at = call.now();
+    belief.deferred_until = None;
     note(call, belief, Event::Confirmed);
     cited.attach(&mut stored.record);
     stored.save(changes)
@@ -132,7 +136,7 @@ pub(crate) fn correct(
     let mut belief = corrected(changes.call(), &old.belief);
     belief.source = wanted.source.unwrap_or(belief.source);
     belief.certainty = belief.source.starting_certainty();
-    let new = succeed(changes, &old, claim, with_wishes(belief, wanted), cited)?;
+    let new = succeed(changes, &old, claim, with_overrides(belief, wanted), cited)?;
     end(changes, old, &new.record.id, Event::Revised)?;
     Ok(new)
 }
@@ -192,7 +196,8 @@ fn apply(changes: &mut Changes<'_, '_>, revise: &ReviseBelief, cited: &Cited) ->
             }
         }
         BeliefAction::Correct => {
-            let (old, claim) = (target(changes)?, revise.claim.as_deref().unwrap_or_default());
+            let old = target(changes)?;
+            let claim = revise.claim.as_deref().unwrap_or_default();
             let ended = vec![old.record.id.clone()];
             Revision {
                 ended,
@@ -252,7 +257,7 @@ fn merge(
             };
             let claim = revise.claim.clone().filter(|claim| !claim.trim().is_empty());
             let claim = claim.unwrap_or_else(|| joined_claims(&parts));
-            succeed(changes, first, &claim, with_wishes(belief, revise), cited)?
+            succeed(changes, first, &claim, with_overrides(belief, revise), cited)?
         }
     };
     parts.retain(|stored| stored.record.id != merged.record.id);
@@ -302,7 +307,7 @@ fn end(
     stored.save(changes)
 }
 
-fn with_wishes(belief: Belief, wanted: &ReviseBelief) -> Belief {
+fn with_overrides(belief: Belief, wanted: &ReviseBelief) -> Belief {
     Belief {
         category: wanted.category.unwrap_or(belief.category),
         certainty: bounded(wanted.certainty.unwrap_or(belief.certainty)),
@@ -336,6 +341,10 @@ fn note(call: &Call, belief: &mut Belief, kind: Event) {
 }
 
 fn event(call: &Call, kind: Event) -> BeliefEvent {
-    let (at, by) = (call.now().millis(), call.caller.name().into());
-    BeliefEvent { kind, at, by, session: call.caller.session.clone() }
+    BeliefEvent {
+        kind,
+        at: call.now().millis(),
+        by: call.caller.name().into(),
+        session: call.caller.session.clone(),
+    }
 }

@@ -14,11 +14,14 @@ use waymark_protocol::{
 };
 
 use super::{
-    beliefs::{self, BeliefSet},
     proximity::{TrigramVector, normalise},
     reply::{self, envelope},
 };
-use crate::{call::Call, records::beliefs::StoredBelief, view::Presenter};
+use crate::{
+    call::Call,
+    records::beliefs::{self, BeliefSet, StoredBelief},
+    view::Presenter,
+};
 
 const CANDIDATES: usize = 300;
 const DEFAULT_LIMIT: usize = 20;

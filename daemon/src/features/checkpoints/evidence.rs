@@ -81,7 +81,8 @@ pub(super) fn get(
     call: &Call,
     GetEvidence { project_id, which }: GetEvidence,
 ) -> Result<EvidenceView> {
-    let (id, path) = (which.id.trim(), path_of(call, project_id.as_deref())?);
+    let id = which.id.trim();
+    let path = path_of(call, project_id.as_deref())?;
     call.read(|snapshot| {
         let filter = filter(call, snapshot, project_id.as_deref())?;
         let found = match snapshot.get_within(id, &filter)? {

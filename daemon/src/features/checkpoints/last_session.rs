@@ -17,7 +17,8 @@ pub(super) fn find(call: &Call, snapshot: &Snapshot<'_>) -> Result<Option<LastSe
     let filter = call.here(Filter { skip_quarantined: true, ..Filter::default() })?;
     let Some(handoff) = handoff::last(call, snapshot, &filter)? else { return Ok(None) };
     let cut = |turn: &Record, chars| text::shorten(&turn.text, chars).into_owned();
-    let (last, work) = (handoff.end(), handoff.work(call, snapshot, &filter)?);
+    let last = handoff.end();
+    let work = handoff.work(call, snapshot, &filter)?;
     let is_answered = !handoff.is_cut_off && Role::of(last) == Role::Answer;
     let first = handoff.prompts().next().filter(|first| Some(*first) != handoff.request());
     let earlier = handoff

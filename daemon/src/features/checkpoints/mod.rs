@@ -11,6 +11,7 @@ use waymark_protocol::ops::checkpoints::{CodexCheckpoint, CodexContext};
 use crate::{call::Call, operations::Operations};
 
 pub(super) use self::diagnostics::start;
+
 pub(super) fn register(operations: &mut Operations) {
     operations.add(save::save);
     operations.add(|call, CodexCheckpoint { checkpoint }| save::save(call, checkpoint));

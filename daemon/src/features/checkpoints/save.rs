@@ -148,8 +148,8 @@ fn check_revision(open: &Record, expected: Option<&str>) -> Result<()> {
 }
 
 fn replaced(call: &Call, before: &Record) -> ReplacedCheckpoint {
-    let (checkpoint, origin) =
-        (before.facet::<Checkpoint>().unwrap_or_default(), before.meta.origin.as_ref());
+    let checkpoint = before.facet::<Checkpoint>().unwrap_or_default();
+    let origin = before.meta.origin.as_ref();
     let session = origin.and_then(|origin| origin.session.as_ref());
     let other_session =
         session.zip(call.caller.session.as_ref()).is_some_and(|(old, new)| old != new);

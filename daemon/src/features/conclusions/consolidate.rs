@@ -2,8 +2,7 @@
 
 use std::{cmp::Reverse, ops::RangeInclusive};
 
-use waymark_capture::nudge::Nudge;
-use waymark_capture::wrappers;
+use waymark_capture::{nudge::Nudge, wrappers};
 use waymark_engine::{
     project::Project,
     store::{Filter, Snapshot},
@@ -45,7 +44,8 @@ pub(super) fn consolidate(call: &Call, request: ConsolidateMemory) -> Result<Con
         .transpose()?;
     let Waiting { backlog_count, after_cursor, newest } = waiting.unwrap_or_default();
     if call.project.is_some() && !request.scope.is_given() {
-        let (store, key) = (call.daemon.store.paths(), backlog::nudge_key(call)?);
+        let store = call.daemon.store.paths();
+        let key = backlog::nudge_key(call)?;
         Nudge { consolidated: Some(call.now()), ..Nudge::read(store, &key) }.write(store, &key)?;
     }
     let is_scoped = request.scope.is_given() || call.settings.namespace.is_some();
@@ -101,7 +101,8 @@ impl Waiting {
             turns.retain(|number| order(*number) > order(last));
         }
         turns.sort_by_cached_key(|number| order(*number));
-        let (mut newest, mut after_cursor) = (Vec::new(), turns.len());
+        let mut newest = Vec::new();
+        let mut after_cursor = turns.len();
         for number in turns {
             if newest.len() == request.evidence_limit.unwrap_or(DEFAULT_EVIDENCE) {
                 break;
@@ -144,10 +145,9 @@ pub(super) fn submit(call: &Call, submit: SubmitProposals) -> Result<Submitted> 
                     continue;
                 }
             };
-            let (text, evidence_ids) = (record.text.clone(), record.evidence_ids.clone());
             submitted.proposals.push(Proposal {
-                text,
-                evidence_ids: evidence_ids.into_iter().map(Into::into).collect(),
+                text: record.text.clone(),
+                evidence_ids: record.evidence_ids.iter().cloned().map(Into::into).collect(),
                 tags: topics(proposal),
                 ..*proposal
             });

@@ -14,7 +14,7 @@ use crate::{
     records::{self, approval},
 };
 
-pub(crate) fn approve(call: &Call, approve: ApproveConclusion) -> Result<Approved> {
+pub(super) fn approve(call: &Call, approve: ApproveConclusion) -> Result<Approved> {
     approval::check_may_decide(call)?;
     // Whoever rewords it, or reads it beside its code, speaks of that code as it is now. Code that is
     // gone stays cited, so that the rule comes up for review.
@@ -45,14 +45,16 @@ pub(crate) fn approve(call: &Call, approve: ApproveConclusion) -> Result<Approve
                 .hint("propose it again, with a later expiry or none"));
         }
         check_was_shown(changes, &proposal, &approve.decision, approve.text.is_some())?;
-        cited.iter().for_each(|cited| cited.attach(&mut record));
+        if let Some(cited) = &cited {
+            cited.attach(&mut record);
+        }
         Ok(Approved { approved: approval::enact(changes, record, approve.decision)?.into() })
     })?;
     project_files::mirror_preference(call, &result.approved.id)?;
     Ok(result)
 }
 
-pub(crate) fn reject(call: &Call, reject: RejectConclusion) -> Result<Rejected> {
+pub(super) fn reject(call: &Call, reject: RejectConclusion) -> Result<Rejected> {
     approval::check_may_decide(call)?;
     call.write(|changes| {
         let mut record = conclusion(changes, &reject.id, ApprovalStatus::Rejected)?;

@@ -5,8 +5,7 @@ use waymark_protocol::{
     ops::{
         Scope,
         conclusions::RememberPreference,
-        memory::PreferenceScope,
-        memory::Proposed,
+        memory::{PreferenceScope, Proposed},
         notes::{Note, Section},
     },
 };

@@ -46,7 +46,7 @@ pub(super) fn resolve(call: &Call, ResolveId { id }: ResolveId) -> Result<Resolv
     Ok(ResolvedId { in_file: in_files.contains(&id), id })
 }
 
-/// Without the mark that says it was cut.
+/// The id without the `…` that a list shortened it with.
 pub(super) fn cleaned(id: &str) -> &str {
     id.trim().trim_end_matches('…')
 }

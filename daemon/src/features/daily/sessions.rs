@@ -31,7 +31,7 @@ impl Known {
         sessions::list(snapshot, &said).map(Self)
     }
 
-    /// That of the session which `turn` is from.
+    /// The heading of the session that `turn` is from.
     pub(super) fn heading(&self, turn: &Record) -> SessionHeading {
         let id = sessions::id_of(turn).unwrap_or_default();
         SessionHeading {

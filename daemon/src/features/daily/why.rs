@@ -144,7 +144,10 @@ fn sessions(
         let record = snapshot.record(doc)?;
         let is_about_it = record.paths().any(|path| subject.has_path(path))
             || (subject.distinct_name().is_some() && subject.is_named_in(&record.text));
-        let (true, Some(id)) = (is_about_it, sessions::id_of(&record)) else { continue };
+        if !is_about_it {
+            continue;
+        }
+        let Some(id) = sessions::id_of(&record) else { continue };
         let session = match loaded.entry(label) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(Session::load(snapshot, id, &filter)?),

@@ -103,8 +103,8 @@ pub(super) fn search_project(
     call: &Call,
     SearchProject { cwd, search }: SearchProject,
 ) -> Result<InProject<FileHits>> {
-    let (workspace, limit) =
-        (Workspace::of(call, cwd.as_deref())?, search.max_results.unwrap_or(MATCHES));
+    let workspace = Workspace::of(call, cwd.as_deref())?;
+    let limit = search.max_results.unwrap_or(MATCHES);
     let find = Find::new(call, workspace.filter.clone())?;
     let profile = workspace.records::<Profile>(call, 1)?;
     let mut hits = call.read(|snapshot| {
@@ -141,8 +141,8 @@ pub(super) fn search_project(
 }
 
 fn lines_holding(call: &Call, document: &Document, query: &str) -> Vec<FileHit> {
-    let (text, first_word) =
-        (document.text(call), query.split_whitespace().next().unwrap_or_default());
+    let text = document.text(call);
+    let first_word = query.split_whitespace().next().unwrap_or_default();
     let lines = text.lines().enumerate().filter(|(_, line)| holds_every_word(line, query));
     lines.take(HITS_PER_FILE).map(|(index, line)| hit(document, index, line, first_word)).collect()
 }

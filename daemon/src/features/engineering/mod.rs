@@ -1,5 +1,6 @@
 //! Engineering memory: keyed rows, a profile of the project, its shared documents, and its turns.
 
+mod aliases;
 mod context;
 mod documents;
 mod files;

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, sync::LazyLock};
 
 use regex::Regex;
 use waymark_protocol::{
-    Error, Result,
+    Result,
     ops::engineering::{
         InProject, ListProgress, Progress, ProgressList, Row, SavedProgress, UpdateProgress,
     },
@@ -82,9 +82,7 @@ pub(super) fn update(call: &Call, given: UpdateProgress) -> Result<InProject<Sav
         record.set_facet(&progress)?;
         changes.put(record)
     })?;
-    let progress = rows::row(call, record)
-        .ok_or_else(|| Error::internal("a saved row cannot be read back"))?;
-    Ok(workspace.answer(SavedProgress { progress }))
+    Ok(workspace.answer(SavedProgress { progress: rows::saved_row(call, record)? }))
 }
 
 pub(super) fn list(
@@ -118,13 +116,16 @@ pub(super) fn newest(
 }
 
 /// Whole words only, so that "hook" is not "ok", and "no errors" is no error.
-pub(super) fn status(answer: &str) -> &'static str {
+fn status(answer: &str) -> &'static str {
     let answer = answer.replace('’', "'");
-    match () {
-        () if CUES.unverified.is_match(&answer) => "unverified",
-        () if reports_trouble(&answer) => "needs_attention",
-        () if CUES.verified.is_match(&answer) => "verified",
-        () => "updated",
+    if CUES.unverified.is_match(&answer) {
+        "unverified"
+    } else if reports_trouble(&answer) {
+        "needs_attention"
+    } else if CUES.verified.is_match(&answer) {
+        "verified"
+    } else {
+        "updated"
     }
 }
 
@@ -133,7 +134,8 @@ fn reports_trouble(text: &str) -> bool {
 }
 
 fn of_turn(turn: &TurnSummary) -> Row<Progress> {
-    let (answer, origin) = (turn.summary(), turn.answer.meta.origin.as_ref());
+    let answer = turn.summary();
+    let origin = turn.answer.meta.origin.as_ref();
     let lines = |is_wanted: &dyn Fn(&str) -> bool| {
         text::preview(
             &Vec::from_iter(answer.lines().filter(|line| is_wanted(line))).join(" "),

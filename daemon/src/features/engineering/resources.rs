@@ -14,7 +14,13 @@ use waymark_protocol::{
     paths,
 };
 
-use super::{documents, rows::holds_every_word, turns::Reader, workspace::Workspace};
+use super::{
+    aliases::{self, Alias, spells, words},
+    documents,
+    rows::holds_every_word,
+    turns::Reader,
+    workspace::Workspace,
+};
 use crate::call::Call;
 
 pub(super) const SCAN: &str = "resources";
@@ -24,72 +30,18 @@ const MAX_KEPT: usize = 500;
 /// How many of the newest answers are read for paths.
 const ANSWERS: usize = 100;
 const MENTIONED: &str = "mentioned_in_turn";
-const GENERIC: [&str; 40] = [
-    "app",
-    "apps",
-    "board",
-    "build",
-    "code",
-    "data",
-    "demo",
-    "desktop",
-    "dev",
-    "doc",
-    "docs",
-    "documents",
-    "downloads",
-    "esp32",
-    "firmware",
-    "git",
-    "github",
-    "hardware",
-    "home",
-    "include",
-    "lib",
-    "main",
-    "mnt",
-    "opt",
-    "project",
-    "projects",
-    "repo",
-    "repos",
-    "software",
-    "source",
-    "src",
-    "stm32",
-    "temp",
-    "test",
-    "tests",
-    "tmp",
-    "users",
-    "var",
-    "work",
-    "workspace",
-];
-
-/// A name that the project goes by, in lower case without separators, and how sure a sign it is.
-struct Alias {
-    name: String,
-    weight: u32,
-}
 
 pub(super) fn refresh(call: &Call, refresh: RefreshResources) -> Result<InProject<ResourceScan>> {
-    let (workspace, configured_roots) = (Workspace::of(call, refresh.cwd.as_deref())?, roots(call));
+    let workspace = Workspace::of(call, refresh.cwd.as_deref())?;
+    let configured_roots = roots(call);
     let wait = if refresh.force { 0 } else { call.settings.resource_refresh_seconds };
-    let reason = match () {
-        () if configured_roots.is_empty() => {
-            "no resource roots are set; add resource_roots to config.toml"
-        }
-        () if !workspace.begin_scan(call, SCAN, wait) => {
-            "the last scan was recent; `force` scans anyway"
-        }
-        () => {
-            return Ok(workspace.answer(scan(
-                call,
-                &workspace,
-                refresh.max_files.unwrap_or(call.settings.resource_max_scan_files),
-            )?));
-        }
+    let reason = if configured_roots.is_empty() {
+        "no resource roots are set; add resource_roots to config.toml"
+    } else if workspace.begin_scan(call, SCAN, wait) {
+        let max_files = refresh.max_files.unwrap_or(call.settings.resource_max_scan_files);
+        return Ok(workspace.answer(scan(call, &workspace, max_files)?));
+    } else {
+        "the last scan was recent; `force` scans anyway"
     };
     Ok(workspace.answer(ResourceScan {
         configured_roots,
@@ -131,21 +83,21 @@ pub(super) fn known(call: &Call, workspace: &Workspace) -> Result<Vec<Resource>>
 }
 
 pub(super) fn scan(call: &Call, workspace: &Workspace, max_files: u32) -> Result<ResourceScan> {
-    let (configured_roots, aliases) = (roots(call), aliases(workspace));
+    let configured_roots = roots(call);
+    let aliases = aliases::of(&workspace.checkout);
     let mut files = configured_roots.iter().flat_map(|root| {
         let walk = ignore::WalkBuilder::new(root).standard_filters(false).hidden(true).build();
         walk.flatten()
             .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
             .map(move |entry| (root, entry.into_path()))
     });
-    let (mut found, mut scanned_files) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut scanned_files = 0;
     for (root, path) in files.by_ref().take(max_files as usize) {
         scanned_files += 1;
         let below = path.strip_prefix(root).unwrap_or(&path);
-        let (in_path, in_name) = (
-            words(&below.to_string_lossy()),
-            words(&below.file_name().unwrap_or_default().to_string_lossy()),
-        );
+        let in_path = words(&below.to_string_lossy());
+        let in_name = words(&below.file_name().unwrap_or_default().to_string_lossy());
         let score =
             |alias: &Alias| alias.weight + if spells(&in_name, &alias.name) { 25 } else { 0 };
         let best = aliases
@@ -168,8 +120,9 @@ pub(super) fn scan(call: &Call, workspace: &Workspace, max_files: u32) -> Result
         match found.iter_mut().find(|new| new.resource_path == old.resource_path) {
             Some(new) => {
                 if old.matched_alias == MENTIONED {
-                    (new.matched_alias, new.match_score, new.source) =
-                        (old.matched_alias.clone(), old.match_score, old.source.clone());
+                    new.matched_alias.clone_from(&old.matched_alias);
+                    new.match_score = old.match_score;
+                    new.source.clone_from(&old.source);
                 }
                 new.first_seen = old.first_seen;
                 if *new == (Resource { last_seen: new.last_seen, ..old.clone() }) {
@@ -275,7 +228,8 @@ fn mentioned(call: &Call, workspace: &Workspace) -> Result<Vec<Resource>> {
 }
 
 fn describe(call: &Call, root: &Path, path: &Path, alias: &str, score: u32) -> Option<Resource> {
-    let (found, name) = (path.metadata().ok()?, path.file_name()?.to_str()?);
+    let found = path.metadata().ok()?;
+    let name = path.file_name()?.to_str()?;
     let extension = path.extension().map_or(String::new(), |extension| {
         format!(".{}", extension.to_string_lossy().to_lowercase())
     });
@@ -308,63 +262,4 @@ fn describe(call: &Call, root: &Path, path: &Path, alias: &str, score: u32) -> O
         last_seen: call.now(),
         exists_now: 1,
     })
-}
-
-/// The strongest first.
-fn aliases(workspace: &Workspace) -> Vec<Alias> {
-    let checkout = &workspace.checkout;
-    let name_of =
-        |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let remote = checkout.remote.as_deref().and_then(|remote| remote.rsplit(['/', '\\']).next());
-    let mut named: Vec<(String, u32)> = Vec::from_iter(remote.map(|name| (name.to_owned(), 120)));
-    named.extend([
-        (name_of(&checkout.main), 100),
-        (name_of(&checkout.root), 60),
-        (name_of(&checkout.folder), 60),
-    ]);
-    let parts = words(&name_of(&checkout.main));
-    named.extend(parts.windows(2).map(|pair| (pair.concat(), 55)));
-    named.extend(
-        parts
-            .iter()
-            .filter(|part| part.contains(|c: char| c.is_ascii_digit()))
-            .map(|part| (part.clone(), 55)),
-    );
-    // Not the home folder or those above it: the person's own name is in all of their paths.
-    let home = paths::home().and_then(|home| paths::real_path(&home)).unwrap_or_default();
-    named.extend(
-        checkout
-            .main
-            .ancestors()
-            .take(4)
-            .take_while(|folder| !home.starts_with(folder))
-            .map(|folder| (name_of(folder), 30)),
-    );
-
-    let mut aliases: Vec<Alias> = Vec::new();
-    for (name, weight) in named {
-        let name = words(&name).concat();
-        let is_telling = name.chars().count() >= 3
-            && !name.chars().all(char::is_numeric)
-            && !GENERIC.contains(&name.as_str());
-        if is_telling && aliases.iter().all(|known| known.name != name) {
-            aliases.push(Alias { name, weight });
-        }
-    }
-    aliases
-}
-
-fn words(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
-}
-
-/// Whether the words hold the alias. A short one must be whole words, or `led` would be in `scheduled`.
-fn spells(words: &[String], alias: &str) -> bool {
-    match alias.len() {
-        6.. => words.concat().contains(alias),
-        _ => (1..=3).any(|count| words.windows(count).any(|run| run.concat() == alias)),
-    }
 }

@@ -31,11 +31,9 @@ pub(super) fn upsert_fact(call: &Call, given: UpsertFact) -> Result<InProject<Sa
         .as_ref()
         .map(|path| citations::take(call, std::slice::from_ref(path), ""));
     let (fact, before) = upsert(call, &workspace, cited, Fact::text, |fact: &mut Fact| {
-        (fact.category, fact.fact_key, fact.fact_value) = (
-            text::one_line(&given.category),
-            text::one_line(&given.key),
-            text::one_line(&given.value),
-        );
+        fact.category = text::one_line(&given.category);
+        fact.fact_key = text::one_line(&given.key);
+        fact.fact_value = text::one_line(&given.value);
         set([(&mut fact.source_path, &given.source_path)]);
         fact.verified = given.verified.map_or(fact.verified, u8::from);
         set_provenance(&mut fact.provenance, &given.provenance);
@@ -139,7 +137,9 @@ pub(super) fn upsert_interface(
                 (&mut interface.rx_pin, &given.rx_pin),
                 (&mut interface.protocol, &given.protocol),
             ]);
-            given.settings.iter().for_each(|settings| interface.settings.clone_from(settings));
+            if let Some(settings) = &given.settings {
+                interface.settings.clone_from(settings);
+            }
             set_provenance(&mut interface.provenance, &given.provenance);
         })?;
     Ok(workspace.answer(SavedInterface { interface }))
@@ -162,8 +162,8 @@ pub(super) fn list_interfaces(
 pub(super) fn upsert_pin(call: &Call, given: UpsertPin) -> Result<InProject<SavedPin>> {
     let workspace = Workspace::of(call, given.cwd.as_deref())?;
     let (pin, before) = upsert(call, &workspace, None, Pin::text, |pin: &mut Pin| {
-        (pin.peripheral, pin.signal) =
-            (text::one_line(&given.peripheral), text::one_line(&given.signal));
+        pin.peripheral = text::one_line(&given.peripheral);
+        pin.signal = text::one_line(&given.signal);
         set([
             (&mut pin.gpio, &given.gpio),
             (&mut pin.board, &given.board),
@@ -208,7 +208,8 @@ pub(super) fn rows<F: FacetData>(call: &Call, workspace: &Workspace) -> Result<V
 }
 
 pub(super) fn row<F: FacetData>(call: &Call, record: Record) -> Option<Row<F>> {
-    let (fields, quarantined) = (record.facet()?, record.is_quarantined());
+    let fields = record.facet()?;
+    let quarantined = record.is_quarantined();
     let view = view::record(call, record);
     Some(Row {
         id: Some(view.id),
@@ -218,6 +219,10 @@ pub(super) fn row<F: FacetData>(call: &Call, record: Record) -> Option<Row<F>> {
         quarantined,
         checks: view.checks,
     })
+}
+
+pub(super) fn saved_row<F: FacetData>(call: &Call, record: Record) -> Result<Row<F>> {
+    row(call, record).ok_or_else(|| Error::internal("a saved row cannot be read back"))
 }
 
 pub(super) fn narrowed<F>(
@@ -256,19 +261,20 @@ fn upsert<F: FacetData + Default + Clone>(
         edit(&mut fields);
         let (mut record, mut has_changed) = workspace.keyed(changes, &fields, &text(&fields))?;
         let cited_before = record.meta.citations.clone();
-        cited.iter().for_each(|cited| cited.attach(&mut record));
+        if let Some(cited) = &cited {
+            cited.attach(&mut record);
+        }
         has_changed |= record.meta.citations != cited_before;
         Ok((if has_changed { changes.put(record)? } else { record }, before))
     })?;
-    Ok((
-        row(call, record).ok_or_else(|| Error::internal("a saved row cannot be read back"))?,
-        before,
-    ))
+    Ok((saved_row(call, record)?, before))
 }
 
 fn set<const N: usize>(fields: [(&mut String, &Option<String>); N]) {
     for (field, given) in fields {
-        given.iter().for_each(|given| *field = text::one_line(given));
+        if let Some(given) = given {
+            *field = text::one_line(given);
+        }
     }
 }
 

@@ -91,7 +91,8 @@ impl Workspace {
         Target { project: Some(self.project.clone()), site: None }.draft(changes, text, Vec::new())
     }
 
-    /// The record that has this facet's key, or else a new one, with the facet and the text set.
+    /// The record that has this facet's key, or else a new one, with the facet and the text set. Also
+    /// says whether that differs from what is stored.
     pub(super) fn keyed<F: FacetData>(
         &self,
         changes: &mut Changes<'_, '_>,
@@ -114,7 +115,8 @@ impl Workspace {
     /// Whether the last scan of this kind is at least `seconds` old. If so, one counts as begun now.
     pub(super) fn begin_scan(&self, call: &Call, kind: &'static str, seconds: u32) -> bool {
         let scans = call.daemon.state::<Scans>();
-        let (mut begun, key) = (scans.0.lock(), self.scan_key(call, kind));
+        let mut begun = scans.0.lock();
+        let key = self.scan_key(call, kind);
         let is_due = begun
             .get(&key)
             .is_none_or(|last| call.now().since(*last).as_secs() >= u64::from(seconds));
@@ -136,7 +138,8 @@ impl Workspace {
 pub(super) fn list(call: &Call, list: ListMemoryProjects) -> Result<Answer<MemoryProjects>> {
     let filter = Filter { standings: Vec::new(), ..call.visible()? };
     let mut projects = call.read(|snapshot| {
-        let (numbers, known) = (snapshot.select(&filter)?, snapshot.projects()?);
+        let numbers = snapshot.select(&filter)?;
+        let known = snapshot.projects()?;
         let mut spans: HashMap<u32, (i64, i64)> = HashMap::new();
         let docs = snapshot.docs();
         for doc in numbers.iter().map(|number| &docs[*number as usize]) {
@@ -152,16 +155,16 @@ pub(super) fn list(call: &Call, list: ListMemoryProjects) -> Result<Answer<Memor
             };
             let (created_at, last_seen) =
                 (Timestamp::from_millis(first), Timestamp::from_millis(last));
-            let (slug, project_root) =
-                (slug_of(&project), project.stamp.folder.map(PathBuf::from).unwrap_or_default());
+            let slug = slug_of(&project);
+            let project_root = project.stamp.folder.map(PathBuf::from).unwrap_or_default();
             let listed = projects.entry(slug.clone()).or_insert(MemoryProject {
                 slug,
                 project_root,
                 created_at,
                 last_seen,
             });
-            (listed.created_at, listed.last_seen) =
-                (listed.created_at.min(created_at), listed.last_seen.max(last_seen));
+            listed.created_at = listed.created_at.min(created_at);
+            listed.last_seen = listed.last_seen.max(last_seen);
         }
         Ok(Vec::from_iter(projects.into_values()))
     })?;

@@ -118,7 +118,7 @@ fn filter(call: &Call, snapshot: &Snapshot<'_>, browse: &BrowseRecords) -> Resul
 
 /// The named project. Without a name it is every project, rather than the caller's.
 pub(super) fn place(call: &Call, snapshot: &Snapshot<'_>, name: Option<&str>) -> Result<Place> {
-    match name.filter(|name| !name.trim().is_empty()) {
+    match text::given(name) {
         Some(name) => Ok(Place::of(call.project_named(snapshot, Some(name))?.as_ref())),
         None => Ok(Place::Anywhere),
     }

@@ -58,7 +58,8 @@ fn words_of(
         main if main.pointer => vec![(&main.id, None)],
         _ => item.iter().map(|part| (&part.id, None)).collect(),
     };
-    let (mut quoted, mut since) = (Vec::new(), None);
+    let mut quoted = Vec::new();
+    let mut since = None;
     for (id, quote) in wanted {
         let Some(record) = find(call, id)? else {
             since = since.or(Some(Change::Gone));
@@ -110,7 +111,8 @@ fn as_it_was(record: &Record, quote: Option<&Quote>, at: Timestamp) -> (String, 
 
 /// Those parts of the text, with `…` for what lies outside them.
 fn with_gaps(text: &str, parts: &[(usize, usize)]) -> String {
-    let (mut pieces, mut reached) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut reached = 0;
     for &(from, to) in parts {
         pieces.extend((from > reached).then_some("…"));
         pieces.extend(text.get(from..to).map(str::trim));

@@ -21,7 +21,8 @@ pub(super) fn overview(call: &Call, get: GetOverview) -> Result<Overview> {
     let (mut standings, mut agents, mut facets) =
         (HashMap::default(), HashMap::default(), HashMap::default());
     call.read(|snapshot| {
-        let (numbers, recalls) = (snapshot.select(&filter)?, recalls::all(call, snapshot)?);
+        let numbers = snapshot.select(&filter)?;
+        let recalls = recalls::all(call, snapshot)?;
         let docs = snapshot.docs();
         for doc in numbers.iter().map(|number| &docs[*number as usize]) {
             *standings.entry(doc.standing()).or_default() += 1;
@@ -45,7 +46,8 @@ pub(super) fn overview(call: &Call, get: GetOverview) -> Result<Overview> {
         drop(docs);
 
         let entries = project_files::entries(call, &filter)?;
-        let (store, doc_table) = (&call.daemon.store, snapshot.doc_table());
+        let store = &call.daemon.store;
+        let doc_table = snapshot.doc_table();
         let mut facets: HashMap<_, usize> =
             facets.into_iter().map(|(label, count)| (doc_table.label(label), count)).collect();
         for entry in &entries {

@@ -17,7 +17,8 @@ use crate::{call::Call, project_files};
 pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
     let filter = Filter { standings: browse::visible(call), ..call.visible()? };
     call.read(|snapshot| {
-        let (numbers, known) = (snapshot.select(&filter)?, snapshot.projects()?);
+        let numbers = snapshot.select(&filter)?;
+        let known = snapshot.projects()?;
         let owners = snapshot.doc_table().owners().to_vec();
         let mut tallies: Vec<Option<(usize, i64)>> = vec![None; owners.len()];
         let docs = snapshot.docs();
@@ -33,7 +34,8 @@ pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
         let entries = project_files::entries(call, &filter)?;
         let in_files =
             entries.iter().map(|entry| (Owner::of(&entry.record), (1, entry.doc.updated)));
-        let (mut projects, mut global_records) = (BTreeMap::new(), 0);
+        let mut projects = BTreeMap::new();
+        let mut global_records = 0;
         for (owner, (records, last)) in logged.chain(in_files) {
             let Some(project) = known.of_owner(&owner) else {
                 global_records += records;
@@ -41,13 +43,11 @@ pub(super) fn browse(call: &Call, _: BrowseProjects) -> Result<KnownProjects> {
             };
             let Some(id) = id_of(&project) else { continue };
             let last_at = Timestamp::from_millis(last);
-            let (name, folder, remote) =
-                (project.stamp.name, project.stamp.folder, project.stamp.remote);
             let summary = projects.entry(id.clone()).or_insert(KnownProject {
                 id,
-                name,
-                folder,
-                remote,
+                name: project.stamp.name,
+                folder: project.stamp.folder,
+                remote: project.stamp.remote,
                 records: 0,
                 last_at,
             });

@@ -70,7 +70,8 @@ fn without_ratings(
         Some(Activity::RecallFeedback(feedback)) => Some(Box::new(feedback)),
         _ => None,
     })?;
-    let (mut steps, mut ratings) = (Vec::new(), Ratings::default());
+    let mut steps = Vec::new();
+    let mut ratings = Ratings::default();
     for (doc, feedback) in docs.into_iter().zip(feedback) {
         let Some(feedback) = feedback else {
             steps.push(doc);

@@ -1,4 +1,4 @@
-//! A new session that is only imagined: its start, its first prompt, and what it would not be given.
+//! A dry run of a new session: its start, its first prompt, and what it would not be given.
 
 use waymark_protocol::{
     Caller, Channel, Result,
@@ -16,10 +16,11 @@ use crate::{
 pub(super) fn try_prompt(call: &Call, request: TryPrompt) -> Result<Trial> {
     let harness = request.agent.map(|agent| agent.name().to_owned());
     let caller = Caller { channel: Channel::Hook, harness, ..call.caller.clone() };
-    let (hook, prompt) =
-        (&preview::in_its_place(call, caller, &request.preview)?, &request.preview.prompt);
+    let hook = &preview::in_its_place(call, caller, &request.preview)?;
+    let prompt = &request.preview.prompt;
 
-    let (nothing, mut in_context) = (InContext::default(), InContext::default());
+    let nothing = InContext::default();
+    let mut in_context = InContext::default();
     let start =
         Occasion { opening: Some(Opening::NewSession), is_trial: true, ..Occasion::default() };
     let opening = context::gather(hook, start, &nothing)?;

@@ -59,23 +59,30 @@ pub(super) fn find(call: &Call, find: FindByFile) -> Result<AboutFile> {
     Ok(AboutFile { issues, notes, turns, commits, has_more })
 }
 
-/// One more than are listed, if there are so many.
+/// The latest turns about the file, with one more than are listed to show that there are more.
 fn turns(call: &Call, snapshot: &Snapshot<'_>, path: &str) -> Result<Vec<FileHistory>> {
     let standings = vec![Standing::Captured, Standing::Activity];
     let filter = call.here(Filter { standings, skip_quarantined: true, ..Filter::default() })?;
     let mut docs = snapshot.select_holding(terms::of_path(path).collect(), &filter)?;
     docs.sort_by_key(|doc| Reverse((snapshot.doc(*doc).created, *doc)));
-    let (mut found, asking) = (Vec::<FileHistory>::new(), asking::turn(call));
+    let mut found = Vec::<FileHistory>::new();
+    let asking = asking::turn(call);
     for doc in docs.into_iter().take(LOOKED_AT) {
         let record = snapshot.record(doc)?;
-        let is_about_it = record.paths().any(|its| its.to_lowercase().contains(path));
-        let Some(session) = sessions::id_of(&record).filter(|_| is_about_it) else { continue };
+        if !record.paths().any(|its| its.to_lowercase().contains(path)) {
+            continue;
+        }
+        let Some(session) = sessions::id_of(&record) else { continue };
         let session = Session::load(snapshot, session, &filter)?;
         let Some(turn) = session.turn_with(doc) else { continue };
         let (prompt, answer) = (turn.prompt()?, turn.answer()?);
         // A request says little without its answer, unless it is all that tells of a change.
         let has_changed_it = Role::of(&record) == Role::Activity || record.meta.work.is_some();
-        let Some(shown) = answer.or(prompt.clone().filter(|_| has_changed_it)) else { continue };
+        let shown = match (answer, &prompt) {
+            (Some(answer), _) => answer,
+            (None, Some(prompt)) if has_changed_it => prompt.clone(),
+            (None, _) => continue,
+        };
         let is_asking = asking.as_ref().is_some_and(|turn| turn.began_with(&shown));
         if !is_asking && found.iter().all(|known| known.id != shown.id) {
             let request = prompt
@@ -108,6 +115,7 @@ fn commits(call: &Call, path: &str) -> Vec<FileHistory> {
 
 fn listed(call: &Call, record: Record) -> FileHistory {
     let record = view::record(call, record);
-    let (about, text) = (view::about(call, &record), text::preview(&record.text, TEXT_CHARS));
+    let about = view::about(call, &record);
+    let text = text::preview(&record.text, TEXT_CHARS);
     FileHistory { id: record.id, about, request: None, text }
 }

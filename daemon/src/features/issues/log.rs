@@ -50,16 +50,15 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
         project_files::merge_rule::add_to_git_folder(&site.folder).unwrap_or_else(
             |error| tracing::warn!(code = ?error.code, "cannot set git's merge rule"),
         );
-        let (id, date, tags) =
-            (record.id.clone(), call.now().date().to_string(), chosen_tags(&record));
         let line = IssueLine {
-            id: id.into(),
-            date,
-            tags,
+            id: record.id.clone().into(),
+            date: call.now().date().to_string(),
+            tags: chosen_tags(&record),
             issue: Issue::of(&record).unwrap_or_default(),
             lines: Vec::new(),
         };
-        let (json, own_id) = (json::to_string(&line)?, json::to_string(&line.id)?);
+        let json = json::to_string(&line)?;
+        let own_id = json::to_string(&line.id)?;
         site.folder.edit(ISSUE_LOG, |file| {
             if !file.lines().iter().any(|known| known.contains(&own_id)) {
                 file.push(&*json);
@@ -91,12 +90,13 @@ pub(super) fn log(call: &Call, log: LogIssue) -> Result<LoggedIssue> {
 pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssue> {
     let id = resolve.id.trim().trim_matches(['[', ']']);
     let screened = |text: String| project_files::screened(call, &text).map(|record| record.text);
-    let (fix, cause) =
-        (screened(resolve.fix)?, given(resolve.cause.as_deref()).map(screened).transpose()?);
+    let fix = screened(resolve.fix)?;
+    let cause = given(resolve.cause.as_deref()).map(screened).transpose()?;
     let mark_resolved = |issue: &mut Issue| {
-        (issue.status, issue.resolved_date) =
-            (IssueStatus::Resolved, Some(call.now().date().to_string()));
-        (issue.fix, issue.cause) = (Some(fix.clone()), cause.clone().or(issue.cause.take()));
+        issue.status = IssueStatus::Resolved;
+        issue.resolved_date = Some(call.now().date().to_string());
+        issue.fix = Some(fix.clone());
+        issue.cause = cause.clone().or(issue.cause.take());
     };
     let unknown = || {
         Error::not_found(format!("no issue has the id {}", text::preview(id, 80)))
@@ -109,7 +109,8 @@ pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssu
                 .into_iter()
                 .find(|line| line.id == id)
                 .ok_or_else(unknown)?;
-            let (folder, before) = (site.folder.root().to_owned(), file.clone());
+            let folder = site.folder.root().to_owned();
+            let before = file.clone();
             mark_resolved(&mut line.issue);
             line.write_back(file)?;
             let step = Step::File { folder, name: ISSUE_LOG, before, after: file.clone() };
@@ -134,7 +135,9 @@ pub(super) fn resolve(call: &Call, resolve: ResolveIssue) -> Result<ResolvedIssu
         mark_resolved(&mut issue);
         gate::set_text(&mut record, &issue.text())?;
         record.set_facet(&issue)?;
-        cited.iter().for_each(|cited| cited.attach(&mut record));
+        if let Some(cited) = &cited {
+            cited.attach(&mut record);
+        }
         changes.put(record).map(Some)
     })?;
     Ok(ResolvedIssue { issue: issue_view(call, in_file.or(stored).ok_or_else(unknown)?) })

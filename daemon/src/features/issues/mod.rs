@@ -26,7 +26,8 @@ pub(super) fn register(operations: &mut Operations) {
 }
 
 fn issue_view(call: &Call, record: Record) -> IssueView {
-    let (issue, tags) = (Issue::of(&record).unwrap_or_default(), chosen_tags(&record));
+    let issue = Issue::of(&record).unwrap_or_default();
+    let tags = chosen_tags(&record);
     let quarantined = record.is_quarantined();
     let shown = view::record(call, record);
     let date = shown.created_at.day();

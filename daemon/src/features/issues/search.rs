@@ -20,7 +20,8 @@ const MATCHES: usize = 10;
 const LISTED: usize = 100;
 
 pub(super) fn search(call: &Call, search: SearchIssues) -> Result<IssueList> {
-    let (query, tags) = (search.query.trim(), tags::normalise(&search.tags));
+    let query = search.query.trim();
+    let tags = tags::normalise(&search.tags);
     if query.is_empty() && tags.is_empty() {
         return Err(
             Error::invalid("give `query`, `tags` or both").hint("list_open_issues needs neither")

@@ -63,12 +63,14 @@ pub(crate) fn remember(call: &Call, remember: Remember) -> Result<Advised<Saved>
 
 pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Updated>> {
     let text = update.text.as_deref();
+    // `None` would remove a file's entry. Empty text is refused instead.
     if let Some(entry) = project_files::edit_entry(call, &update.id, text.or(Some("")))? {
         let result = Updated { updated: view::record(call, entry), proposed: None };
         return Ok(Advised { result, advice: Advice::default() });
     }
     let cited = records::retake_citations(call, &update.id, update.files.as_deref(), text)?;
-    let (mut is_reworded, cites_anew) = (false, update.files.is_some());
+    let mut is_reworded = false;
+    let cites_anew = update.files.is_some();
     let (record, proposed) = call.write(|changes| {
         let before = records::editable(changes, &update.id)?;
         if before.standing() == Standing::Pending && update.text.is_none() {
@@ -158,7 +160,7 @@ pub(super) fn supersede(call: &Call, supersede: SupersedeMemory) -> Result<Advis
         changes.rescope(&mut record, &supersede.scope)?;
         changes.screen(&mut record);
         cited.attach(&mut record);
-        // Only a conclusion can retire a conclusion, or the gate could be walked around.
+        // Only a conclusion can retire a conclusion, or approval could be bypassed.
         if old.kind == Kind::Conclusion || supersede.kind == Some(Kind::Conclusion) {
             return Ok(Superseded::Conclusion(approval::propose(changes, record, Some(&old))?));
         }
@@ -223,6 +225,5 @@ fn with_history(snapshot: &Snapshot<'_>, record: Record) -> Result<Record> {
     if !record.standing().is_recallable() {
         return Ok(record);
     }
-    let located = snapshot.locate(&record.id, &Filter::everything())?;
-    located.map_or(Ok(record), |(number, _)| snapshot.with_history(number))
+    Ok(records::with_history(snapshot, &record.id, &Filter::everything())?.unwrap_or(record))
 }

@@ -108,11 +108,8 @@ fn find(call: &Call, target: &Target, codename: &str) -> Result<Record> {
     let slugs: Vec<String> = all.iter().map(|record| initiative_slug(&slug_of(record))).collect();
     let is_near = |slug: &String| slug.contains(&wanted) || wanted.contains(slug.as_str());
     let near: Vec<usize> = (0..all.len()).filter(|index| is_near(&slugs[*index])).collect();
-    if let Some(index) = slugs
-        .iter()
-        .position(|slug| *slug == wanted)
-        .or(if let [only] = near[..] { Some(only) } else { None })
-    {
+    let only_near = if let [only] = near[..] { Some(only) } else { None };
+    if let Some(index) = slugs.iter().position(|slug| *slug == wanted).or(only_near) {
         return Ok(all[index].clone());
     }
     let problem = if near.is_empty() { "no initiative" } else { "more than one initiative" };
@@ -165,8 +162,8 @@ fn edit_page<T>(
 }
 
 fn summary(record: &Record) -> InitiativeSummary {
-    let (state, slug) =
-        (InitiativeState::of(&TextFile::from(record.text.as_str())), slug_of(record));
+    let state = InitiativeState::of(&TextFile::from(record.text.as_str()));
+    let slug = slug_of(record);
     InitiativeSummary {
         project: record.project_name().unwrap_or("global").into(),
         title: state.title.unwrap_or_else(|| slug.clone()),

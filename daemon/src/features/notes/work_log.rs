@@ -30,7 +30,8 @@ use crate::{
 const LOOSE_ENDS: usize = 8;
 
 pub(super) fn check_in(call: &Call, _: CheckIn) -> Result<CheckedIn> {
-    let (log, today) = (Log::of(call), local_date(call.now()));
+    let log = Log::of(call);
+    let today = local_date(call.now());
     let mut past = log.days()?;
     past.retain(|(date, _)| *date < today);
     let oldest_kept =
@@ -43,8 +44,8 @@ pub(super) fn check_in(call: &Call, _: CheckIn) -> Result<CheckedIn> {
                 for segment in day.segments.iter_mut().filter(|segment| segment.end.is_none()) {
                     (segment.end, segment.implicit) = (Some(time_on(date, 23, 59, 59)), true);
                 }
-                (day.harvest, day.reconstructed) =
-                    (Harvest { wip: day.harvest.wip.clone(), ..harvest.clone() }, true);
+                day.harvest = Harvest { wip: day.harvest.wip.clone(), ..harvest.clone() };
+                day.reconstructed = true;
             })?;
         }
         if date < oldest_kept {
@@ -99,7 +100,8 @@ pub(super) fn close_day(call: &Call, close: CloseWorkDay) -> Result<CheckedOut> 
 }
 
 pub(super) fn standup(call: &Call, get: GetStandup) -> Result<Standup> {
-    let (days, today) = (Log::of(call).days()?, local_date(call.now()));
+    let days = Log::of(call).days()?;
+    let today = local_date(call.now());
     let wanted = match get.date.filter(|date| !date.trim().is_empty()) {
         Some(date) => Moment::parse(&date, Tense::Past, call.now(), &TimeZone::system())?.day,
         None => days.iter().map(|(date, _)| *date).rfind(|date| *date < today).unwrap_or(today),

@@ -41,7 +41,8 @@ pub(super) fn among(
     snapshot: &Snapshot<'_>,
     numbers: &[DocNumber],
 ) -> Result<Vec<(Record, Record)>> {
-    let (generation, docs) = (snapshot.generation(), newest_comparable(snapshot, numbers)?);
+    let generation = snapshot.generation();
+    let docs = newest_comparable(snapshot, numbers)?;
     let last = call.daemon.state::<Mutex<LastScan>>();
     let mut last = last.lock();
     if (last.generation, &last.docs) != (generation, &docs) {
@@ -85,16 +86,16 @@ fn scan(snapshot: &Snapshot<'_>, docs: &[Compared]) -> Result<Vec<[DocNumber; 2]
     let statements: Vec<Statement> = records.iter().map(claim).collect();
     let scope = |at: usize| docs[at].1;
 
-    let mut holders: HashMap<_, Vec<usize>> = HashMap::default();
+    let mut postings: HashMap<_, Vec<usize>> = HashMap::default();
     for (at, statement) in statements.iter().enumerate() {
         for term in &statement.terms {
-            holders.entry((scope(at), term.as_str())).or_default().push(at);
+            postings.entry((scope(at), term.as_str())).or_default().push(at);
         }
     }
     let mut pairs = Vec::new();
     for (at, statement) in statements.iter().enumerate() {
         let lists =
-            statement.terms.iter().filter_map(|term| holders.get(&(scope(at), term.as_str())));
+            statement.terms.iter().filter_map(|term| postings.get(&(scope(at), term.as_str())));
         let mut lists: Vec<_> =
             lists.filter(|list| (2..COMMON_FROM).contains(&list.len())).collect();
         lists.sort_by_key(|list| list.len());

@@ -43,7 +43,7 @@ struct Candidate {
 pub(super) fn queue(call: &Call, request: ReviewQueue) -> Result<Queue> {
     let mut candidates = call.read(|snapshot| {
         let mut filter = call.filter(&request.scope)?;
-        if let Some(name) = request.project.as_deref().filter(|name| !name.trim().is_empty()) {
+        if let Some(name) = text::given(request.project.as_deref()) {
             filter.place =
                 Place::of(call.project_named(snapshot, Some(name))?.as_ref()).or_global();
         }
@@ -108,8 +108,8 @@ fn gather(call: &Call, snapshot: &Snapshot<'_>, filter: Filter) -> Result<Vec<Ca
     let mut candidates = Vec::new();
     for numbers in numbers.chunks(RECORDS_PER_READ) {
         for record in snapshot.records(numbers)? {
-            let (contradicts, is_disputed) =
-                (opposed.remove(&record.id), disputed.contains(&record.id));
+            let contradicts = opposed.remove(&record.id);
+            let is_disputed = disputed.contains(&record.id);
             if contradicts.is_some()
                 || is_disputed
                 || record.standing() == Standing::Pending

@@ -46,7 +46,8 @@ pub(super) fn among(
 
 /// The ids of what it replaces, of what that replaced, and so on.
 fn predecessors(snapshot: &Snapshot<'_>, record: &Record) -> Result<Vec<RecordId>> {
-    let (mut ids, mut next) = (Vec::new(), record.supersedes.clone());
+    let mut ids = Vec::new();
+    let mut next = record.supersedes.clone();
     while let Some(id) = next {
         let (id, earlier) =
             snapshot.get(&id)?.map_or((id, None), |found| (found.id, found.supersedes));

@@ -56,7 +56,8 @@ pub(super) fn correct(
             return changes.put(record);
         }
         // An approval covers one wording, so the new one gets an approval of its own.
-        let (replaced, evidence_ids) = (record.id.clone(), record.evidence_ids.clone());
+        let replaced = record.id.clone();
+        let evidence_ids = record.evidence_ids.clone();
         changes.renew(&mut record);
         (record.supersedes, record.evidence_ids) = (Some(replaced), evidence_ids);
         changes.screen(&mut record);

@@ -4,13 +4,13 @@
 //! current state lists a fold that covers it. So whoever changes either record without knowing of the
 //! fold undoes it, and gets what they would have got without the compaction.
 
-use waymark_engine::store::Snapshot;
+use waymark_engine::store::{Filter, Snapshot};
 use waymark_protocol::{
     Record, Result,
     record::{Fold, Revision, Tidied},
 };
 
-use crate::gate::Changes;
+use crate::{gate::Changes, records};
 
 /// The state that a line stands for: a folded duplicate is not deleted.
 pub(super) fn unhidden(mut record: Record) -> Record {
@@ -43,7 +43,7 @@ pub(super) fn admit(
         return Ok(None);
     }
     // A log that 0.1.0 compacted knows a duplicate only as an alias.
-    let holder = super::whole_by_alias(changes, &record.id)?
+    let holder = records::with_history(changes, &record.id, &Filter::everything())?
         .filter(|holder| holder.meta.folded.iter().all(|fold| fold.id != record.id));
     Ok(Some(match holder {
         Some(holder) if holder.is_purge() => record.tombstone(changes.now()),

@@ -11,6 +11,7 @@ use waymark_protocol::{Record, Result};
 
 use crate::{
     operations::Operations,
+    records,
     screening::{Redaction, screen},
 };
 
@@ -23,12 +24,7 @@ pub(super) fn register(operations: &mut Operations) {
 
 /// The record with this very id, not an alias, and its history.
 fn whole(snapshot: &Snapshot<'_>, id: &str) -> Result<Option<Record>> {
-    Ok(whole_by_alias(snapshot, id)?.filter(|record| record.id == id))
-}
-
-fn whole_by_alias(snapshot: &Snapshot<'_>, id: &str) -> Result<Option<Record>> {
-    let located = snapshot.locate(id, &Filter::everything())?;
-    located.map(|(number, _)| snapshot.with_history(number)).transpose()
+    Ok(records::with_history(snapshot, id, &Filter::everything())?.filter(|record| record.id == id))
 }
 
 /// The record as another machine sees it. Secrets stay out of git even where the store keeps them.

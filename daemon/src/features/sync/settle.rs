@@ -69,10 +69,8 @@ fn rivals(snapshot: &Snapshot<'_>) -> Result<Vec<Vec<DocNumber>>> {
             facet: Some((*facet).into()),
             ..Filter::default()
         })? {
-            let (key, doc) = (
-                snapshot.record(number)?.meta.facet.and_then(|facet| facet.key),
-                snapshot.doc(number),
-            );
+            let key = snapshot.record(number)?.meta.facet.and_then(|facet| facet.key);
+            let doc = snapshot.doc(number);
             if let Some(key) = key {
                 groups
                     .entry((facet, key, projects[doc.owner as usize], doc.namespace))

@@ -40,7 +40,8 @@ pub(super) fn stage(call: &Call, mut stage: StageImport) -> Result<Staged> {
         None => None,
     };
     let mut placer = Placer::new(call);
-    let (mut lines, mut skipped_because) = (Vec::new(), Skips::default());
+    let mut lines = Vec::new();
+    let mut skipped_because = Skips::default();
     for Incoming { mut record, folder } in stage.records {
         record.text = record.text.trim().to_owned();
         if let Some(reason) = fault(&record) {
@@ -104,8 +105,8 @@ fn bring_in(call: &Call, parts: &Parts, commit: &CommitImport) -> Result<Importe
         !commit.skip_backup && (commit.importer.is_none() || summary.merged > 0)
     };
     let (is_any_new, preview) = call.read(|snapshot| {
-        let (mut is_any_new, mut admission) =
-            (false, Admission::new(call, snapshot, commit.merge)?);
+        let mut is_any_new = false;
+        let mut admission = Admission::new(call, snapshot, commit.merge)?;
         for record in parts.records() {
             is_any_new |= admit(&mut admission, snapshot, record?)?.is_some();
             let is_backup_settled = !commit.merge || needs_backup(&admission.summary);

@@ -38,9 +38,12 @@ fn known_id(
         }
     }
     // A record with a revision comes from another store, and has its id for good.
-    let is_new_turn = turn.standing() == Standing::Captured && turn.meta.revision.is_none();
-    let session = turn.tags.iter().find(|tag| tag.starts_with(tags::SESSION));
-    let (true, Some(session)) = (is_new_turn, session) else { return Ok(None) };
+    if turn.standing() != Standing::Captured || turn.meta.revision.is_some() {
+        return Ok(None);
+    }
+    let Some(session) = turn.tags.iter().find(|tag| tag.starts_with(tags::SESSION)) else {
+        return Ok(None);
+    };
     if !redacted.contains_key(session) {
         let filter = Filter {
             standings: vec![Standing::Captured],

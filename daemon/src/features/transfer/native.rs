@@ -8,7 +8,7 @@ use waymark_protocol::{Record, Result, Standing, Timestamp, ids, json, record::I
 
 use crate::call::Call;
 
-/// Its records are this store's kind, with lasting ids and a time for each change.
+/// Its records are in this store's format, with lasting ids and a time for each change.
 const PATHMARK: &str = "pathmark";
 const CORRECTED: &str = "corrected in this store, which keeps its own text";
 
@@ -76,21 +76,17 @@ fn follow(call: &Call, record: &mut Record, known: Record) {
     if record.updated_at <= changed_at {
         record.updated_at = call.now().max(Timestamp::from_millis(changed_at.millis() + 1));
     }
-    record.tags.retain(|tag| !is_placement(tag));
-    record.tags.extend(known.tags.into_iter().filter(|tag| is_placement(tag)));
+    record.tags.retain(|tag| !tags::is_placement(tag));
+    record.tags.extend(known.tags.into_iter().filter(|tag| tags::is_placement(tag)));
     record.meta.project = known.meta.project;
 }
 
 /// What the record says and whether it stands, apart from when it was said and where it is filed.
 fn digest(record: &Record) -> Result<String> {
     let mut labels: Vec<&String> = record.tags.iter().collect();
-    labels.retain(|tag| !tags::is_reserved(tag) && !is_placement(tag));
+    labels.retain(|tag| !tags::is_reserved(tag) && !tags::is_placement(tag));
     labels.sort_unstable();
     let life = (record.deleted_at.is_some(), record.expires_at, &record.superseded_by);
     let rest = json::to_string(&(record.kind, labels, &record.meta.facet, life))?;
     Ok(ids::derived_id([&record.text, &rest]))
-}
-
-fn is_placement(tag: &str) -> bool {
-    [tags::NAMESPACE, tags::PROJECT, tags::WORKSPACE].iter().any(|prefix| tag.starts_with(prefix))
 }

@@ -58,7 +58,9 @@ impl Staging {
                 .hint("run it again; what is in the store already is not added twice"));
         }
         let files: Vec<_> = (0..count).map(|part| self.file(part)).collect();
-        let (mut last_lines, mut bytes, mut replaced) = (HashMap::default(), 0, 0);
+        let mut last_lines = HashMap::default();
+        let mut bytes = 0;
+        let mut replaced = 0;
         for (number, line) in lines(&files).enumerate() {
             let line = line?;
             let Identified { id } = json::parse(&line)?;
@@ -85,9 +87,10 @@ impl Parts {
         let mut fold = move |number: usize, line: &[u8]| {
             let mut record = Record::parse(line)?;
             let key = xxh3_128(record.id.as_bytes());
-            let earlier =
-                histories.remove(&key).filter(|_| record.history.is_empty() && !record.meta.purged);
-            if let Some(mut history) = earlier {
+            if let Some(mut history) = histories.remove(&key)
+                && record.history.is_empty()
+                && !record.meta.purged
+            {
                 history.pop_if(|last| {
                     (&last.text, &last.tags, &last.source, &last.facet)
                         == (&record.text, &record.tags, &record.source, &record.meta.facet)

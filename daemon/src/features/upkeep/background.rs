@@ -45,13 +45,15 @@ pub(crate) fn start(daemon: &Arc<Daemon>) {
 fn wait_for_lull(daemon: &Daemon, changes: &mpsc::Receiver<()>) -> Result<()> {
     let viewer = Viewer::unbound(daemon.clock.now());
     let lines = daemon.store.read(&viewer, |snapshot| Ok(snapshot.horizon()))?;
-    let (lull, began) = (Duration::from_secs(1) + LULL_PER_LINE * lines, Instant::now());
+    let lull = Duration::from_secs(1) + LULL_PER_LINE * lines;
+    let began = Instant::now();
     while began.elapsed() < LONGEST_WAIT && changes.recv_timeout(lull).is_ok() {}
     Ok(())
 }
 
 fn tidy(daemon: &Daemon) -> Result<()> {
-    let (viewer, config) = (Viewer::unbound(daemon.clock.now()), daemon.config.current());
+    let viewer = Viewer::unbound(daemon.clock.now());
+    let config = daemon.config.current();
     if !daemon.store.read(&viewer, |snapshot| is_due(snapshot, &config.settings))? {
         return Ok(());
     }
@@ -66,7 +68,8 @@ fn tidy(daemon: &Daemon) -> Result<()> {
 }
 
 fn is_due(snapshot: &Snapshot<'_>, settings: &Settings) -> Result<bool> {
-    let (lines, versions) = (snapshot.horizon() as usize, earlier_versions(snapshot)?);
+    let lines = snapshot.horizon() as usize;
+    let versions = earlier_versions(snapshot)?;
     let activity = Activity::of(snapshot)?;
     let latest = activity.latest(snapshot.now());
     let stale = activity.stale(snapshot, settings, latest)?;

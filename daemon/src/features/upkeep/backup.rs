@@ -15,7 +15,7 @@ pub(super) fn backup(call: &Call, _: BackupMemory) -> Result<BackedUp> {
     Ok(BackedUp { file: call.daemon.store.with_writes_paused(|| back_up(call))? })
 }
 
-/// Copies the log, which the caller keeps writers away from.
+/// Copies the log. The caller must have paused writes.
 pub(crate) fn back_up(call: &Call) -> Result<PathBuf> {
     let (file, mut draft) = new_file(call, BACKUPS)?;
     draft.keep_file(&call.daemon.store.paths().log())?;

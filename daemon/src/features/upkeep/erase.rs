@@ -34,7 +34,8 @@ pub(super) fn erase(
     cache: SyncCache,
     apply: bool,
 ) -> Result<Option<Removal>> {
-    let (store, mut erasure) = (&call.daemon.store, Erasure::default());
+    let store = &call.daemon.store;
+    let mut erasure = Erasure::default();
     let files = || StoreFiles::of(store.paths(), cache);
     let (planned, entries) = erasure.find_targets(call, selector)?;
     files()?.each_record(|record| erasure.learn(call, selector, record))?;
@@ -96,7 +97,7 @@ impl Erasure {
             }
             // Every line is read, since a record's history holds only its last versions.
             while let Some(number) = lines.pop() {
-                self.condemn(call, snapshot.record(number)?)?;
+                self.add_target(call, snapshot.record(number)?)?;
                 lines.extend(snapshot.doc(number).previous());
             }
             plan.describe(snapshot, false)
@@ -106,7 +107,7 @@ impl Erasure {
             read_only::refuse_purge(call, id)?;
             entries.extend(project_files::entry(call, id)?.filter(|entry| selector.matches(entry)));
         }
-        entries.iter().try_for_each(|entry| self.condemn(call, entry.clone()))?;
+        entries.iter().try_for_each(|entry| self.add_target(call, entry.clone()))?;
         Ok((planned, entries))
     }
 
@@ -118,12 +119,12 @@ impl Erasure {
         if !record.meta.purged
             && (self.is_purged(&record.id) || (selector.matches(&record) && is_gone()?))
         {
-            self.condemn(call, record)?;
+            self.add_target(call, record)?;
         }
         Ok(())
     }
 
-    fn condemn(&mut self, call: &Call, record: Record) -> Result<()> {
+    fn add_target(&mut self, call: &Call, record: Record) -> Result<()> {
         let is_new = self.ids.insert(record.id.clone());
         for alias in &record.meta.aliases {
             // A duplicate that was folded into it may be a record of its own again, after a sync.

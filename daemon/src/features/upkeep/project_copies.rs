@@ -1,7 +1,5 @@
 //! Takes purged records out of the project files of every checkout.
 
-use std::path::PathBuf;
-
 use waymark_engine::project::Owner;
 use waymark_project_files::{AGENTS, INITIATIVES, ISSUE_LOG, TextFile, WORK_LOG, markdown};
 use waymark_protocol::{
@@ -22,7 +20,7 @@ use crate::{
 
 /// Removes the entries that are the `purged` records or copies of them, or only finds those. An entry
 /// that merely quotes one is the project's own, so its file is named and left as it is.
-pub(crate) fn erase_copies(
+pub(super) fn erase_copies(
     call: &Call,
     purged: &[Record],
     quotes: &Quotes,
@@ -70,9 +68,10 @@ pub(crate) fn erase_copies(
             pages.iter().partition(|page| purged_pages.contains(page));
         staying.into_iter().for_each(|page| clean(page, &|_| {}));
         for page in gone {
-            let path: PathBuf = site.folder.root().join(page);
-            match if apply { paths::remove_if_present(&site.folder.resolve(page)?) } else { Ok(()) }
-            {
+            let path = site.folder.root().join(page);
+            let removed =
+                if apply { paths::remove_if_present(&site.folder.resolve(page)?) } else { Ok(()) };
+            match removed {
                 Ok(()) => report.files.push(path),
                 Err(_) => report.not_scrubbed.push(path),
             }
@@ -88,7 +87,7 @@ pub(crate) fn erase_copies(
 }
 
 /// Removes the bullets that mirror those of the records that are approved preferences.
-pub(crate) fn remove_preferences(call: &Call, records: &[Record]) -> Result<()> {
+pub(super) fn remove_preferences(call: &Call, records: &[Record]) -> Result<()> {
     let is_mirrored = |record: &&Record| {
         record.standing() == Standing::Approved
             && record.facet() == Some(Note { section: Section::Preference })

@@ -3,7 +3,7 @@
 use waymark_engine::store::{DocNumber, Filter, Snapshot};
 use waymark_protocol::{Result, Settings, Standing, Timestamp, record, tags};
 
-/// However many injections there are, the latest tool calls keep one place in this many.
+/// However many injections there are, one in this many of the kept records may be a tool call.
 const PLACES_PER_TOOL_CALL: usize = 5;
 
 type Dated = (Timestamp, DocNumber);
@@ -30,7 +30,7 @@ impl Activity {
         Ok(Self { tool_calls, others })
     }
 
-    /// What the daemon measures age from. So it leaves a store alone that is only being read.
+    /// The time of the newest activity. The daemon measures age from it, so an idle store loses nothing.
     pub(super) fn latest(&self, now: Timestamp) -> Timestamp {
         self.tool_calls.first().max(self.others.first()).map_or(now, |(at, _)| now.min(*at))
     }
@@ -45,7 +45,8 @@ impl Activity {
     ) -> Result<Vec<Dated>> {
         let from = oldest_kept(settings, now);
         let fresh = |list: &[Dated]| list.partition_point(|(created, _)| Some(*created) >= from);
-        let (most, fresh_others) = (most_kept(settings), fresh(&self.others));
+        let most = most_kept(settings);
+        let fresh_others = fresh(&self.others);
         let for_tools = room_for_tool_calls(most, fresh_others);
         let kept_tools = fresh(&self.tool_calls).min(for_tools);
         let mut stale = [&self.tool_calls[kept_tools..], &self.others[fresh_others..]].concat();
@@ -70,8 +71,8 @@ pub(crate) fn activity_kept_from(
     if count == 0 {
         return Ok(None);
     }
-    let (most, by_age) =
-        (most_kept(settings), oldest_kept(settings, activity.latest(snapshot.now())));
+    let most = most_kept(settings);
+    let by_age = oldest_kept(settings, activity.latest(snapshot.now()));
     if count < most {
         return Ok(by_age);
     }

@@ -2,7 +2,7 @@
 
 use waymark_engine::store::{Filter, Namespace, Snapshot};
 use waymark_protocol::{
-    Error, Record, RecordId, Result, Timestamp,
+    Error, Record, RecordId, Result,
     ops::upkeep::{PurgeMemory, RemovalReason},
     record::{FacetData, ProjectRule},
 };
@@ -15,13 +15,12 @@ pub(super) struct Selector {
     /// Empty for any.
     pub(super) ids: Vec<RecordId>,
     pub(super) source: Option<String>,
-    before: Option<Timestamp>,
     scope: Filter,
 }
 
 impl Selector {
     pub(super) fn of_ids(ids: &[RecordId]) -> Self {
-        Self { ids: ids.to_vec(), source: None, before: None, scope: Filter::everything() }
+        Self { ids: ids.to_vec(), source: None, scope: Filter::everything() }
     }
 
     pub(super) fn new(call: &Call, request: &PurgeMemory) -> Result<Self> {
@@ -41,7 +40,7 @@ impl Selector {
         }
         let Filter { tags, namespace, .. } = call.filter(&request.scope)?;
         let scope = Filter { tags, namespace, created_before: before, ..Filter::everything() };
-        Ok(Self { ids, source, before, scope })
+        Ok(Self { ids, source, scope })
     }
 
     pub(super) fn matches(&self, record: &Record) -> bool {
@@ -64,7 +63,7 @@ impl Selector {
                 record.source == *source
                     || record.meta.imported.as_ref().is_some_and(|mark| mark.by == *source)
             })
-            && self.before.is_none_or(|before| record.created_at < before)
+            && self.scope.created_before.is_none_or(|before| record.created_at < before)
     }
 
     pub(super) fn plan<'a>(&self, snapshot: &Snapshot<'_>) -> Result<Plan<'a>> {

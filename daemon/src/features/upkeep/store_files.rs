@@ -37,7 +37,8 @@ impl StoreFiles {
         let log = real_path(&paths.log())?;
         let own =
             [paths.log(), FileDraft::path_for(&log), log, paths.config(), model::folder(paths)];
-        let (mut files, mut folders) = (Self::default(), vec![paths.dir().to_path_buf()]);
+        let mut files = Self::default();
+        let mut folders = vec![paths.dir().to_path_buf()];
         while let Some(folder) = folders.pop() {
             let Ok(entries) = fs::read_dir(&folder) else {
                 files.opaque.push(folder);
@@ -45,7 +46,8 @@ impl StoreFiles {
             };
             for entry in entries {
                 let entry = entry.cannot("list", &folder)?;
-                let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+                let path = entry.path();
+                let name = entry.file_name().to_string_lossy().into_owned();
                 let Ok(kind) = entry.file_type() else { continue };
                 let is_sync_cache = path == paths.dir().join("sync").join("cache");
                 if own.contains(&path)
@@ -61,7 +63,7 @@ impl StoreFiles {
                     files.caches.push(path);
                 } else if kind.is_dir() {
                     folders.push(path);
-                } else if kind.is_file() && files.sort_in(path.clone()).is_err() {
+                } else if kind.is_file() && files.classify(path.clone()).is_err() {
                     files.opaque.push(path);
                 }
             }
@@ -104,7 +106,7 @@ impl StoreFiles {
             .extend(self.binaries.into_iter().filter(may_hold_copy).chain(self.opaque));
     }
 
-    fn sort_in(&mut self, path: PathBuf) -> Result<()> {
+    fn classify(&mut self, path: PathBuf) -> Result<()> {
         let Some(file) = open(&path)? else { return Ok(()) };
         let mut start = Vec::new();
         file.take(1024).read_to_end(&mut start).cannot("read", &path)?;

@@ -1,8 +1,8 @@
 //! Erasing for a person. A secret is seldom a whole record, so they may name its words as well.
 
-use waymark_engine::store::{Filter, Snapshot};
+use waymark_engine::store::Filter;
 use waymark_protocol::{
-    Error, RecordId, RecordView, Result, json,
+    Error, Record, Result, json,
     ops::upkeep::{EraseText, Erased, PurgeMemory, Scrubbed},
     text,
 };
@@ -15,7 +15,11 @@ use super::{
     selector::Selector,
     store_files::{StoreFiles, SyncCache},
 };
-use crate::{call::Call, features::hooks, records::quotes::Quotes};
+use crate::{
+    call::Call,
+    features::hooks,
+    records::{self, quotes::Quotes},
+};
 
 /// Fewer characters than this stand inside too many other words.
 const FEWEST_CHARS: usize = 6;
@@ -32,7 +36,8 @@ pub(super) fn erase_text(call: &Call, request: EraseText) -> Result<Erased> {
     }
     let purge = |id: &str| PurgeMemory { id: Some(id.into()), ..PurgeMemory::default() };
     let selector = id.map(|id| Selector::new(call, &purge(id))).transpose()?;
-    let (upkeep, apply) = (&call.for_upkeep()?, request.confirm);
+    let upkeep = &call.for_upkeep()?;
+    let apply = request.confirm;
     if apply {
         hooks::save_waiting(&call.daemon)?;
     }
@@ -55,10 +60,11 @@ pub(super) fn erase_text(call: &Call, request: EraseText) -> Result<Erased> {
     keep_distinct(&mut places.out_of_reach);
     let named = places.still_held_by.iter().chain(&places.quoted_by);
     let shown = named.take(if apply { 0 } else { SHOWN_RECORDS });
-    let records = call.read(|snapshot| {
-        shown.filter_map(|id| with_history(snapshot, id).transpose()).collect::<Result<_>>()
+    let found: Vec<Record> = call.read(|snapshot| {
+        let found = shown.map(|id| records::with_history(snapshot, id, &Filter::everything()));
+        found.filter_map(Result::transpose).collect()
     })?;
-    Ok(Erased { places, records })
+    Ok(Erased { places, records: found.into_iter().map(Into::into).collect() })
 }
 
 /// Cuts the words out of every record and every copy of one, or only finds them.
@@ -104,11 +110,6 @@ fn erase_words(call: &Call, words: &str, apply: bool, places: &mut Scrubbed) -> 
     );
     places.out_of_reach.push(EXPORTS_STAY.into());
     Ok(())
-}
-
-fn with_history(snapshot: &Snapshot<'_>, id: &RecordId) -> Result<Option<RecordView>> {
-    let found = snapshot.locate(id, &Filter::everything())?;
-    found.map(|(doc, _)| snapshot.with_history(doc).map(Into::into)).transpose()
 }
 
 fn keep_distinct<T: Ord>(items: &mut Vec<T>) {

@@ -49,7 +49,7 @@ struct Run<'a> {
 }
 
 /// The lines of a text that report an error, the plainest first.
-pub(crate) fn error_lines(text: &str) -> Vec<String> {
+pub(super) fn error_lines(text: &str) -> Vec<String> {
     let text = lines::cleaned(text);
     let mut found: Vec<_> = lines::of(&text).filter(|(tone, _)| *tone > Tone::Neutral).collect();
     found.sort_by_key(|(tone, _)| Reverse(*tone));

@@ -117,9 +117,9 @@ impl Row {
     /// Reads what stands between two spaces.
     fn read(&mut self, token: &str) {
         let bare = token.trim_matches(|c: char| !is_in_word(c));
-        let (before, after) = match token.find(bare).filter(|_| !bare.is_empty()) {
-            Some(start) => (&token[..start], &token[start + bare.len()..]),
-            None => (token, ""),
+        let (before, after) = match token.split_once(bare) {
+            Some(sides) if !bare.is_empty() => sides,
+            _ => (token, ""),
         };
         let is_quoted = (before.contains(QUOTES) && token.matches(QUOTES).count() >= 2)
             || (before.contains('<') && after.contains('>'));

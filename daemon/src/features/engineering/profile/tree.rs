@@ -124,7 +124,8 @@ impl Tree {
 
     /// The start of a file; empty if there is none, or only a link.
     pub(super) fn read(&self, path: &str) -> String {
-        let (path, mut bytes) = (self.root.join(path), Vec::new());
+        let path = self.root.join(path);
+        let mut bytes = Vec::new();
         if path.symlink_metadata().is_ok_and(|found| found.is_file()) {
             let _ =
                 File::open(path).and_then(|file| file.take(MAX_READ_BYTES).read_to_end(&mut bytes));
@@ -183,8 +184,8 @@ impl Entry {
             || ["_test.", ".test.", ".spec."].iter().any(|mark| name.contains(mark))
     }
 
-    /// There, `example` or `dev` is part of a domain name.
-    pub(super) fn is_in_java_package(&self) -> bool {
+    /// In a Java package, a folder called `example` or `vendor` is part of a domain name.
+    fn is_in_java_package(&self) -> bool {
         self.0.starts_with("src/main/")
             || self.0.split('/').nth(1) == Some("src") && self.0.split('/').nth(2) == Some("main")
     }
