@@ -70,6 +70,10 @@ impl Context {
         self.wait(self.client.call(&self.caller, arguments))
     }
 
+    pub(crate) fn call_json(&self, operation: &str, arguments: Vec<u8>) -> Result<String> {
+        self.wait(self.client.call_json(&self.caller, operation, arguments))
+    }
+
     pub(crate) fn wait<T>(&self, work: impl Future<Output = T>) -> T {
         self.runtime.block_on(work)
     }

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use waymark_protocol::{Error, IoContext, Result, paths};
+use waymark_protocol::{Error, IoContext, Result, paths, text};
 
 /// A file's content; `None` where there is no file.
 pub(crate) type Bytes = Option<Vec<u8>>;
@@ -17,6 +17,12 @@ pub(crate) fn read(path: &Path) -> Result<Bytes> {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(cause) => Err(Error::io("read", path, &cause)),
     }
+}
+
+/// The text of a file in UTF-8 or marked UTF-16. `None` for any other, which decoding would damage.
+pub(crate) fn decode_strictly(bytes: &[u8]) -> Option<String> {
+    let is_utf16 = matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+    (is_utf16 || str::from_utf8(bytes).is_ok()).then(|| text::decode(bytes).into_owned())
 }
 
 /// The file keeps its permissions and, if it is a link, stays one. A new file is private.

@@ -29,6 +29,9 @@ pub(crate) fn route(agent: &ureq::Agent, address: &Uri) -> String {
 
 /// ureq's own choice puts `ALL_PROXY` first, and goes direct if it cannot read a variable.
 fn proxy_for(address: &Uri, variable: impl Fn(&str) -> Option<String>) -> Result<Option<Proxy>> {
+    if is_local(address) {
+        return Ok(None);
+    }
     let setting = |name: &str| {
         [name.to_owned(), name.to_uppercase()].into_iter().find_map(|name| {
             let value = variable(&name)?.trim().to_owned();
@@ -39,8 +42,7 @@ fn proxy_for(address: &Uri, variable: impl Fn(&str) -> Option<String>) -> Result
         Some("http") => ["http_proxy", "all_proxy", "https_proxy"],
         _ => ["https_proxy", "all_proxy", "http_proxy"],
     };
-    let Some((name, value)) = names.into_iter().find_map(setting).filter(|_| !is_local(address))
-    else {
+    let Some((name, value)) = names.into_iter().find_map(setting) else {
         return Ok(None);
     };
     // The value may hold a password, so it is not quoted.

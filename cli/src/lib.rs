@@ -14,6 +14,7 @@ mod output;
 mod service;
 mod sync;
 mod synthesis;
+mod terminal;
 mod transfer;
 mod work_log;
 

@@ -28,6 +28,12 @@ pub(crate) fn on_path(program: &str) -> impl Iterator<Item = PathBuf> {
     which::which_all(program.to_owned()).into_iter().flatten().filter(|path| path.is_absolute())
 }
 
+/// The program and arguments in a variable such as `EDITOR`: `code --wait`, or a path with spaces.
+pub(crate) fn command_words(line: &str) -> Vec<String> {
+    let words = if Path::new(line).is_file() { None } else { shlex::split(line) };
+    words.unwrap_or_else(|| vec![line.to_owned()])
+}
+
 /// The path as a person would type it, with `~` for the home folder.
 pub(crate) fn shown(path: &Path) -> String {
     let in_home = paths::home()

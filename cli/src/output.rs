@@ -53,7 +53,13 @@ pub(crate) fn line(stored: &str) -> String {
     plain(stored).replace(['\n', '\t'], " ")
 }
 
-/// Text that starts no line, where it could pass for a heading or a question of ours.
+/// An id as one word that is safe to paste into a shell. An imported id may hold anything.
+pub(crate) fn pasteable(id: &str) -> String {
+    let id = line(id);
+    shlex::try_quote(&id).map_or_else(|_| id.clone(), Into::into)
+}
+
+/// Indents each line, so that stored text cannot pass for a heading or a question of ours.
 pub(crate) fn indented(text: &str) -> String {
     let indent = |line: &str| if line.is_empty() { String::new() } else { format!("  {line}") };
     text.lines().map(indent).collect::<Vec<_>>().join("\n")

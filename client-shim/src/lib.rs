@@ -44,7 +44,7 @@ pub fn main() -> ExitCode {
 }
 
 /// Runs a future on this thread. Clients need no other.
-pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()

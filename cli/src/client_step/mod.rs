@@ -26,10 +26,8 @@ pub(crate) fn perform<O: Operation>(context: &Context, arguments: &O) -> Result<
 }
 
 pub(crate) fn perform_json(context: &Context, spec: &Spec, arguments: Vec<u8>) -> Result<String> {
-    let in_daemon =
-        |arguments| context.wait(context.client.call_json(&context.caller, spec.name, arguments));
     if !spec.client_step.is_needed(&context.settings()) {
-        return in_daemon(arguments);
+        return context.call_json(spec.name, arguments);
     }
     match spec.name {
         "ask_memory" => typed(context, &arguments, answer::ask),
@@ -50,7 +48,7 @@ pub(crate) fn perform_json(context: &Context, spec: &Spec, arguments: Vec<u8>) -
         "search_memory" => rerank::search(context, arguments, |request: SearchMemory| {
             (!request.query.trim().is_empty()).then_some(Search::SearchMemory(request))
         }),
-        _ => in_daemon(arguments),
+        _ => context.call_json(spec.name, arguments),
     }
 }
 

@@ -36,7 +36,7 @@ pub(super) fn search<O: Operation + Clone>(
     as_search: fn(O) -> Option<Search>,
 ) -> Result<String> {
     let Some(search) = as_search(super::parse(&arguments)?) else {
-        return context.wait(context.client.call_json(&context.caller, O::SPEC.name, arguments));
+        return context.call_json(O::SPEC.name, arguments);
     };
     let (ids, rerank_error) = ranking(context, &search)?;
     json::to_string(&Outcome { result: context.call(&ApplyRanking { search, ids })?, rerank_error })

@@ -20,7 +20,8 @@ pub(super) fn describe_advice(record: &RecordView, advice: &Advice) -> Vec<Strin
     }
     lines.extend(advice.warnings.iter().cloned());
     for neighbour in &advice.neighbours {
-        let (preview, id) = (text::shorten(&neighbour.preview, 100), ids::short(&neighbour.id));
+        let preview = text::shorten(&neighbour.preview, 100);
+        let id = ids::short(&neighbour.id);
         let relation = match neighbour.relation {
             Relation::Similar => "It is close to",
             Relation::Variant => "It may correct",

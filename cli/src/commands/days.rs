@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use waymark_protocol::{Error, Moment, Result, Tense, Timestamp};
 
-#[derive(Debug, Clone, Copy, Default, clap::Args)]
+#[derive(Debug, Clone, Copy, clap::Args)]
 pub(super) struct Days {
     /// From this day or time on: 2026-03-01, yesterday, tuesday or "3 days ago"
     #[arg(long, value_name = "DAY", value_parser = past)]

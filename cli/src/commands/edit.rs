@@ -62,7 +62,8 @@ fn no_editor() -> Error {
 
 /// Refuses before anything is typed.
 fn check_editable(record: &RecordView, in_file: bool) -> Result<()> {
-    let (id, kind) = (ids::short(&record.id), label::kind(record));
+    let id = ids::short(&record.id);
+    let kind = label::kind(record);
     let refuse = |message: String, hint: String| Err(Error::conflict(message).hint(hint));
     let facet = record.facet.as_ref();
     let is_made_from_fields = FACETS.iter().any(|(name, behaviour)| {

@@ -8,9 +8,9 @@ use std::{
 };
 
 use tempfile::TempPath;
-use waymark_protocol::{Error, IoContext, Result, text};
+use waymark_protocol::{Error, IoContext, Result};
 
-use crate::{context::has_terminal, output};
+use crate::{context::has_terminal, files, locate, output};
 
 const USUAL_EDITOR: &str = if cfg!(windows) { "notepad" } else { "vi" };
 
@@ -74,9 +74,7 @@ impl Draft {
 }
 
 fn run(editor: &str, file: &Path) -> Result<()> {
-    // The variable may hold arguments, as in `code --wait`, or a path with spaces.
-    let words = if Path::new(editor).is_file() { None } else { shlex::split(editor) };
-    let words = words.unwrap_or_else(|| vec![editor.to_owned()]);
+    let words = locate::command_words(editor);
     let failed = |cause: String| {
         Error::external(format!("the editor `{editor}` {cause}"))
             .hint("nothing was changed; VISUAL or EDITOR names the editor to use")
@@ -90,11 +88,9 @@ fn run(editor: &str, file: &Path) -> Result<()> {
 }
 
 fn read(file: &Path) -> Result<String> {
-    let bytes = fs::read(file).cannot("read", file)?;
-    let is_utf16 = matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
-    if !is_utf16 && str::from_utf8(&bytes).is_err() {
-        return Err(Error::invalid("the editor did not save the text as UTF-8")
-            .hint("nothing was changed; set the editor to save UTF-8"));
-    }
-    Ok(text::decode(&bytes).replace("\r\n", "\n").trim().to_owned())
+    let text = files::decode_strictly(&fs::read(file).cannot("read", file)?).ok_or_else(|| {
+        Error::invalid("the editor did not save the text as UTF-8")
+            .hint("nothing was changed; set the editor to save UTF-8")
+    })?;
+    Ok(text.replace("\r\n", "\n").trim().to_owned())
 }

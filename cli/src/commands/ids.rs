@@ -25,13 +25,7 @@ pub(super) fn short(id: &str) -> String {
         _ => false,
     };
     let is_cut = is_random && stdout().is_terminal();
-    pasteable(if is_cut { id.get(..SHORT_CHARS).unwrap_or(id) } else { id })
-}
-
-/// An imported id may hold anything.
-pub(super) fn pasteable(id: &str) -> String {
-    let id = output::line(id);
-    shlex::try_quote(&id).map_or_else(|_| id.clone(), Into::into)
+    output::pasteable(if is_cut { id.get(..SHORT_CHARS).unwrap_or(id) } else { id })
 }
 
 pub(super) fn resolve(context: &Context, given: &str) -> Result<ResolvedId> {

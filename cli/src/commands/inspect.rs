@@ -7,7 +7,7 @@ use waymark_protocol::{
     ops::inspector::{CloseInspector, OpenInspector},
 };
 
-use crate::{context::Context, install::Checkup, output};
+use crate::{context::Context, install::Checkup, locate, output};
 
 /// Open a page to see and correct what agents remember
 #[derive(Debug, clap::Args)]
@@ -68,12 +68,7 @@ fn open_browser(url: &str) -> bool {
         &[&["wslview"], &["xdg-open"]]
     };
     let system = system.iter().map(|words| words.iter().map(|word| (*word).to_owned()).collect());
-    let chosen = std::env::var("BROWSER").ok().and_then(|line| {
-        match std::path::Path::new(&line).is_file() {
-            true => Some(vec![line]),
-            false => shlex::split(&line),
-        }
-    });
+    let chosen = std::env::var("BROWSER").ok().map(|line| locate::command_words(&line));
     chosen.into_iter().chain(system).any(|words: Vec<String>| {
         let Some((program, arguments)) = words.split_first() else { return false };
         let mut command = Command::new(program);

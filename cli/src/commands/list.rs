@@ -3,11 +3,11 @@
 use console::style;
 use waymark_protocol::{
     Result,
-    ops::daily::{Group, ListSaved, Remarked, SavedGroup, SavedList, Selection},
+    ops::daily::{Group, ListSaved, Remarked, SavedGroup, SavedList},
     text,
 };
 
-use super::{ScopeFlags, days::Days, label};
+use super::{SelectionFlags, label};
 use crate::{context::Context, output};
 
 const TEXT_CHARS: usize = 240;
@@ -20,19 +20,14 @@ const TEXT_CHARS: usize = 240;
 pub(crate) struct List {
     /// Only these
     kind: Option<Listed>,
-    /// Of every project
-    #[arg(long)]
-    all: bool,
     /// What was forgotten, closed or replaced, or has expired, instead of what holds
     #[arg(long)]
     forgotten: bool,
     #[command(flatten)]
-    days: Days,
+    selection: SelectionFlags,
     /// The most to show of each kind
     #[arg(long, short = 'n', default_value_t = 20)]
     limit: usize,
-    #[command(flatten)]
-    scope: ScopeFlags,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -56,9 +51,7 @@ impl List {
             Some(Listed::Notes) => vec![Group::Notes],
             None => vec![Group::Rules, Group::Checkpoints, Group::Issues, Group::Notes],
         };
-        let (from, before) = self.days.limits()?;
-        let selection =
-            Selection { all_projects: self.all, from, before, scope: self.scope.into() };
+        let selection = self.selection.into_selection()?;
         let request = ListSaved { groups, ended: self.forgotten, limit: self.limit, selection };
         context.print(&context.call(&request)?, describe)
     }

@@ -22,14 +22,19 @@ mod review;
 mod search;
 mod sessions;
 mod show;
-mod terminal;
 mod transfer;
 mod upkeep;
 mod why;
 
-use waymark_protocol::{Kind, Result, ops::Scope};
+use std::io::{Read, stdin};
 
-use crate::context::Context;
+use waymark_protocol::{
+    Channel, IoContext, Kind, Result, limits,
+    ops::{Scope, daily::Selection},
+    text,
+};
+
+use crate::{context::Context, terminal};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -95,8 +100,8 @@ impl Command {
         match self {
             Self::Install(command) => {
                 // A take-over carries the person's own approvals across, whoever starts it.
-                if context.caller.channel == waymark_protocol::Channel::Shell {
-                    context.caller.channel = waymark_protocol::Channel::Cli;
+                if context.caller.channel == Channel::Shell {
+                    context.caller.channel = Channel::Cli;
                 }
                 command.run(context)
             }
@@ -122,8 +127,7 @@ impl Command {
             Self::Inspect(inspect) => inspect.run(context),
             Self::Call(call) => call.run(context),
             Self::Man { dir } => {
-                let written = clap_mangen::generate_to(crate::command_line(), &dir);
-                waymark_protocol::IoContext::cannot(written, "write to", &dir)
+                clap_mangen::generate_to(crate::command_line(), &dir).cannot("write to", &dir)
             }
             Self::Completions { shell } => {
                 let mut script = Vec::new();
@@ -150,6 +154,24 @@ impl From<ScopeFlags> for Scope {
     }
 }
 
+#[derive(Debug, clap::Args)]
+struct SelectionFlags {
+    /// Of every project
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    days: days::Days,
+    #[command(flatten)]
+    scope: ScopeFlags,
+}
+
+impl SelectionFlags {
+    fn into_selection(self) -> Result<Selection> {
+        let (from, before) = self.days.limits()?;
+        Ok(Selection { all_projects: self.all, from, before, scope: self.scope.into() })
+    }
+}
+
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub(crate) enum KindFlag {
     Memory,
@@ -167,16 +189,10 @@ impl From<KindFlag> for Kind {
 }
 
 /// All of standard input as text, up to the size of one request.
-pub(crate) fn read_stdin() -> Result<String> {
-    use std::io::Read;
-
-    use waymark_protocol::{IoContext, limits, text};
+fn read_stdin() -> Result<String> {
     let mut bytes = Vec::new();
     let most = limits::REQUEST_BYTES as u64 + 1;
-    std::io::stdin()
-        .take(most)
-        .read_to_end(&mut bytes)
-        .cannot("read", "standard input".as_ref())?;
+    stdin().take(most).read_to_end(&mut bytes).cannot("read", "standard input".as_ref())?;
     if bytes.len() > limits::REQUEST_BYTES {
         return Err(limits::request_too_large());
     }

@@ -9,8 +9,8 @@ use waymark_protocol::{
     },
 };
 
-use super::{ScopeFlags, advice::describe_advice, days, ids, label, terminal};
-use crate::{context::Context, output};
+use super::{ScopeFlags, advice::describe_advice, days, ids, label};
+use crate::{context::Context, output, terminal};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -137,9 +137,9 @@ fn offer_to_replace(context: &Context, mut saved: Advised<Saved>) -> Result<()> 
     let corrected: Vec<_> = saved.advice.neighbours.extract_if(.., differs).collect();
     output::text(&describe_saved(&saved))?;
     for Neighbour { id, preview, .. } in corrected {
-        let question = output::line(&format!("Does it replace \"{preview}\"? [y/N]"));
-        let Some(answer) = terminal::ask(&question)? else { break };
-        if ["y", "yes"].contains(&answer.to_lowercase().as_str()) {
+        let question = output::line(&format!("Does it replace \"{preview}\"?"));
+        let Some(replaces) = terminal::confirm(&question, false)? else { break };
+        if replaces {
             let in_file = ids::resolve(context, &id)?.in_file;
             let successor_id = saved.result.record.id.to_string();
             context.call(&ReplaceMemory { id: id.to_string(), successor_id })?;

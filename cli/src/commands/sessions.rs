@@ -4,14 +4,14 @@ use console::style;
 use waymark_protocol::{
     ErrorCode, Result,
     ops::daily::{
-        ListSessions, ListedSession, Message, ReadSession, Selection, SessionHeading, SessionList,
+        ListSessions, ListedSession, Message, ReadSession, SessionHeading, SessionList,
         SessionTurn, WholeSession,
     },
     text::{self, counted},
 };
 
 use super::{
-    ScopeFlags,
+    SelectionFlags,
     days::{self, Days},
     ids,
 };
@@ -28,22 +28,17 @@ pub(crate) struct Sessions {
     /// A session to show in full, or a day such as yesterday or tuesday to list
     #[arg(value_name = "ID|DAY", conflicts_with_all = ["since", "until"])]
     which: Vec<String>,
-    /// Of every project
-    #[arg(long)]
-    all: bool,
     #[command(flatten)]
-    days: Days,
+    selection: SelectionFlags,
     /// The most to list
     #[arg(long, short = 'n', default_value_t = 20)]
     limit: usize,
-    #[command(flatten)]
-    scope: ScopeFlags,
 }
 
 impl Sessions {
     pub(super) fn run(mut self, context: &mut Context) -> Result<()> {
         if !self.which.is_empty() {
-            if let Some(namespace) = &self.scope.namespace {
+            if let Some(namespace) = &self.selection.scope.namespace {
                 context.caller.overrides.set("namespace", namespace);
             }
             let which = self.which.join(" ");
@@ -53,14 +48,12 @@ impl Sessions {
                         2026-03-01 or tuesday";
                     let moment = days::past(&which).map_err(|_| unknown.hint(hint))?;
                     let day = days::past(&moment.day.to_string())?;
-                    self.days = Days { since: Some(day), until: Some(day) };
+                    self.selection.days = Days { since: Some(day), until: Some(day) };
                 }
                 session => return context.print(&session?, describe_whole),
             }
         }
-        let (from, before) = self.days.limits()?;
-        let selection =
-            Selection { all_projects: self.all, from, before, scope: self.scope.into() };
+        let selection = self.selection.into_selection()?;
         context.print(&context.call(&ListSessions { limit: self.limit, selection })?, describe_list)
     }
 }
@@ -85,7 +78,8 @@ fn describe_list(SessionList { project, sessions }: &SessionList) -> String {
         parts.push(lines.join("\n"));
     }
     if sessions.total > sessions.items.len() {
-        let (total, earlier) = (sessions.total, sessions.total - sessions.items.len());
+        let total = sessions.total;
+        let earlier = sessions.total - sessions.items.len();
         parts.push(format!("and {earlier} earlier: add --limit {total}"));
     }
     parts.join("\n\n")
@@ -101,7 +95,7 @@ fn entry(listed: &ListedSession) -> String {
         days::hour(listed.last_at),
         counted(listed.prompts, "prompt"),
         place(&listed.session),
-        ids::pasteable(&listed.session.short_id)
+        output::pasteable(&listed.session.short_id)
     );
     format!(
         "{}\n  {}",
@@ -119,7 +113,7 @@ fn place(session: &SessionHeading) -> String {
 }
 
 pub(super) fn describe_whole(WholeSession { session, turns }: &WholeSession) -> String {
-    let mut parts = vec![format!("Session {}, {}", ids::pasteable(&session.id), place(session))];
+    let mut parts = vec![format!("Session {}, {}", output::pasteable(&session.id), place(session))];
     for turn in turns {
         parts.extend(turn.prompt.iter().map(|prompt| said("You", prompt)));
         let steps = steps(turn);

@@ -38,12 +38,12 @@ fn describe(record: &RecordView) -> String {
     let session = tags::value(&record.tags, tags::SESSION).or(session);
     let time = days::day_and_hour;
     let rows = [
-        ("id", Some(ids::pasteable(&record.id))),
+        ("id", Some(output::pasteable(&record.id))),
         ("is", Some(label::about(record))),
         ("disputed", record.checks.disputed.clone()),
         ("cites", Some(citations.join(", "))),
         ("tags", Some(label::chosen_tags(record).join(", "))),
-        ("session", session.map(ids::pasteable)),
+        ("session", session.map(output::pasteable)),
         ("branch", origin.and_then(|origin| origin.branch.clone())),
         ("created", Some(time(record.created_at))),
         ("expires", record.expires_at.map(time)),

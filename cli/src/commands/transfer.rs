@@ -75,7 +75,8 @@ impl Command {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         match self {
             Self::Export { output, scope, kind, include_deleted, encrypted } => {
-                let (scope, kind) = (scope.into(), kind.map(Into::into));
+                let scope = scope.into();
+                let kind = kind.map(Into::into);
                 let request =
                     ExportMemory { destination: output, scope, kind, include_deleted, encrypted };
                 context.print_for_scripts(&transfer::export(context, &request)?, |exported| {

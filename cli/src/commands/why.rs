@@ -65,7 +65,7 @@ fn session(SessionOnCode { session, at, prompt, answer }: &SessionOnCode) -> Str
         "{}, with {} · {}",
         days::day_and_hour(*at),
         output::line(&session.agent),
-        ids::pasteable(&session.short_id)
+        output::pasteable(&session.short_id)
     );
     lines.push(format!("  {}", style(about).dim()));
     lines.join("\n")

@@ -66,11 +66,9 @@ pub(super) fn read(path: &Path, only: Option<&str>, sink: &mut Sink<'_, '_>) -> 
                         .map(|note| vec![note])
                 }
             };
-            let entries = entries
-                .inspect_err(|cause| sink.skip_unreadable(cause, || file.display().to_string()));
-            for entry in entries.unwrap_or_default() {
-                sink.add(entry.labelled([TAG]).within(&place))?;
-            }
+            let placed = |entry: Entry| entry.labelled([TAG]).within(&place);
+            let entries = entries.map(|entries| entries.into_iter().map(placed).collect());
+            sink.add_or_skip(entries, || file.display().to_string())?;
         }
     }
     Ok(())

@@ -22,8 +22,8 @@ pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
     let dir = Some(path.join("memories"))
         .filter(|dir| dir.is_dir())
         .unwrap_or_else(|| path.to_path_buf());
-    let (handbook, summaries) =
-        (files::file_in(&dir, INDEX), files::below(&dir.join("rollout_summaries"), &["md"]));
+    let handbook = files::file_in(&dir, INDEX);
+    let summaries = files::below(&dir.join("rollout_summaries"), &["md"]);
     sink.expect_files(summaries.iter().chain([&handbook]));
     if let Some(page) = handbook.exists().then(|| sink.read_text(&handbook)).flatten() {
         for note in built_in::handbook(&page) {
@@ -59,10 +59,8 @@ fn entry(note: Note, modified: Timestamp) -> Entry {
 }
 
 fn summary(file: &Path, page: &TextFile) -> Result<Entry> {
-    let (mut headers, mut lines) = (
-        HashMap::new(),
-        page.lines().into_iter().skip_while(|line| line.trim().is_empty()).peekable(),
-    );
+    let mut headers = HashMap::new();
+    let mut lines = page.lines().into_iter().skip_while(|line| line.trim().is_empty()).peekable();
     while let Some((key, value)) = lines
         .peek()
         .and_then(|line| line.split_once(':'))

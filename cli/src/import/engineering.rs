@@ -110,8 +110,8 @@ fn read_database(mut database: Database, sink: &mut Sink<'_, '_>) -> Result<Proj
     let mut turns = Turns::default();
     database.import("project_turns", sink, |sink, row| {
         let session = row.text("session_id").map_or_else(|| row.required("path"), Ok)?;
-        let (page, at) =
-            (row.text("content").unwrap_or_default(), row.required_time("created_at")?);
+        let page = row.text("content").unwrap_or_default();
+        let at = row.required_time("created_at")?;
         let answer = row.text("summary").unwrap_or_else(|| page.clone());
         let said =
             turn_summary(&page.lines().collect::<Vec<_>>(), answer, &session, at, &mut turns, sink);
@@ -217,8 +217,11 @@ fn note(
     has_database: bool,
     sink: &mut Sink<'_, '_>,
 ) -> Result<Vec<Entry>> {
-    let (name, lines) = (files::name(file), page.lines());
-    let (mut title, mut about, mut body) = (None, HashMap::new(), &lines[..]);
+    let name = files::name(file);
+    let lines = page.lines();
+    let mut title = None;
+    let mut about = HashMap::new();
+    let mut body = &lines[..];
     while let [line, rest @ ..] = body {
         let field = markdown::item(line).and_then(|item| item.split_once(':'));
         match (markdown::heading(line), field) {

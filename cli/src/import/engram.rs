@@ -121,7 +121,8 @@ fn evidence(row: &Fields, about: &Fields) -> Result<Entry> {
 }
 
 fn checkpoint(row: &Fields) -> Result<Entry> {
-    let (key, about) = (row.required("session_id")?, row.object("metadata")?);
+    let key = row.required("session_id")?;
+    let about = row.object("metadata")?;
     let checkpoint = Checkpoint {
         branch: None,
         task: about.text("task").unwrap_or_else(|| key.clone()),

@@ -19,9 +19,8 @@ pub(super) struct Entry {
 }
 
 /// What a source says about where something belongs.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub(super) enum Place {
-    #[default]
     Global,
     Folder(PathBuf),
     /// Tags alone. They stand for the one project of that name or folder, once there is one.

@@ -71,7 +71,8 @@ impl Examples {
             let Some(folder) = example.folder.as_ref().filter(|folder| folder.is_dir()) else {
                 return false;
             };
-            let (prompt, project) = (example.question.clone(), Some(folder.display().to_string()));
+            let prompt = example.question.clone();
+            let project = Some(folder.display().to_string());
             let preview = context.call(&PreviewRecall { prompt, project, namespace: None });
             preview.is_ok_and(|preview| !preview.items.is_empty())
         };

@@ -92,7 +92,7 @@ impl BroughtIn {
     pub(crate) fn check(&self) -> Result<()> {
         let has_any = self.sources.iter().any(|outcome| outcome.summary.is_some());
         let failure = self.sources.iter().find_map(|outcome| outcome.error.clone());
-        failure.filter(|_| !has_any).map_or(Ok(()), Err)
+        if has_any { Ok(()) } else { failure.map_or(Ok(()), Err) }
     }
 
     pub(crate) fn describe(&self) -> String {

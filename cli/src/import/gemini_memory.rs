@@ -14,9 +14,10 @@ use super::{
 
 /// The path may be `~/.gemini/tmp`, one project there, or its memory folder.
 pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
-    let path = path.parent().filter(|_| path.ends_with("memory")).unwrap_or(path);
+    let path = if path.ends_with("memory") { path.parent().unwrap_or(path) } else { path };
     for project in [path.to_path_buf()].into_iter().chain(files::children(path)) {
-        let (dir, name) = (project.join("memory"), files::name(&project));
+        let dir = project.join("memory");
+        let name = files::name(&project);
         let place = project_folder(&project).map_or_else(|| Place::named(&name), Place::of_folder);
         // Its subfolders hold skills, and proposals that nobody has accepted.
         let mut pages = files::children(&dir);

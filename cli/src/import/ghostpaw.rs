@@ -53,7 +53,8 @@ pub(super) fn read(path: &Path, sink: &mut Sink<'_, '_>) -> Result<()> {
 
 impl Lineage {
     fn belief(&self, row: &Fields) -> Result<Entry> {
-        let (own, created) = (number(row, "id")?, row.required_time("created_at")?);
+        let own = number(row, "id")?;
+        let created = row.required_time("created_at")?;
         let source: BeliefSource = choice(row, "source");
         let belief = Belief {
             source,
@@ -90,10 +91,8 @@ impl Lineage {
     fn dismissal(&self, row: &Fields) -> Result<Entry> {
         let pair =
             [self.record_id(number(row, "belief_a")?)?, self.record_id(number(row, "belief_b")?)?];
-        let (until, count) = (
-            row.required_time("resurface_after")?,
-            row.number("dismiss_count").map_or(1, |count| count as u32),
-        );
+        let until = row.required_time("resurface_after")?;
+        let count = row.number("dismiss_count").map_or(1, |count| count as u32);
         // The n-th dismissal hides a pair for 7 × 2^(n-1) days, 90 at most.
         let at = until.minus_days((7 << count.saturating_sub(1).min(4)).min(90));
         let entry =
@@ -114,7 +113,8 @@ impl Lineage {
     }
 
     fn ancestors(&self, own: i64) -> u32 {
-        let (mut seen, mut waiting) = (HashSet::from([own]), vec![own]);
+        let mut seen = HashSet::from([own]);
+        let mut waiting = vec![own];
         while let Some(next) = waiting.pop() {
             let earlier = self.predecessors.get(&next).into_iter().flatten();
             waiting.extend(earlier.filter(|earlier| seen.insert(**earlier)));

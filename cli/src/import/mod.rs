@@ -128,7 +128,7 @@ impl Source {
             merge: matches!(self, Self::ClaudeCode | Self::GeminiCli),
             importer: Some(self.importer()),
             // A Pathmark store has namespaces of its own, and what has none there should have none here.
-            namespace: context.settings().namespace.filter(|_| self != Self::Pathmark),
+            namespace: if self == Self::Pathmark { None } else { context.settings().namespace },
             ..Options::default()
         }
     }
@@ -144,7 +144,7 @@ fn import(
     let paths: Vec<PathBuf> = places.iter().filter(|place| place.exists()).cloned().collect();
     let mut import = Import::begin(context, options)?;
     let mut sink = Sink::new(&mut import, context);
-    source.read_all(&paths, project, &mut sink)?;
+    source.read(&paths, project, &mut sink)?;
     if sink.added + sink.skipped == 0 {
         check_is_only_empty(source, places, &paths, sink.first_fault.take())?;
     }

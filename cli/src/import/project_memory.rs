@@ -118,10 +118,8 @@ impl Project {
             )?;
         }
         for (index, _) in unread.iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
-            sink.add_or_skip(
-                Err(Error::invalid("it is not a JSON object with a `symptom`")),
-                || at_line(index),
-            )?;
+            let fault = Error::invalid("it is not a JSON object with a `symptom`");
+            sink.skip_unreadable(&fault, || at_line(index));
         }
         Ok(())
     }
@@ -136,7 +134,8 @@ impl Project {
     }
 
     fn initiative(&self, file: &Path, page: &TextFile) -> Result<Entry> {
-        let (slug, state) = (files::name(&file.with_extension("")), InitiativeState::of(page));
+        let slug = files::name(&file.with_extension(""));
+        let state = InitiativeState::of(page);
         let entry = self.entry(
             &["initiative", &slug],
             &page.text(),

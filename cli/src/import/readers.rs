@@ -82,33 +82,30 @@ impl Source {
         distinct
     }
 
-    pub(super) fn read_all(
+    pub(super) fn read(
         self,
         paths: &[PathBuf],
         project: Option<&str>,
         sink: &mut Sink<'_, '_>,
     ) -> Result<()> {
-        match self {
-            Self::Transcripts => transcripts::read(paths, sink),
-            _ => paths.iter().try_for_each(|path| self.read(path, project, sink)),
+        for path in paths {
+            match self {
+                // Transcripts are read from all their places at once.
+                Self::Transcripts => return transcripts::read(paths, sink),
+                Self::ClaudeCode => claude_code::read(path, project, sink),
+                Self::Codex => codex::read(path, sink),
+                Self::GeminiCli => gemini_memory::read(path, sink),
+                Self::ClaudeMem => claude_mem::read(path, sink),
+                Self::ServerMemory => server_memory::read(path, sink),
+                Self::Ghostpaw => ghostpaw::read(path, sink),
+                Self::Engram => engram::read(path, sink),
+                Self::ProjectMemory => project_memory::read(path, sink),
+                Self::CodexMemoryServer => engineering::read(path, sink),
+                Self::Legacy => legacy::read(path, sink),
+                Self::Pathmark => transfer::import_file(sink.target()?.0, &pathmark_log(path)),
+            }?;
         }
-    }
-
-    fn read(self, path: &Path, project: Option<&str>, sink: &mut Sink<'_, '_>) -> Result<()> {
-        match self {
-            Self::ClaudeCode => claude_code::read(path, project, sink),
-            Self::Codex => codex::read(path, sink),
-            Self::GeminiCli => gemini_memory::read(path, sink),
-            Self::ClaudeMem => claude_mem::read(path, sink),
-            Self::ServerMemory => server_memory::read(path, sink),
-            Self::Ghostpaw => ghostpaw::read(path, sink),
-            Self::Engram => engram::read(path, sink),
-            Self::ProjectMemory => project_memory::read(path, sink),
-            Self::CodexMemoryServer => engineering::read(path, sink),
-            Self::Legacy => legacy::read(path, sink),
-            Self::Pathmark => transfer::import_file(sink.target()?.0, &pathmark_log(path)),
-            Self::Transcripts => transcripts::read(&[path.to_path_buf()], sink),
-        }
+        Ok(())
     }
 
     fn discover(self) -> impl Iterator<Item = Found> {
@@ -137,7 +134,7 @@ impl Source {
             Self::Transcripts => transcripts::count_sessions(path),
             _ => {
                 let mut counter = Sink::default();
-                self.read(path, None, &mut counter).map(|()| counter.added)
+                self.read(&[path.into()], None, &mut counter).map(|()| counter.added)
             }
         }
     }

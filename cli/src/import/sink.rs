@@ -10,7 +10,7 @@ use waymark_protocol::{Error, IoContext, RecordId, Result, ops::transfer::Incomi
 use super::{Source, entry::Entry, example::Examples, fields::Fields};
 use crate::{
     context::Context,
-    transfer::{Import, JsonItems},
+    transfer::{Import, JsonItems, UNREADABLE},
 };
 
 #[derive(Default)]
@@ -82,7 +82,7 @@ impl<'a, 'context> Sink<'a, 'context> {
     pub(super) fn skip_unreadable(&mut self, cause: &Error, place: impl FnOnce() -> String) {
         let fault = format!("{}: {cause}", place());
         if let Some((import, _)) = &mut self.target {
-            import.skip("unreadable", || fault.clone());
+            import.skip(UNREADABLE, || fault.clone());
         }
         self.first_fault.get_or_insert(fault);
     }

@@ -120,7 +120,8 @@ impl Backups {
                 .to_owned()
         };
         let (folder, file) = (name(file.parent().unwrap_or(file)), name(file));
-        let (date, hash) = (Timestamp::now().date(), sha256_hex(bytes));
+        let date = Timestamp::now().date();
+        let hash = sha256_hex(bytes);
         let copy = self.dir.join(format!("{folder}-{file}.{date}-{}", &hash[..8]));
         replace(&copy, bytes)?;
         Ok(copy)

@@ -28,7 +28,8 @@ impl Checkup {
     /// Starts the daemon if need be, since one that cannot start is the first thing to know. The
     /// inspector's Health shows what is found from then on.
     pub(crate) fn run(context: &Context) -> Self {
-        let (started, mut checkup) = (context.wait(context.client.start()), Self::default());
+        let started = context.wait(context.client.start());
+        let mut checkup = Self::default();
         let pid = started.as_ref().ok().and_then(|daemon| daemon.pid);
         if let Err(error) = checkup.examine_machine(context, pid) {
             let failure = health::Problem::from_error("The agents cannot be checked", error);
@@ -61,7 +62,8 @@ impl Checkup {
                 "run `waymark service install`, or `waymark service uninstall` to do without it";
             Problem::new(ProblemKind::Service, fault, fix)
         }));
-        let (store, present) = (context.paths(), harness::present()?);
+        let store = context.paths();
+        let present = harness::present()?;
         if !present.is_empty() {
             let launch = Launch::new(store, &stored_tools(context))?;
             self.agents = present.iter().map(|harness| examine(*harness, &launch)).collect();

@@ -1,4 +1,4 @@
-//! The `codex` commands: Pathmark's three, and Engram's four for a server bound to one project.
+//! The `codex` commands: three that manage its connection, and four for a server bound to one project.
 
 use std::path::PathBuf;
 

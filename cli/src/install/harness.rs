@@ -39,7 +39,8 @@ pub(super) fn targets(harness: Harness) -> Result<Vec<Target>> {
             (&[Server(ServerStyle::Plain)], None)
         }
     };
-    let (folder, files) = (harness.folder()?, harness.server_files()?);
+    let folder = harness.folder()?;
+    let files = harness.server_files()?;
     let mut existing = files.iter().filter(|file| file.exists());
     // Of several names for a file that is yet to be made, every release reads the plain JSON one.
     let new = files.iter().find(|file| file.extension().is_none_or(|ending| ending != "jsonc"));
@@ -66,7 +67,8 @@ pub(super) fn present() -> Result<Vec<Harness>> {
 
 /// Antigravity lives inside Gemini CLI's folder, which therefore does not tell of Gemini CLI.
 fn has_folder(harness: Harness) -> Result<bool> {
-    let (folder, antigravity) = (harness.folder()?, Harness::Antigravity.folder()?);
+    let folder = harness.folder()?;
+    let antigravity = Harness::Antigravity.folder()?;
     let has_antigravity = ["config", "antigravity", "antigravity-cli"]
         .iter()
         .any(|dir| antigravity.with_file_name(dir).is_dir());

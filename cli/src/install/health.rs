@@ -98,7 +98,8 @@ impl Health {
         if is_plugin || target.parts().contains(&Part::Hooks) {
             self.hook_files.push(target.path.clone());
         }
-        let (present, settings) = (read(&target.path)?, target.settings()?);
+        let present = read(&target.path)?;
+        let settings = target.settings()?;
         self.is_outdated |= target.with_waymark(&present, launch)? != present;
         if is_plugin {
             self.hooks_installed = present.is_some();

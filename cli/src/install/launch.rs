@@ -101,7 +101,7 @@ pub(super) fn expanded(path: &str) -> Option<PathBuf> {
     let homes = ["$HOME", "${HOME}", "%USERPROFILE%", "${userHome}", "{env:HOME}"];
     let below_home = homes.iter().find_map(|home| path.strip_prefix(home));
     let path = below_home.map_or(path.to_owned(), |rest| format!("~{rest}"));
-    paths::expand_home(path.as_ref()).ok().filter(|_| !path.contains(['$', '%', '`']))
+    if path.contains(['$', '%', '`']) { None } else { paths::expand_home(path.as_ref()).ok() }
 }
 
 /// The file that such a path, or a name on the `PATH`, stands for.

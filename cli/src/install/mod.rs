@@ -51,7 +51,7 @@ pub(crate) enum Command {
 }
 
 /// Connect your coding agents to Waymark
-#[derive(Debug, Default, clap::Args)]
+#[derive(Debug, clap::Args)]
 pub(crate) struct Install {
     /// The agents to connect [default: those found on this machine]
     #[arg(value_name = "HARNESS", value_parser = harness::parser())]
@@ -60,7 +60,7 @@ pub(crate) struct Install {
     options: InstallOptions,
 }
 
-#[derive(Debug, Default, clap::Args)]
+#[derive(Debug, clap::Args)]
 pub(crate) struct InstallOptions {
     /// Say what would change, and change nothing
     #[arg(long)]

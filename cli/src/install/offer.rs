@@ -1,11 +1,9 @@
-//! Asking the person, and the question that ends an install.
+//! The question that ends an install.
 
-use std::io::{self, Write};
-
-use waymark_protocol::{Channel, IoContext, Result, settings::parse_switch};
+use waymark_protocol::{Channel, Result};
 
 use super::{InstallOptions, changes::Backups, report::Report};
-use crate::{context::Context, files, import::first_day::Findings, output};
+use crate::{context::Context, files, import::first_day::Findings, output, terminal::confirm};
 
 const QUESTION: &str = "Import it now? Secrets are redacted, and excluded folders are left out.";
 const LATER: &str = "Nothing was imported. When you want it: waymark install --import";
@@ -57,20 +55,4 @@ pub(super) fn report_and_import(
 
 pub(super) fn can_ask(context: &Context, options: &InstallOptions) -> bool {
     context.caller.channel == Channel::Terminal && !options.dry_run && !context.json
-}
-
-/// `None` if the input ends without an answer.
-pub(super) fn confirm(question: &str, default: bool) -> Result<Option<bool>> {
-    let mut answer = String::new();
-    let mut ask = || {
-        write!(io::stdout(), "{question} {} ", if default { "[Y/n]" } else { "[y/N]" })?;
-        io::stdout().flush()?;
-        io::stdin().read_line(&mut answer)
-    };
-    let has_ended = ask().cannot("read from", "the terminal".as_ref())? == 0;
-    Ok(match answer.trim() {
-        "" if has_ended => None,
-        "" => Some(default),
-        answer => Some(answer.eq_ignore_ascii_case("y") || parse_switch(answer) == Some(true)),
-    })
 }

@@ -62,11 +62,7 @@ pub(super) fn run(context: &Context) -> Result<()> {
             context.call(&DoctorMemory {})?;
         waiting = Waiting { proposals: counts.pending_conclusions, corrections, open_checkpoints };
     }
-    let daemon = daemon.unwrap_or_else(|| DaemonStatus {
-        endpoint: store.endpoint().display().to_string(),
-        store: store.dir().display().to_string(),
-        ..DaemonStatus::default()
-    });
+    let daemon = daemon.unwrap_or_else(|| context.client.stopped_status());
     let of_agent = |AgentCheck { harness, registered, hooks_installed, .. }| {
         let last_capture_at = waymark_capture::health::of(store, harness).last_capture;
         HarnessStatus { harness, registered, hooks_installed, last_capture_at }
@@ -78,7 +74,7 @@ pub(super) fn run(context: &Context) -> Result<()> {
         service: service.manager,
         started_by_service: service.runs_daemon,
         model: if model::is_installed(store) { Model::Installed } else { Model::Missing },
-        spooled: waymark_capture::health::read(store).spooled,
+        spooled: waymark_capture::spool::waiting(store).len(),
         waiting,
         harnesses: agents.into_iter().map(of_agent).collect(),
         problems,
@@ -121,7 +117,7 @@ fn describe(status: &Status) -> String {
         ));
     }
     if open_checkpoints > 0 {
-        let how = "`waymark call resume_work` lists a project's, `waymark forget ID` closes one";
+        let how = "`waymark list checkpoints --all` lists them, `waymark forget ID` closes one";
         rows.push(("open", format!("{}: {how}", counted(open_checkpoints, "checkpoint"))));
     }
     rows.extend(status.harnesses.iter().map(|found| (found.harness.title(), found.describe())));

@@ -6,12 +6,12 @@ use super::{
     InstallOptions,
     changes::Backups,
     document::Table,
-    offer::{can_ask, confirm},
+    offer::can_ask,
     pathmark::Pathmark,
     report::{Report, TakenOver},
     store_settings, stored_tools,
 };
-use crate::{context::Context, files, locate::shown, transfer};
+use crate::{context::Context, files, locate::shown, terminal::confirm, transfer};
 
 /// If the person agrees, imports Pathmark's records and adds its settings to `settings`. True means
 /// that its servers and hooks can go, since nothing is lost with them.
@@ -44,7 +44,8 @@ pub(super) fn offer(
         return Ok(false);
     }
 
-    let (carried, stored) = (found.settings(), store_settings::read(context.paths())?);
+    let carried = found.settings();
+    let stored = store_settings::read(context.paths())?;
     let imported = if options.dry_run { None } else { Some(import(context, &found)?) };
     let mut names = Vec::new();
     for (name, value) in carried.values.into_iter().filter(|(name, _)| !stored.contains_key(name)) {

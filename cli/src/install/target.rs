@@ -10,7 +10,7 @@ use super::{
     launch::Launch,
     parts::{OwnFile, Part},
 };
-use crate::files::{Bytes, read};
+use crate::files::Bytes;
 
 pub(super) struct Target {
     pub(super) harness: Harness,
@@ -38,7 +38,7 @@ impl Target {
     pub(super) fn settings(&self) -> Result<Table> {
         match self.content {
             Content::Own(_) => Ok(Table::new()),
-            _ => Ok(Document::parse(&self.path, &read(&self.path)?.unwrap_or_default())?.value),
+            _ => Ok(Document::read(&self.path)?.value),
         }
     }
 

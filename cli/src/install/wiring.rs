@@ -56,7 +56,8 @@ impl Writer {
     pub(super) fn uninstall(&self, harness: Harness) -> Result<Vec<ChangedFile>> {
         let (mut changes, mut made_folders) = (Vec::new(), Vec::new());
         for target in harness::targets(harness)? {
-            let (from, receipt) = (read(&target.path)?, self.backups.receipt(&target.path));
+            let from = read(&target.path)?;
+            let receipt = self.backups.receipt(&target.path);
             // A damaged file that never held Waymark is no reason to fail.
             if from.as_deref().is_some_and(|bytes| text::decode(bytes).contains("waymark")) {
                 let to = target.without_waymark(&from, receipt.as_ref())?;

@@ -32,10 +32,10 @@ pub(crate) enum Command {
 #[derive(Debug, Serialize)]
 pub(crate) struct ModelState {
     model: &'static str,
-    pub(crate) folder: PathBuf,
-    pub(crate) installed: bool,
+    folder: PathBuf,
+    installed: bool,
     /// False if there was nothing to do.
-    pub(crate) changed: bool,
+    changed: bool,
 }
 
 impl Command {

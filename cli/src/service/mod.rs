@@ -202,7 +202,8 @@ fn hand_over(context: &Context, Units { service, texts }: &Units) -> Result<()> 
 /// The manager's failures are passed over: one that has stopped working is the usual reason to be here.
 fn remove(context: &Context, service: &Service) -> Result<()> {
     let control = |args: &[&str]| drop(context.wait(service.control(args)));
-    let (is_systemd, socket) = (service.manager == Manager::Systemd, service.unit("socket"));
+    let is_systemd = service.manager == Manager::Systemd;
+    let socket = service.unit("socket");
     let mut files = service.files.clone();
     if is_systemd {
         control(&["stop", &socket, &service.unit("service")]);

@@ -10,8 +10,8 @@ use crate::{
 
 pub(super) struct Cipher {
     passphrase: String,
-    /// By salt. New files are sealed with the first, so a remote usually has only one.
-    keys: Vec<(Vec<u8>, Key)>,
+    /// One for each salt. New files are sealed with the first, so a remote usually has only one.
+    keys: Vec<Key>,
 }
 
 impl Cipher {
@@ -23,22 +23,19 @@ impl Cipher {
 
     pub(super) fn open(&mut self, sealed: &[u8]) -> Result<Vec<u8>> {
         let envelope = Envelope::parse(sealed)?;
-        if let Some((_, key)) = self.keys.iter().find(|(salt, _)| salt == envelope.salt()) {
+        if let Some(key) = self.keys.iter().find(|key| key.salt() == envelope.salt()) {
             return key.open(&envelope);
         }
         let key = Key::derive(&self.passphrase, envelope.salt())?;
         let plain = key.open(&envelope)?;
-        self.keys.push((envelope.salt().to_vec(), key));
+        self.keys.push(key);
         Ok(plain)
     }
 
     pub(super) fn seal(&mut self, plain: &[u8]) -> Result<Vec<u8>> {
-        if let Some((_, key)) = self.keys.first() {
-            return key.seal(plain).map(String::into_bytes);
+        if self.keys.is_empty() {
+            self.keys.push(Key::new(&self.passphrase)?);
         }
-        let key = Key::new(&self.passphrase)?;
-        let sealed = key.seal(plain)?.into_bytes();
-        self.keys.push((Envelope::parse(&sealed)?.salt().to_vec(), key));
-        Ok(sealed)
+        self.keys[0].seal(plain).map(String::into_bytes)
     }
 }

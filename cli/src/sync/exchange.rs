@@ -98,7 +98,8 @@ impl Exchange<'_> {
     fn receive(&mut self, files: &mut Files<'_>, published: &Published<'_>) -> Result<()> {
         let news = published.news_for(&self.list()?.records);
         let mut heads = Vec::from_iter(published.heads(files, &news)?.into_values().flatten());
-        // A purge can undo a fold, which would turn away a duplicate that came before it.
+        // The daemon turns away a duplicate that it has folded into another record. A purge of that
+        // record undoes the fold, so purges go first.
         heads.sort_by_key(|record| !record.is_purge());
         let (mut batch, mut batch_bytes) = (Vec::new(), 0);
         for mut record in heads {

@@ -17,7 +17,7 @@ use self::{
     git::Repository,
     remotes::{Remote, Remotes},
 };
-use crate::{context::Context, output};
+use crate::{commands::errors, context::Context, output};
 
 /// Keep your machines in step through a git remote
 #[derive(Debug, clap::Args)]
@@ -99,7 +99,7 @@ fn sync_all(context: &Context, remotes: &mut Remotes) -> Result<()> {
         }
     }
     let last_failure = failures.pop();
-    failures.iter().for_each(waymark_shim::report);
+    failures.iter().for_each(errors::report);
     // With --json, standard output holds one object: the reports or the error.
     if last_failure.is_none() || !(context.json || reports.is_empty()) {
         context.print(&Each { remotes: reports }, |each| {
@@ -150,14 +150,13 @@ fn describe_remotes(remotes: &[Shown]) -> String {
         let confined = confined.map_or(String::new(), |line| format!("    {line}\n"));
         format!("  {}: {what} of {namespaces}, {how}\n{confined}", remote.url)
     };
-    format!(
-        "`waymark sync` exchanges memory with:\n{}",
-        remotes.iter().map(describe).collect::<String>()
-    )
+    let list: String = remotes.iter().map(describe).collect();
+    output::plain(&format!("`waymark sync` exchanges memory with:\n{list}"))
 }
 
 fn describe_report(report: &Report) -> String {
-    let (remote, machines) = (&report.remote, counted(report.machines, "machine"));
+    let remote = &report.remote;
+    let machines = counted(report.machines, "machine");
     let mut lines = vec![match (report.received, report.sent) {
         (0, 0) => format!("Already in step with {remote} ({machines})."),
         (received, sent) => format!(
@@ -168,7 +167,8 @@ fn describe_report(report: &Report) -> String {
     if !report.conflicts.is_empty() {
         lines
             .push("Changed on two machines; the other version is in each record's history:".into());
-        lines.extend(report.conflicts.iter().map(|id| format!("  waymark show {id}")));
+        let ids = report.conflicts.iter().map(|id| output::pasteable(id));
+        lines.extend(ids.map(|id| format!("  waymark show {id}")));
     }
     lines.extend(report.skipped.iter().map(|damage| format!("Skipped {damage}")));
     lines.extend(report.unsent.iter().map(|record| format!("Not sent: {record}")));
@@ -180,4 +180,18 @@ fn describe_report(report: &Report) -> String {
         )
     }));
     output::plain(&lines.join("\n")) + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_other_machines_named_stays_text() {
+        let report = Report { conflicts: ["a; rm b".into()].into(), ..Report::default() };
+        assert!(describe_report(&report).contains("  waymark show 'a; rm b'\n"));
+        let shown =
+            Shown { remote: Remote::default(), only_projects: Some(vec!["\u{1b}c".into()]) };
+        assert!(describe_remotes(&[shown]).contains("only the project \u{FFFD}c."));
+    }
 }

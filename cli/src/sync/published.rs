@@ -140,11 +140,11 @@ impl<'a> Published<'a> {
             return Ok(Some(record));
         }
         let known = self.versions_of(&record.id);
-        let has_left = |version: Version| known.iter().any(|own| own.words == version.words);
-        if !has_left(Version::of(&record.as_history())?) {
+        let is_published = |version: Version| known.iter().any(|own| own.words == version.words);
+        if !is_published(Version::of(&record.as_history())?) {
             return Ok(Some(record.stub(Timestamp::now())));
         }
-        keep_versions(&mut record, has_left)?;
+        keep_versions(&mut record, is_published)?;
         Ok(Some(record))
     }
 

@@ -49,7 +49,9 @@ pub(super) fn complete(
     prompt: &str,
     limit: Limit,
 ) -> Result<String> {
-    let (folder, config, started) = (process::empty_folder()?, Config::read(), Instant::now());
+    let folder = process::empty_folder()?;
+    let config = Config::read();
+    let started = Instant::now();
     let mut overrides: Vec<String> =
         FEATURES_OFF.split(' ').map(|name| format!("features.{name}=false")).collect();
     overrides.extend(OVERRIDES.map(str::to_owned).into_iter().chain(config.servers_off()));

@@ -32,7 +32,8 @@ pub(crate) fn complete(context: &Context, settings: &Settings, prompt: &str) -> 
         Provider::Codex => codex::complete(context, settings, &prompt, limit),
         Provider::Claude => claude::complete(context, settings, &prompt, limit),
         Provider::OpenaiCompatible => {
-            let (settings, prompt) = (settings.clone(), prompt.into_owned());
+            let settings = settings.clone();
+            let prompt = prompt.into_owned();
             process::interruptible(context, move || openai::complete(&settings, &prompt, limit))
         }
     };

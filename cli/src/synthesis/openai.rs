@@ -67,7 +67,8 @@ pub(super) fn complete(settings: &Settings, prompt: &str, limit: Limit) -> Resul
     }
     let body = json!({ "model": model, "messages": [{ "role": "user", "content": prompt }] });
     let mut reply = request.send(body.to_string()).map_err(unreachable)?;
-    let (status, body) = (reply.status(), reply.body_mut().read_to_vec().map_err(unreachable)?);
+    let status = reply.status();
+    let body = reply.body_mut().read_to_vec().map_err(unreachable)?;
     let completion = if status.is_success() { json::parse::<Completion>(&body).ok() } else { None };
     match completion.and_then(|completion| completion.choices.into_iter().next()) {
         Some(choice) => Ok(match choice.message.content {

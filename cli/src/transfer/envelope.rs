@@ -91,6 +91,10 @@ impl Key {
         Ok(Self { salt: salt.to_vec(), cipher: Aes256Gcm::new(&key.into()) })
     }
 
+    pub(crate) fn salt(&self) -> &[u8] {
+        &self.salt
+    }
+
     pub(crate) fn seal(&self, plain: &[u8]) -> Result<String> {
         let iv = random::<IV_BYTES>()?;
         let sealed = self.cipher.encrypt(&iv.into(), plain).map_err(Error::internal)?;

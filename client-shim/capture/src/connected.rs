@@ -8,7 +8,6 @@ use waymark_protocol::{Harness, Result, StorePaths, json, paths};
 use crate::{state_dir, write_whole};
 
 pub fn add(store: &StorePaths, harness: Harness) -> Result<()> {
-    paths::create_private_dir(&state_dir(store))?;
     write_whole(&file(store, harness), json::to_string(&harness.folder()?)?.as_bytes())
 }
 

@@ -81,7 +81,6 @@ pub fn note_mentioned(store: &StorePaths, harness: Harness, failure: &Failure) -
 }
 
 fn save(store: &StorePaths, harness: Harness, failure: &Failure) -> Result<()> {
-    paths::create_private_dir(&state_dir(store))?;
     crate::write_whole(&failure_file(store, harness), json::to_string(failure)?.as_bytes())
 }
 

@@ -41,9 +41,10 @@ fn state_dir(store: &StorePaths) -> PathBuf {
     store.dir().join("hooks")
 }
 
-/// Writes a file so that no reader meets half of it. It is not synced: a process cannot end while it
-/// waits for a stalled disk, and a hook must.
+/// Writes a file, and makes its folder, so that no reader meets half of it. It is not synced: a process
+/// cannot end while it waits for a stalled disk, and a hook must.
 fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    path.parent().map_or(Ok(()), paths::create_private_dir)?;
     let unfinished = path.with_extension(format!("{}.tmp", ids::random_hex(4)?));
     let write = || {
         let mut file = paths::private_file().create_new(true).write(true).open(&unfinished)?;

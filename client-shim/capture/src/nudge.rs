@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
-use waymark_protocol::{Result, StorePaths, Timestamp, ids, json, paths};
+use waymark_protocol::{Result, StorePaths, Timestamp, ids, json};
 
 use crate::{state_dir, write_whole};
 
@@ -20,7 +20,6 @@ impl Nudge {
     }
 
     pub fn write(&self, store: &StorePaths, project: &str) -> Result<()> {
-        paths::create_private_dir(&state_dir(store))?;
         write_whole(&file(store, project), json::to_string(self)?.as_bytes())
     }
 }

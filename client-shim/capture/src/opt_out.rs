@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use waymark_protocol::{Result, StorePaths, ids, json, paths, settings::ExcludedFolders, tags};
+use waymark_protocol::{Result, StorePaths, ids, json, settings::ExcludedFolders, tags};
 
 use crate::{Role, Turn, state_dir, wrappers, write_whole};
 
@@ -105,7 +105,6 @@ impl<'a> SessionNotes<'a> {
     }
 
     fn write(&self, kind: &str, content: &str) -> Result<()> {
-        paths::create_private_dir(&state_dir(self.store))?;
         write_whole(&self.file(kind), content.as_bytes())
     }
 

@@ -4,7 +4,7 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use waymark_protocol::{Result, SessionId, StorePaths, ids, json, paths};
+use waymark_protocol::{Result, SessionId, StorePaths, ids, json};
 
 use crate::{state_dir, write_whole};
 
@@ -12,23 +12,22 @@ use crate::{state_dir, write_whole};
 const LIFETIME: Duration = Duration::from_hours(24);
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Whence {
+pub struct CallOrigin {
     pub session: SessionId,
     pub folder: Option<PathBuf>,
 }
 
-pub fn note(store: &StorePaths, call_id: &str, whence: &Whence) -> Result<()> {
-    paths::create_private_dir(&dir(store))?;
+pub fn note(store: &StorePaths, call_id: &str, origin: &CallOrigin) -> Result<()> {
     for note in fs::read_dir(dir(store)).into_iter().flatten().flatten() {
         let age = note.metadata().ok().and_then(|found| found.modified().ok()?.elapsed().ok());
         if age.is_some_and(|age| age > LIFETIME) {
             let _ = fs::remove_file(note.path());
         }
     }
-    write_whole(&file(store, call_id), json::to_string(whence)?.as_bytes())
+    write_whole(&file(store, call_id), json::to_string(origin)?.as_bytes())
 }
 
-pub fn take(store: &StorePaths, call_id: &str) -> Option<Whence> {
+pub fn take(store: &StorePaths, call_id: &str) -> Option<CallOrigin> {
     let file = file(store, call_id);
     let bytes = fs::read(&file).ok()?;
     let _ = fs::remove_file(file);

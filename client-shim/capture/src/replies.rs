@@ -40,7 +40,10 @@ pub fn to_questions(arguments: &Value, result: &Value) -> Option<String> {
     let questions =
         arguments["questions"].as_array().map_or(std::slice::from_ref(arguments), Vec::as_slice);
     let answered = questions.iter().enumerate().filter_map(|(index, asked)| {
-        let question = asked["question"].as_str().filter(|_| asked["isSecret"] != true)?;
+        let question = asked["question"].as_str()?;
+        if asked["isSecret"] == true {
+            return None;
+        }
         // Each harness has its own key for a question.
         let keys = [question, asked["id"].as_str().unwrap_or(question), &index.to_string()];
         let answer = keys.iter().find_map(|key| answers.get(key)).or(answers.get(index))?;

@@ -90,7 +90,6 @@ impl Spooled {
             return Err(Error::too_large("the spool is full, so new events are dropped")
                 .hint("run `waymark daemon start`, which saves those that wait or says why not"));
         }
-        paths::create_private_dir(&dir(store))?;
         let name = format!("{:015}-{}.json", self.event.at.millis(), ids::random_hex(4)?);
         let file = dir(store).join(name);
         crate::write_whole(&file, json.as_bytes())?;

@@ -1,7 +1,8 @@
 //! Which session each prompt belongs to that was kept out of capture.
 //!
 //! A fork may copy a session's lines without naming it, and outlive its transcript. The prompts' ids
-//! are then all that shows whose they were. Nothing of their text is kept.
+//! are then all that shows whose they were. Nothing of their text is kept. No line is ever removed,
+//! because such a fork may be imported at any time.
 
 use std::{
     collections::HashMap,

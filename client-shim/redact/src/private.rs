@@ -3,7 +3,7 @@
 use crate::{Span, head, leading, replace, tail};
 
 /// Stands where a passage was.
-pub const MARKER: &str = "[private]";
+const MARKER: &str = "[private]";
 const NAME: &str = "private";
 /// How far a tag's attributes, or the code quotes around a tag, may reach.
 const REACH: usize = 200;

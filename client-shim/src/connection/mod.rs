@@ -74,7 +74,8 @@ impl Client {
         headers.insert(control::REQUEST_ID_HEADER, id);
         let name =
             percent_encoding::utf8_percent_encode(operation, percent_encoding::NON_ALPHANUMERIC);
-        let (route, body) = (format!("{}{name}", control::OPS_ROUTE), Bytes::from(arguments));
+        let route = format!("{}{name}", control::OPS_ROUTE);
+        let body = Bytes::from(arguments);
         let send = || self.deliver(Method::POST, &route, &headers, &body);
         match send().await {
             Err(error) if error.code == ErrorCode::Outdated => {
@@ -85,13 +86,18 @@ impl Client {
         }
     }
 
-    /// The status that the daemon reports. This starts no daemon.
-    pub async fn status(&self) -> Result<DaemonStatus> {
-        let not_running = DaemonStatus {
+    /// The status of this store while no daemon runs.
+    pub fn stopped_status(&self) -> DaemonStatus {
+        DaemonStatus {
             endpoint: self.paths.endpoint().display().to_string(),
             store: self.paths.dir().display().to_string(),
             ..DaemonStatus::default()
-        };
+        }
+    }
+
+    /// The status that the daemon reports. This starts no daemon.
+    pub async fn status(&self) -> Result<DaemonStatus> {
+        let not_running = self.stopped_status();
         // Under socket activation, connecting would be enough to start one.
         if !paths::may_be_locked(&self.paths.daemon_lock()) {
             return Ok(not_running);
@@ -192,7 +198,9 @@ impl Client {
         headers: &HeaderMap,
         body: &Bytes,
     ) -> Result<String> {
-        let (started, mut resends, mut starter) = (Instant::now(), 0, Starter::Manager);
+        let started = Instant::now();
+        let mut resends = 0;
+        let mut starter = Starter::Manager;
         loop {
             let sent = tokio::select! {
                 biased;

@@ -101,7 +101,8 @@ impl Transport {
 async fn open(paths: &StorePaths) -> io::Result<hyperlocal::UnixStream> {
     use tower_service::Service;
     let connect = |path| hyperlocal::UnixConnector.call(hyperlocal::Uri::new(path, "/").into());
-    let (usual, spare) = (paths.endpoint(), paths.spare_endpoint());
+    let usual = paths.endpoint();
+    let spare = paths.spare_endpoint();
     let in_store =
         if usual == spare { Err(io::ErrorKind::NotFound.into()) } else { connect(&usual).await };
     // Anyone can make a folder of that name, so talk only to one that is ours alone.

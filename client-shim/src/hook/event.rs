@@ -36,7 +36,8 @@ pub(super) fn read(payload: &Payload, harness: Harness, at: Timestamp) -> Option
         _ => None,
     };
     let text = head_and_tail(&said, limits::TEXT_BYTES).into_owned();
-    let (turn, subagent) = (payload.turn(), payload.subagent());
+    let turn = payload.turn();
+    let subagent = payload.subagent();
     Some(HookEvent { moment, at, deadline: None, turn, subagent, text, tool })
 }
 

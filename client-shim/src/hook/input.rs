@@ -10,7 +10,8 @@ const MAX_BYTES: u64 = 64 << 20;
 
 /// `None` if there was no input.
 pub(super) fn read<T: DeserializeOwned>() -> Result<Option<T>> {
-    let (mut stdin, mut bytes) = (io::stdin().lock(), Vec::new());
+    let mut stdin = io::stdin().lock();
+    let mut bytes = Vec::new();
     stdin
         .by_ref()
         .take(MAX_BYTES)

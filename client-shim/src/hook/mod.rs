@@ -24,7 +24,7 @@ use std::{
 
 use waymark_capture::{
     SessionNotes, health,
-    own_calls::{self, Whence},
+    own_calls::{self, CallOrigin},
     wrappers,
 };
 use waymark_protocol::{
@@ -41,8 +41,9 @@ use crate::arguments::Arguments;
 const TIMEOUT: Duration = Duration::from_millis(700);
 /// Sets another [`TIMEOUT`], for tests on a busy machine.
 const TIMEOUT_VARIABLE: &str = "WAYMARK_TEST_HOOK_MILLIS";
-/// The watchdog steps in a fifth of the timeout late, and takes a fourteenth to note the failure.
+/// After the timeout, the watchdog waits this fraction of it more before it ends the process.
 const GRACE_DIVISOR: u32 = 5;
+/// It first allows this fraction of the timeout for noting the failure.
 const NOTE_DIVISOR: u32 = 14;
 
 const _: () = {
@@ -66,7 +67,8 @@ pub(crate) fn run(harness: &str, arguments: &Arguments) {
         began_at: Timestamp::now(),
         timeout: timeout.map_or(TIMEOUT, Duration::from_millis),
     };
-    let (sender, store) = (with_hooks(harness), arguments.store.clone());
+    let sender = with_hooks(harness);
+    let store = arguments.store.clone();
     let _ = thread::Builder::new().spawn(move || watchdog(budget, sender, store));
     if let Ok(Err(error)) = panic::catch_unwind(|| handle(harness, arguments, budget)) {
         crate::report(&error);
@@ -185,9 +187,12 @@ fn answer(
 fn note_own_call(store: &StorePaths, payload: &Payload) -> Result<()> {
     // A harness that runs Claude Code's hooks may ignore the matcher, and send every call.
     let is_ours = payload.tool_name.as_deref().is_some_and(|name| name.starts_with(OWN_TOOLS));
-    let Some(call) = payload.tool_use_id.as_deref().filter(|_| is_ours) else { return Ok(()) };
-    let whence = Whence { session: payload.session()?.into(), folder: payload.folder() };
-    own_calls::note(store, call, &whence)
+    if !is_ours {
+        return Ok(());
+    }
+    let Some(call) = &payload.tool_use_id else { return Ok(()) };
+    let origin = CallOrigin { session: payload.session()?.into(), folder: payload.folder() };
+    own_calls::note(store, call, &origin)
 }
 
 impl Budget {

@@ -78,7 +78,8 @@ struct CursorOutput<'a> {
 }
 
 pub(super) fn print(harness: Harness, payload: &Payload, reply: &HookReply) {
-    let (context, request) = (reply.context.as_deref(), reply.before_stopping.as_deref());
+    let context = reply.context.as_deref();
+    let request = reply.before_stopping.as_deref();
     let json = match harness.facts().dialect {
         Some(Dialect::Cursor) => serde_json::to_string(&CursorOutput {
             goes_on: (harness.trigger(payload.name()) == Some(Trigger::Prompt)).then_some(true),
@@ -94,11 +95,13 @@ pub(super) fn print(harness: Harness, payload: &Payload, reply: &HookReply) {
             _ => return,
         }),
         dialect => {
-            let is_flat = dialect == Some(Dialect::CopilotCli);
-            let nested = context.filter(|_| !is_flat);
+            let (nested, flat) = match dialect {
+                Some(Dialect::CopilotCli) => (None, context),
+                _ => (context, None),
+            };
             let output = Output {
                 hook_specific_output: nested.and_then(|text| Context::new(harness, payload, text)),
-                additional_context: context.filter(|_| is_flat),
+                additional_context: flat,
                 decision: request.map(|_| "block"),
                 reason: request,
                 system_message: reply.message.as_deref(),

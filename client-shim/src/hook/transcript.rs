@@ -116,7 +116,8 @@ fn latest_first<Line: DeserializeOwned>(tail: &str, clue: &str) -> impl Iterator
 }
 
 fn tail(transcript: &Path) -> Option<String> {
-    let (mut file, mut tail) = (open(transcript)?, Vec::new());
+    let mut file = open(transcript)?;
+    let mut tail = Vec::new();
     let size = file.metadata().ok()?.len();
     file.seek(SeekFrom::Start(size.saturating_sub(END_BYTES))).ok()?;
     file.take(END_BYTES).read_to_end(&mut tail).ok()?;

@@ -65,8 +65,8 @@ pub(super) async fn caller(
     let mut caller = base.clone();
     caller.harness = context.client_info().map(|client| harness_name(&client.name));
     let given = |key: &str| context.meta.get(key).and_then(|value| value.as_str());
-    let whence = given("claudecode/toolUseId").and_then(|call| own_calls::take(store, call));
-    let (session, moved_to) = whence.map_or((None, None), |from| (Some(from.session), from.folder));
+    let origin = given("claudecode/toolUseId").and_then(|call| own_calls::take(store, call));
+    let (session, moved_to) = origin.map_or((None, None), |from| (Some(from.session), from.folder));
     caller.session = given("sessionId").map(Into::into).or(session);
     if !caller.bound {
         let started_in = root.get(base.folder.as_deref(), context).await.or(caller.folder);
@@ -86,8 +86,8 @@ fn checkout_of(folder: &Path) -> Option<PathBuf> {
     (!paths::home().is_ok_and(|home| home == top)).then(|| top.to_path_buf())
 }
 
-/// Who we are. Where there is no handshake to say it in, every result does.
-pub(super) fn own(
+/// The server's name and version, which go with every result in revisions that have no handshake.
+pub(super) fn server_meta(
     context: &RequestContext<RoleServer>,
     server: Implementation,
 ) -> Option<MetaObject> {

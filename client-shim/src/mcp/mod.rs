@@ -76,7 +76,7 @@ impl ServerHandler for Shim {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let mut list = tools::list(&self.tools);
-        list.meta = identity::own(&context, self.get_info().server_info);
+        list.meta = identity::server_meta(&context, self.get_info().server_info);
         Ok(list)
     }
 
@@ -95,7 +95,7 @@ impl ServerHandler for Shim {
             Err(not_offered) => Err(not_offered),
         };
         let mut result = tools::result(answer, settings.result_chars as usize);
-        result.meta = identity::own(&context, self.get_info().server_info);
+        result.meta = identity::server_meta(&context, self.get_info().server_info);
         Ok(result.into())
     }
 

@@ -175,18 +175,18 @@ fn read_call(
 
 /// A fork also carries its parent's header, so the first id stands.
 pub(super) fn note_session(session: Session, conversation: &mut Conversation) {
-    let setting = &mut conversation.setting;
-    if session.cwd.is_some() && session.cwd != setting.folder {
+    let location = &mut conversation.location;
+    if session.cwd.is_some() && session.cwd != location.folder {
         // The header's repository is that of the header's folder.
-        (setting.folder, setting.remote_url, setting.commit) = (session.cwd, None, None);
+        (location.folder, location.remote_url, location.commit) = (session.cwd, None, None);
     }
-    if setting.session.is_none() && session.id.is_some() {
+    if location.session.is_none() && session.id.is_some() {
         let git = |field: &str| {
             session.git[field].as_str().filter(|value| !value.is_empty()).map(str::to_owned)
         };
-        (setting.branch, setting.remote_url, setting.commit) =
+        (location.branch, location.remote_url, location.commit) =
             (git("branch"), git("repository_url"), git("commit_hash"));
-        setting.session = session.id;
+        location.session = session.id;
         let is_agents =
             ["subagent", "internal"].iter().any(|kind| session.source.get(kind).is_some());
         conversation.left_out = is_agents.then_some(SUBAGENT);
@@ -195,7 +195,7 @@ pub(super) fn note_session(session: Session, conversation: &mut Conversation) {
             Some(base) => conversation.parents.extend(base.thread_id),
             None => conversation.forked_from = session.forked_from_id,
         }
-    } else if let Some(parent) = session.id.filter(|id| setting.session.as_ref() != Some(id)) {
+    } else if let Some(parent) = session.id.filter(|id| location.session.as_ref() != Some(id)) {
         conversation.parents.insert(parent.clone());
         conversation.forked_from.get_or_insert(parent);
     }

@@ -20,7 +20,7 @@ const PATH_ARGUMENTS: [&str; 4] = ["file_path", "filePath", "notebook_path", "pa
 
 /// Where and in which session something was said.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Setting {
+pub(super) struct Location {
     pub(super) session: Option<String>,
     pub(super) folder: Option<String>,
     /// SHA-256 of the folder, where that is all that is known of it.
@@ -47,7 +47,7 @@ pub(super) struct Said {
     pub(super) text: String,
     pub(super) at: Timestamp,
     pub(super) fate: Fate,
-    pub(super) setting: Setting,
+    pub(super) location: Location,
     /// The id of its line, where a fork's copy of the line has the same.
     pub(super) line: Option<String>,
     /// The turn that it belongs to, where a transcript branches.
@@ -75,7 +75,7 @@ pub(super) struct Conversation {
     pub(super) has_opted_out: bool,
     pub(super) said: Vec<Said>,
     // These four go to what is said next.
-    pub(super) setting: Setting,
+    pub(super) location: Location,
     pub(super) fate: Fate,
     pub(super) line: Option<String>,
     pub(super) turn: usize,
@@ -99,7 +99,7 @@ impl Conversation {
             prompt_ids: Vec::new(),
             has_opted_out: false,
             said: Vec::new(),
-            setting: Setting::default(),
+            location: Location::default(),
             fate: Fate::Kept,
             line: None,
             turn: 0,
@@ -109,8 +109,8 @@ impl Conversation {
         }
     }
 
-    pub(super) fn session_of<'a>(&'a self, setting: &'a Setting) -> &'a String {
-        setting.session.as_ref().unwrap_or(&self.name)
+    pub(super) fn session_of<'a>(&'a self, location: &'a Location) -> &'a String {
+        location.session.as_ref().unwrap_or(&self.name)
     }
 
     pub(super) fn prompt(&mut self, text: String, at: Option<Timestamp>) {
@@ -218,7 +218,7 @@ impl Conversation {
             text,
             at: self.clock,
             fate: self.fate,
-            setting: self.setting.clone(),
+            location: self.location.clone(),
             line: self.line.clone(),
             turn: self.turn,
             work: Work::default(),

@@ -52,20 +52,21 @@ impl Format for Copilot {
         let data = || item.parse::<Line<Data>>().map(|line| line.data.unwrap_or_default());
         match kind.as_str() {
             "session.start" | "session.resume" | "session.context_changed" => {
-                let (mut data, setting) = (data()?, &mut conversation.setting);
-                setting.session = setting.session.take().or(data.session_id.take());
+                let mut data = data()?;
+                let location = &mut conversation.location;
+                location.session = location.session.take().or(data.session_id.take());
                 let place = data.context.take().map_or(data, |context| *context);
                 if place.cwd.is_some() {
-                    (setting.folder, setting.branch) = (place.cwd, place.branch);
+                    (location.folder, location.branch) = (place.cwd, place.branch);
                 }
             }
             "user.message" => {
                 let Data { content, source, is_autopilot_continuation, .. } = data()?;
                 let is_typed = source.is_none_or(|source| source == "user")
                     && is_autopilot_continuation != Some(true);
-                match content.filter(|_| is_typed) {
-                    Some(text) => conversation.prompt(text, at),
-                    None => conversation.turn_ends(),
+                match content {
+                    Some(text) if is_typed => conversation.prompt(text, at),
+                    _ => conversation.turn_ends(),
                 }
             }
             kind if CopilotReply::EVENTS.contains(&kind) => {

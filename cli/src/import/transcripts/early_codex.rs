@@ -33,7 +33,7 @@ impl Format for EarlyCodex {
                 codex::note_session(item.parse()?, conversation);
             }
             (Some("message"), Some("user"), Some(text)) => match working_folder(&text) {
-                Some(folder) => conversation.setting.folder = Some(folder.to_owned()),
+                Some(folder) => conversation.location.folder = Some(folder.to_owned()),
                 None => conversation.prompt(text, self.clock),
             },
             (Some("message"), Some("assistant"), Some(text)) => {

@@ -34,7 +34,7 @@ impl<'a> Exclusions<'a> {
         let ids = conversation.said.iter().filter_map(prompt_id);
         let ids = ids.chain(conversation.prompt_ids.iter().cloned());
         let copied_from = ids.filter_map(|id| self.prompts.get(&id));
-        let own = conversation.session_of(&conversation.setting);
+        let own = conversation.session_of(&conversation.location);
         let mut parents: HashSet<&String> = copied_from.chain(&conversation.parents).collect();
         parents.remove(own);
         for parent in parents {
@@ -53,7 +53,7 @@ impl<'a> Exclusions<'a> {
 
     /// Notes an excluded session for its forks, which may be imported when its transcript is gone.
     pub(super) fn add(&mut self, conversation: &Conversation) -> Result<()> {
-        let session = conversation.session_of(&conversation.setting);
+        let session = conversation.session_of(&conversation.location);
         self.sessions.insert(session.clone());
         if self.is_dry_run {
             return Ok(());
@@ -63,7 +63,7 @@ impl<'a> Exclusions<'a> {
             SessionNotes::of(store, session).opt_out()?;
         }
         let is_own = |said: &&Said| {
-            said.fate != Fate::Copied && conversation.session_of(&said.setting) == session
+            said.fate != Fate::Copied && conversation.session_of(&said.location) == session
         };
         for id in conversation.said.iter().filter(is_own).filter_map(prompt_id) {
             if let Entry::Vacant(unknown) = self.prompts.entry(id) {

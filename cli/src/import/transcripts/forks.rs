@@ -34,7 +34,7 @@ impl Forks {
         }
         let mut own = Rc::<str>::from("");
         for said in &mut conversation.said {
-            let session = said.setting.session.as_ref().unwrap_or(&conversation.name);
+            let session = said.location.session.as_ref().unwrap_or(&conversation.name);
             self.words.insert(self.digest(session, said));
             let Some(line) = &said.line else { continue };
             if *own != **session {

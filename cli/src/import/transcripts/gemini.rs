@@ -50,7 +50,7 @@ struct Call {
 
 impl Format for Gemini {
     fn begin(&mut self, file: &Path, conversation: &mut Conversation) {
-        conversation.setting.folder =
+        conversation.location.folder =
             file.ancestors().nth(2).and_then(gemini_memory::project_folder);
     }
 
@@ -80,7 +80,7 @@ impl Format for Gemini {
 impl Gemini {
     fn note(&mut self, mut line: Line, conversation: &mut Conversation) {
         if line.project_hash.is_some() {
-            (conversation.setting.session, conversation.setting.folder_hash) =
+            (conversation.location.session, conversation.location.folder_hash) =
                 (line.session_id.take(), line.project_hash.take());
             conversation.left_out = (line.kind.as_deref() == Some("subagent")).then_some(SUBAGENT);
         }
@@ -89,7 +89,8 @@ impl Gemini {
         }
         // A later update lists the model's context again, with new ids and with summaries in it.
         let has_begun = self.messages.iter().any(|line| line.message.is_agents());
-        let update = line.update.take().filter(|_| !has_begun).map(|update| *update);
+        let update = line.update.take().map(|update| *update);
+        let update = if has_begun { None } else { update };
         for inner in std::mem::take(&mut line.messages).into_iter().chain(update) {
             self.note(inner, conversation);
         }

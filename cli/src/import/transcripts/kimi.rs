@@ -57,8 +57,8 @@ impl Format for Kimi {
         let state = fs::read(session.join("state.json")).unwrap_or_default();
         let state: Value = json::parse(text::decode(&state).as_bytes()).unwrap_or_default();
         let folder = state["cwd"].as_str().or(state["workDir"].as_str());
-        conversation.setting.folder = folder.map(str::to_owned);
-        conversation.setting.session = Some(files::name(session));
+        conversation.location.folder = folder.map(str::to_owned);
+        conversation.location.session = Some(files::name(session));
         conversation.left_out = (!file.ends_with(KimiEvent::MAIN_RECORD)).then_some(SUBAGENT);
     }
 

@@ -69,12 +69,12 @@ fn is_given<'de, D: Deserializer<'de>>(field: D) -> Result<bool, D::Error> {
 }
 
 /// Whether this is the opening of a harness's transcript.
-pub(crate) fn is_transcript(item: &Item) -> bool {
+pub(super) fn is_transcript(item: &Item) -> bool {
     recognise(item).is_some()
 }
 
 /// Imports one transcript for `waymark ingest`. It names its own harness, session and folder.
-pub(crate) fn ingest(
+pub(super) fn ingest(
     context: &Context,
     import: &mut Import<'_>,
     tags: &[String],

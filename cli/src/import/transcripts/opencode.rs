@@ -92,8 +92,8 @@ pub(super) fn read_database(
     let sessions = database.table("session")?;
     let share = path.metadata().map_or(0, |file| file.len()) / sessions.len().max(1) as u64;
     for row in sessions {
-        let (mut conversation, id) =
-            (Conversation::new(Harness::Opencode, path), row.text("id").unwrap_or_default());
+        let mut conversation = Conversation::new(Harness::Opencode, path);
+        let id = row.text("id").unwrap_or_default();
         let session = Session {
             id: row.text("id"),
             directory: row.text("directory"),
@@ -176,8 +176,8 @@ fn parse_file<T: DeserializeOwned>(file: &Path) -> Result<T> {
 
 impl Session {
     fn begin(&self, conversation: &mut Conversation) {
-        let setting = &mut conversation.setting;
-        (setting.session, setting.folder) = (self.id.clone(), self.directory.clone());
+        let location = &mut conversation.location;
+        (location.session, location.folder) = (self.id.clone(), self.directory.clone());
         conversation.left_out = self.parent.as_ref().map(|_| SUBAGENT);
     }
 }

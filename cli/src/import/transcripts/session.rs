@@ -13,7 +13,7 @@ use waymark_protocol::{
 };
 
 use super::{
-    conversation::{Conversation, Fate, Said, Setting},
+    conversation::{Conversation, Fate, Location, Said},
     exclusions::Exclusions,
     forks::Forks,
 };
@@ -76,7 +76,7 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
     pub(super) fn finish(mut self) -> Result<()> {
         while !self.waiting.is_empty() {
             let waiting: HashSet<&String> =
-                self.waiting.iter().map(|fork| fork.session_of(&fork.setting)).collect();
+                self.waiting.iter().map(|fork| fork.session_of(&fork.location)).collect();
             let is_ready =
                 |fork: &Conversation| fork.parents.iter().all(|id| !waiting.contains(id));
             let next = self.waiting.iter().position(is_ready);
@@ -95,7 +95,7 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
     }
 
     fn import(&mut self, said: &Said, conversation: &Conversation) -> Result<()> {
-        let id = conversation.session_of(&said.setting);
+        let id = conversation.session_of(&said.location);
         let turn = Turn {
             harness: conversation.harness.name(),
             session: id,
@@ -104,7 +104,7 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
             at: said.at,
         };
         let context = self.context;
-        let placement = self.session(id)?.place(context, id, &said.setting)?;
+        let placement = self.session(id)?.place(context, id, &said.location)?;
         self.is_excluded |= placement.excluded;
         let is_excluded = self.is_excluded;
         if matches!(said.fate, Fate::RolledBack | Fate::Copied) {
@@ -141,7 +141,7 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
                 entry.record.meta.work =
                     (said.work != Work::default()).then(|| said.work.clone().into());
                 entry.record.tags.extend(placement.tags);
-                self.sink.add(entry.said_in(Some(id.clone()), said.setting.branch.clone()))?;
+                self.sink.add(entry.said_in(Some(id.clone()), said.location.branch.clone()))?;
             }
         }
         Ok(())
@@ -166,12 +166,12 @@ impl<'sink, 'import, 'context> Importer<'sink, 'import, 'context> {
 
 impl Session {
     /// Follows the session to where something was said.
-    fn place(&mut self, context: &Context, id: &str, setting: &Setting) -> Result<Placement> {
+    fn place(&mut self, context: &Context, id: &str, location: &Location) -> Result<Placement> {
         let now = SessionFolder {
-            folder: setting.folder.clone(),
-            remote_url: setting.remote_url.clone(),
-            commit: setting.commit.clone(),
-            branch: setting.branch.clone(),
+            folder: location.folder.clone(),
+            remote_url: location.remote_url.clone(),
+            commit: location.commit.clone(),
+            branch: location.branch.clone(),
         };
         if let Some((_, placement)) = self.placed.as_ref().filter(|(last, _)| *last == now) {
             return Ok(placement.clone());
@@ -180,7 +180,7 @@ impl Session {
             session_id: id.to_owned(),
             now: now.clone(),
             before: self.anchor.clone(),
-            workspace: setting.folder_hash.as_ref().and_then(|hash| Some(hash.get(..12)?.into())),
+            workspace: location.folder_hash.as_ref().and_then(|hash| Some(hash.get(..12)?.into())),
         })?;
         if !placement.stays {
             self.anchor = Some(now.clone());

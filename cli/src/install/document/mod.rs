@@ -7,7 +7,9 @@ mod toml;
 use std::path::Path;
 
 use serde_json::{Map, Value};
-use waymark_protocol::{Error, Result, text};
+use waymark_protocol::{Error, Result};
+
+use crate::files;
 
 /// These files hold keys that only their own programs know, so they have no stricter type.
 pub(crate) type Table = Map<String, Value>;
@@ -22,13 +24,15 @@ pub(super) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
+    /// A missing file is an empty table.
+    pub(super) fn read(path: &'a Path) -> Result<Self> {
+        Self::parse(path, &files::read(path)?.unwrap_or_default())
+    }
+
     /// An empty file is an empty table.
     pub(super) fn parse(path: &'a Path, bytes: &[u8]) -> Result<Self> {
-        let is_utf16 = matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
-        if !is_utf16 && str::from_utf8(bytes).is_err() {
-            return Err(refusal(path, "it is not UTF-8 text"));
-        }
-        let text = text::decode(bytes).into_owned();
+        let text =
+            files::decode_strictly(bytes).ok_or_else(|| refusal(path, "it is not UTF-8 text"))?;
         let value = if is_toml(path) { toml::read(&text) } else { json::read(&text) };
         Ok(Self {
             path,

@@ -53,7 +53,10 @@ pub(super) fn as_installed(command: &str) -> Option<&str> {
 
 /// Why a command that was changed by hand does not reach this store, as far as can be told.
 pub(in crate::install) fn fault(command: &str, launch: &Launch) -> Option<String> {
-    let call = call_in(command).filter(|_| as_installed(command).is_none())?;
+    if as_installed(command).is_some() {
+        return None;
+    }
+    let call = call_in(command)?;
     let program = call.first()?;
     if expanded(program).is_some() && !program_at(program).is_some_and(|file| file.exists()) {
         return Some(format!("runs {program}, which is not there"));

@@ -147,7 +147,8 @@ impl<'a> Repository<'a> {
     ) -> Result<Commit> {
         paths::remove_if_present(&self.dir.join(CLEAN_FILE))?;
         let mut commit = Commit(self.spawn(&["fast-import", "--quiet", "--force", "--done"])?);
-        let (message, now) = (format!("Sync from {machine}\n"), Timestamp::now().millis() / 1000);
+        let message = format!("Sync from {machine}\n");
+        let now = Timestamp::now().millis() / 1000;
         let from = match (&tip.commit, ancestry) {
             (None, _) => String::new(),
             (Some(parent), Ancestry::Continue) => format!("from {parent}\n"),

@@ -16,7 +16,7 @@ use waymark_protocol::{Result, Timestamp};
 use self::{branches::Branches, queue::Queue};
 use super::{
     Format, Probe,
-    conversation::{Conversation, Fate, Setting},
+    conversation::{Conversation, Fate, Location},
 };
 use crate::transfer::Item;
 
@@ -105,11 +105,11 @@ impl Format for ClaudeCode {
             self.branches.add_bookkeeping(&line);
             return Ok(());
         }
-        conversation.setting = Setting {
+        conversation.location = Location {
             session: line.session_id.take(),
             folder: line.cwd.take(),
             branch: line.git_branch.take().filter(|branch| !branch.is_empty()),
-            ..Setting::default()
+            ..Location::default()
         };
         let is_result = line.message.content.has("tool_result");
         if !is_result && line.attachment.is_none() {
@@ -170,14 +170,14 @@ impl Line {
                 && queued.is_meta != Some(true)
                 && is_human(&queued.origin)
         })?;
-        queued.prompt.text("\n").filter(|_| self.is_typed())
+        if self.is_typed() { queued.prompt.text("\n") } else { None }
     }
 }
 
 fn read_prompt(line: Line, conversation: &mut Conversation) {
     conversation.turn_ends();
     let Some(text) = line.message.content.text("\n") else { return };
-    let folder = conversation.setting.folder.as_deref().map(Path::new);
+    let folder = conversation.location.folder.as_deref().map(Path::new);
     if wrappers::is_observer(folder, line.entrypoint.as_deref(), &text) {
         conversation.left_out = Some("the session of another memory tool");
     }
@@ -240,7 +240,9 @@ fn read_results(item: &Item, line: &Line, conversation: &mut Conversation) -> Re
         }
     }
     // A remark that went with an approval stands beside the result.
-    if let Some(remark) = line.message.content.text("\n").filter(|_| line.is_typed()) {
+    if line.is_typed()
+        && let Some(remark) = line.message.content.text("\n")
+    {
         conversation.person_adds(remark, line.timestamp);
     }
     Ok(())

@@ -65,7 +65,7 @@ impl Queue {
     /// Adds what the agent took and no other line gives.
     pub(super) fn hand_over(&mut self, conversation: &mut Conversation) {
         // Before any message it is not known whether the session's folder is excluded.
-        let is_wanted = !self.release_attaches && conversation.setting.session.is_some();
+        let is_wanted = !self.release_attaches && conversation.location.session.is_some();
         for (text, at) in self.taken.drain(..) {
             if is_wanted && !self.attached.contains(&text) {
                 conversation.line = None;
