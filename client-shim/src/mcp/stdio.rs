@@ -49,20 +49,25 @@ impl Stdio {
             JsonRpcMessage::Error(error) => error.id.clone(),
             _ => None,
         };
-        let Some(id) = id else { return write_line(&message) };
-        let mut batches = self.batches.lock().unwrap_or_else(PoisonError::into_inner);
-        let written = match batches.iter_mut().position(|batch| batch.waiting.remove(&id)) {
-            Some(at) => {
-                batches[at].answers.push(message);
-                if batches[at].waiting.is_empty() {
-                    write_line(&batches.remove(at).answers)
-                } else {
-                    Ok(())
-                }
-            }
+        match id {
+            Some(id) => self.settle(&id, Some(message)),
             None => write_line(&message),
+        }
+    }
+
+    /// Ends the wait for one request. One that was cancelled gets no answer.
+    fn settle(&self, id: &RequestId, answer: Option<ServerJsonRpcMessage>) -> io::Result<()> {
+        let mut batches = self.batches.lock().unwrap_or_else(PoisonError::into_inner);
+        let written = match batches.iter_mut().position(|batch| batch.waiting.remove(id)) {
+            Some(at) => {
+                batches[at].answers.extend(answer);
+                let is_complete = batches[at].waiting.is_empty();
+                let answers = if is_complete { batches.remove(at).answers } else { Vec::new() };
+                if answers.is_empty() { Ok(()) } else { write_line(&answers) }
+            }
+            None => answer.as_ref().map_or(Ok(()), write_line),
         };
-        self.unanswered.send_if_modified(|ids| ids.remove(&id));
+        self.unanswered.send_if_modified(|ids| ids.remove(id));
         written
     }
 }
@@ -88,9 +93,11 @@ impl Transport<RoleServer> for Stdio {
                 self.unanswered.send_if_modified(|ids| ids.insert(request.id.clone()));
             }
             JsonRpcMessage::Notification(notice) => {
-                if let ClientNotification::CancelledNotification(cancelled) = &notice.notification {
-                    let id = cancelled.params.request_id.as_ref();
-                    self.unanswered.send_if_modified(|ids| id.is_some_and(|id| ids.remove(id)));
+                if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
+                    && let Some(id) = &cancelled.params.request_id
+                {
+                    // A harness that has stopped reading needs no answers.
+                    let _ = self.settle(id, None);
                 }
             }
             _ => {}

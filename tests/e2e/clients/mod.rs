@@ -1,5 +1,6 @@
 //! The command line and the MCP server, as people and harnesses meet them.
 
+mod cancelling;
 mod command_line;
 mod mcp;
 mod proxy;
