@@ -14,7 +14,7 @@ struct OpenTurns(Mutex<Vec<OpenTurn>>);
 
 #[derive(Clone)]
 pub(crate) struct OpenTurn {
-    /// As its tag has it.
+    /// The session's tag.
     pub(crate) session: String,
     pub(crate) harness: Option<String>,
     project: Option<ProjectId>,
@@ -25,9 +25,8 @@ pub(crate) struct OpenTurn {
 /// Notes a hook's event. A prompt is given as it is captured, and a tool call has none.
 pub(crate) fn note_event(call: &Call, prompt: Option<&str>) {
     let open = call.daemon.state::<OpenTurns>();
-    let Some(prompt) = prompt.map(str::to_owned).or(close(call).map(|turn| turn.prompt)) else {
-        return;
-    };
+    let earlier = close(call).map(|turn| turn.prompt);
+    let Some(prompt) = prompt.map(str::to_owned).or(earlier) else { return };
     open.0.lock().push(OpenTurn {
         session: own_tag(call).unwrap_or_default(),
         harness: call.caller.harness.clone(),
@@ -39,7 +38,8 @@ pub(crate) fn note_event(call: &Call, prompt: Option<&str>) {
 
 /// Ends the turn of a hook's session.
 pub(crate) fn close(call: &Call) -> Option<OpenTurn> {
-    let (open, session) = (call.daemon.state::<OpenTurns>(), own_tag(call)?);
+    let open = call.daemon.state::<OpenTurns>();
+    let session = own_tag(call)?;
     let mut open = open.0.lock();
     open.retain(|turn| is_recent(call, turn));
     open.extract_if(.., |turn| turn.session == session).last()
@@ -55,7 +55,8 @@ pub(crate) fn possible_turns(call: &Call) -> Vec<OpenTurn> {
     if !matches!(call.caller.channel, Channel::Mcp | Channel::Shell) {
         return Vec::new();
     }
-    let (open, session) = (call.daemon.state::<OpenTurns>(), own_tag(call));
+    let open = call.daemon.state::<OpenTurns>();
+    let session = own_tag(call);
     let is_known = call.caller.harness.as_deref().and_then(Harness::named).is_some();
     let may_be_its = |turn: &&OpenTurn| match &session {
         Some(session) => turn.session == *session,

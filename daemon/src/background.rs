@@ -77,7 +77,8 @@ impl<'a> Background<'a> {
         changed: Option<SystemTime>,
         work: impl FnOnce(Option<Arc<A>>) -> A + Send + 'static,
     ) -> Option<Arc<A>> {
-        let (cache, count) = (self.daemon.state::<Cache<A>>(), self.daemon.state());
+        let cache = self.daemon.state::<Cache<A>>();
+        let count = self.daemon.state();
         cache.answer(key, changed, self.deadline, count, work)
     }
 
@@ -153,11 +154,13 @@ impl<A: Answer> Cache<A> {
         count: Arc<PendingCount>,
         work: impl FnOnce(Option<Arc<A>>) -> A + Send + 'static,
     ) -> Option<Arc<A>> {
-        let (key, asked) = (self.keys.hash_one(key), SystemTime::now());
+        let key = self.keys.hash_one(key);
+        let asked = SystemTime::now();
         // A file from the future would otherwise outdate every answer.
         let needed = changed.filter(|time| *time <= asked);
         let needed = needed.map(|time| asked.min(time + FILE_CLOCK_LAG));
-        let (mut entries, mut unstarted) = (self.entries.lock(), Some((work, count)));
+        let mut entries = self.entries.lock();
+        let mut unstarted = Some((work, count));
         loop {
             let now = Instant::now();
             let entry = entries.entry(key).or_insert_with(|| Entry::new(now));
@@ -167,7 +170,8 @@ impl<A: Answer> Cache<A> {
             let may_start = is_due && entry.awaited_until.is_none();
             if let Some((work, count)) = unstarted.take_if(|_| may_start) {
                 entry.awaited_until = Some(now + PATIENCE);
-                let (cache, old) = (Arc::clone(self), entry.answer.clone());
+                let cache = Arc::clone(self);
+                let old = entry.answer.clone();
                 let pending = Some(Pending::new(count));
                 let job = Job { cache, pending, key, as_of: asked, answer: None };
                 self.threads.execute(move || job.finish(work(old)));

@@ -206,7 +206,8 @@ impl Call {
         let Some(name) = text::given(name) else {
             return Ok(self.project.clone());
         };
-        let (projects, slug) = (snapshot.projects()?, tags::slug(name));
+        let projects = snapshot.projects()?;
+        let slug = tags::slug(name);
         let own =
             self.project.as_ref().filter(|own| own.stamp.name == slug || own.stamp.id == name);
         let project = if Path::new(name).is_absolute() || name.starts_with('~') {

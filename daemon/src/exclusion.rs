@@ -55,7 +55,8 @@ impl<'a> Exclusion<'a> {
 
     /// A test, which outlives the call, of whether a folder of the checkout's repository is excluded.
     pub(crate) fn within(self, checkout: &Checkout) -> impl Fn(&str) -> bool + Send + Sync + use<> {
-        let (folders, tops) = (self.folders, [checkout.root.clone(), checkout.main.clone()]);
+        let folders = self.folders;
+        let tops = [checkout.root.clone(), checkout.main.clone()];
         move |folder| {
             !folders.is_empty() && tops.iter().any(|top| folders.contains(&top.join(folder)))
         }
@@ -101,7 +102,8 @@ impl<'a> Exclusion<'a> {
         if self.folders.is_empty() {
             return false;
         }
-        let (caller, store) = (&self.call.caller, self.call.daemon.store.paths());
+        let caller = &self.call.caller;
+        let store = self.call.daemon.store.paths();
         // The call's checkout is the session's, which need not be the one that the caller is in.
         let here = caller.folder.as_deref().and_then(Checkout::find);
         let mains = here.iter().chain(&self.call.checkout).map(|checkout| checkout.main.as_path());

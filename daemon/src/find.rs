@@ -111,14 +111,15 @@ impl<'a> Find<'a> {
     /// One page of the records that were changed last, and how many there are in all.
     pub(crate) fn newest(&self, page: Range<usize>) -> Result<(Vec<Record>, usize)> {
         self.call.read(|snapshot| {
-            let (numbers, horizon) = (snapshot.select(&self.filter)?, snapshot.horizon());
+            let numbers = snapshot.select(&self.filter)?;
+            let horizon = snapshot.horizon();
             let docs = snapshot.docs();
             let logged = numbers.into_iter().map(|number| (docs[number as usize].updated, number));
             // The entries of project files are numbered on from the log's docs.
             let in_files = self.entries.iter().map(|entry| entry.doc.updated).zip(horizon..);
             // Commits would crowd everything else out of a list that asks for no days.
             let (from, before) = (self.filter.created_from, self.filter.created_before);
-            let commits = self.commits.as_ref().filter(|_| from.or(before).is_some());
+            let commits = if from.or(before).is_some() { self.commits.as_ref() } else { None };
             let first_commit = horizon + self.entries.len() as DocNumber;
             let committed = commits
                 .into_iter()

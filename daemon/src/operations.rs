@@ -96,11 +96,9 @@ fn dispatch(daemon: &Arc<Daemon>, spec: &Spec, request: &Request) -> Result<Stri
     let operations = daemon.state::<OnceLock<Operations>>();
     let handler = operations
         .get()
-        .and_then(|all| {
-            all.compact
-                .get(spec.name)
-                .filter(|_| request.caller.compact)
-                .or(all.full.get(spec.name))
+        .and_then(|all| match all.compact.get(spec.name) {
+            Some(compact) if request.caller.compact => Some(compact),
+            _ => all.full.get(spec.name),
         })
         .ok_or_else(|| Error::internal("the operation has no handler"))?;
     // With the arguments in it, an id that is used again for something else is not taken for a resend.

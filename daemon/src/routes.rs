@@ -81,7 +81,8 @@ async fn operation(
             .hint("run `waymark daemon restart`")
             .into());
     }
-    let (caller, id) = (Caller::from_headers(&headers)?, text(control::REQUEST_ID_HEADER));
+    let caller = Caller::from_headers(&headers)?;
+    let id = text(control::REQUEST_ID_HEADER);
     let json = operations::answer(&daemon, Request { operation: name, caller, id, body });
     Ok(([(header::CONTENT_TYPE, "application/json")], json.await?).into_response())
 }
@@ -123,10 +124,10 @@ async fn status(State(daemon): State<Arc<Daemon>>) -> Result<Json<DaemonStatus>,
             endpoint: paths.endpoint().display().to_string(),
             store: paths.dir().display().to_string(),
             records: Some(daemon.store.read(&viewer, |snapshot| snapshot.select(&active))?.len()),
-            pending_embeddings: {
-                let viewer = Viewer::unbound(daemon.clock.now());
-                daemon.store.read(&viewer, |snapshot| Ok(semantic::pending(snapshot))).ok()
-            },
+            pending_embeddings: daemon
+                .store
+                .read(&viewer, |snapshot| Ok(semantic::pending(snapshot)))
+                .ok(),
             pending_work: Some(background::pending(&daemon)),
         })
     });

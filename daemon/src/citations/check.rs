@@ -48,26 +48,11 @@ pub(super) struct Finding {
     pub(super) worktree: Option<Root>,
 }
 
-/// Whether that file of the caller's checkout defines the name, other than inside a function.
-pub(crate) fn defines(call: &Call, path: &str, name: &str) -> bool {
-    let Some(Located::At(file)) = Root::of_caller(call).map(|site| site.locate(path)) else {
-        return false;
-    };
-    let mut reader = Reader::new(call);
-    let symbol = Symbol::parse(name);
-    let source = reader.source(&file).filter(|source| source.text.contains(symbol.name));
-    source.is_some_and(|source| match reader.syntax(path, &source) {
-        Some(syntax) => syntax.answering_to(symbol).any(|definition| !definition.is_local()),
-        None if source.text.len() > BYTES_COMPARED_AT_ONCE => false,
-        None => !shapes::definitions(&source, path, name).is_empty(),
-    })
-}
-
 /// Whether the caller's checkout has lost that file, and it has not moved either.
 pub(crate) fn is_gone(call: &Call, path: &str) -> bool {
-    Root::of_caller(call).is_some_and(|site| {
-        matches!(site.locate(path), Located::Gone)
-            && matches!(moves::of_file(Background::of(call), &site, path), Whereabouts::Nowhere)
+    Root::of_caller(call).is_some_and(|root| {
+        matches!(root.locate(path), Located::Gone)
+            && matches!(moves::of_file(Background::of(call), &root, path), Whereabouts::Nowhere)
     })
 }
 
@@ -83,16 +68,17 @@ impl<'a> Checker<'a> {
         Self { checks_any_checkout: true, is_review: true, ..Self::new(call) }
     }
 
-    /// The state of the record's code. It has no flags yet.
+    /// The state of the record's code. The presenter fills in the other checks.
     pub(crate) fn check(&mut self, record: &Record) -> Checks {
         if record.meta.citations.is_empty() {
             return Checks::default();
         }
-        let (site, limit) = (self.site(record), self.reader.bytes_read + BYTES_A_RECORD);
+        let root = self.root_for(record);
+        let limit = self.reader.bytes_read + BYTES_A_RECORD;
         let check = |citation: &Citation| {
-            let site = site.as_ref().filter(|site| applies(citation, record, site));
-            let Finding { state, place, .. } = match site {
-                Some(site) if self.reader.bytes_read < limit => self.find(site, citation),
+            let root = root.as_ref().filter(|root| applies(citation, record, root));
+            let Finding { state, place, .. } = match root {
+                Some(root) if self.reader.bytes_read < limit => self.find(root, citation),
                 _ => Finding::new(CodeState::Unknown, citation),
             };
             CheckedCitation { file: place.to_string(), state, mentioned: citation.mentioned }
@@ -102,46 +88,63 @@ impl<'a> Checker<'a> {
         Checks { code, citations, ..Checks::default() }
     }
 
-    pub(super) fn site(&self, record: &Record) -> Option<Root> {
+    /// Whether that file of the caller's checkout defines the name, other than inside a function.
+    pub(crate) fn defines(&mut self, path: &str, name: &str) -> bool {
+        let Some(Located::At(file)) = Root::of_caller(self.call).map(|root| root.locate(path))
+        else {
+            return false;
+        };
+        let symbol = Symbol::parse(name);
+        let source = self.reader.source(&file).filter(|source| source.text.contains(symbol.name));
+        source.is_some_and(|source| match self.reader.syntax(path, &source) {
+            Some(syntax) => syntax.answering_to(symbol).any(|definition| !definition.is_local()),
+            None if source.text.len() > BYTES_COMPARED_AT_ONCE => false,
+            None => !shapes::definitions(&source, path, name).is_empty(),
+        })
+    }
+
+    pub(super) fn root_for(&self, record: &Record) -> Option<Root> {
         Root::of_caller_for(self.call, record).or_else(|| {
             self.checks_any_checkout.then(|| Root::of_origin(self.call, record)).flatten()
         })
     }
 
-    pub(super) fn find(&mut self, site: &Root, citation: &Citation) -> Finding {
+    pub(super) fn find(&mut self, root: &Root, citation: &Citation) -> Finding {
         let Some(seen) = &citation.seen else { return Finding::new(CodeState::Unknown, citation) };
-        let here = self.in_checkout(site, citation, seen);
-        let worktree = seen.worktree.as_deref().filter(|_| here.state >= CodeState::Changed);
-        let named = |name: &str| site.worktrees().find(|own| own.worktree_name() == Some(name));
-        let Some(worktree) = worktree.and_then(named) else { return here };
+        let here = self.in_checkout(root, citation, seen);
+        if here.state < CodeState::Changed {
+            return here;
+        }
+        let named = |name: &str| root.worktrees().find(|own| own.worktree_name() == Some(name));
+        let Some(worktree) = seen.worktree.as_deref().and_then(named) else { return here };
         // An MCP server stays in its folder when its agent moves into a worktree below that.
         let may_be_there =
-            self.call.caller.channel == Channel::Mcp && worktree.root.starts_with(&site.root);
+            self.call.caller.channel == Channel::Mcp && worktree.dir.starts_with(&root.dir);
         // A merge, or any later edit, writes the file here.
-        let written = |site: &Root| site.root.join(&citation.path).metadata().ok()?.modified().ok();
-        if !(self.is_review || may_be_there) || written(&worktree) < written(site) {
+        let written = |root: &Root| root.dir.join(&citation.path).metadata().ok()?.modified().ok();
+        if !(self.is_review || may_be_there) || written(&worktree) < written(root) {
             return here;
         }
         let there = self.in_checkout(&worktree, citation, seen);
         if there.state < here.state { Finding { worktree: Some(worktree), ..there } } else { here }
     }
 
-    fn in_checkout(&mut self, site: &Root, citation: &Citation, seen: &Seen) -> Finding {
-        let mut found = self.at(site, citation, seen, &citation.path);
-        if found.state == CodeState::Missing && matches!(site.locate(&citation.path), Located::Gone)
+    fn in_checkout(&mut self, root: &Root, citation: &Citation, seen: &Seen) -> Finding {
+        let mut found = self.at(root, citation, seen, &citation.path);
+        if found.state == CodeState::Missing && matches!(root.locate(&citation.path), Located::Gone)
         {
-            match moves::of_file(self.reader.background, site, &citation.path) {
-                Whereabouts::At(path) => found = self.at(site, citation, seen, &path),
+            match moves::of_file(self.reader.background, root, &citation.path) {
+                Whereabouts::At(path) => found = self.at(root, citation, seen, &path),
                 Whereabouts::NotYetKnown => return Finding::new(CodeState::Unknown, citation),
                 Whereabouts::Nowhere => {}
             }
         }
-        if found.state < CodeState::Changed || self.has_definition(site, &found.place.path, seen) {
+        if found.state < CodeState::Changed || self.has_definition(root, &found.place.path, seen) {
             return found;
         }
         let left = Citation { path: found.place.path.clone(), ..citation.clone() };
-        match moves::of_definition(self.reader.background, site, &left) {
-            Whereabouts::At(path) => match self.at(site, citation, seen, &path) {
+        match moves::of_definition(self.reader.background, root, &left) {
+            Whereabouts::At(path) => match self.at(root, citation, seen, &path) {
                 moved if moved.state < found.state => moved,
                 _ => found,
             },
@@ -151,8 +154,8 @@ impl<'a> Checker<'a> {
     }
 
     /// Compares the citation with whatever is at `path`.
-    fn at(&mut self, site: &Root, citation: &Citation, seen: &Seen, path: &str) -> Finding {
-        let (state, lines) = match site.locate(path) {
+    fn at(&mut self, root: &Root, citation: &Citation, seen: &Seen, path: &str) -> Finding {
+        let (state, lines) = match root.locate(path) {
             Located::At(file) => self.compare(&file, path, citation, seen),
             Located::Gone => (CodeState::Missing, None),
             Located::Unreachable => (CodeState::Unknown, None),
@@ -176,7 +179,9 @@ impl<'a> Checker<'a> {
             return file.compare(citation, &seen.passages);
         }
         let key = (source.digest.clone(), path, format!("{citation:?}"));
-        let (path, citation, passages) = (path.to_owned(), citation.clone(), seen.passages.clone());
+        let path = path.to_owned();
+        let citation = citation.clone();
+        let passages = seen.passages.clone();
         let compare = move |_| {
             File { path: &path, source: &source, syntax: syntax.as_deref() }
                 .compare(&citation, &passages)
@@ -186,9 +191,9 @@ impl<'a> Checker<'a> {
     }
 
     /// Whether the file still has the definition that was cited, or that cited lines lay in.
-    fn has_definition(&mut self, site: &Root, path: &str, seen: &Seen) -> bool {
+    fn has_definition(&mut self, root: &Root, path: &str, seen: &Seen) -> bool {
         let first = seen.passages.first().and_then(|passage| passage.definition.as_deref());
-        let (Some(name), Located::At(file)) = (first, site.locate(path)) else { return false };
+        let (Some(name), Located::At(file)) = (first, root.locate(path)) else { return false };
         let syntax = self.reader.source(&file).and_then(|source| self.reader.syntax(path, &source));
         syntax.is_some_and(|syntax| syntax.of(Symbol::parse(name)).next().is_some())
     }
@@ -201,8 +206,8 @@ impl Finding {
 }
 
 /// False for a citation that a record brought along from another project.
-pub(super) fn applies(citation: &Citation, record: &Record, site: &Root) -> bool {
-    let stamps = record.meta.project.iter().chain([&site.project.stamp]);
+pub(super) fn applies(citation: &Citation, record: &Record, root: &Root) -> bool {
+    let stamps = record.meta.project.iter().chain([&root.project.stamp]);
     let is_ours = |project: &str| stamps.clone().any(|stamp| stamp.id == project);
     citation.seen.as_ref().is_none_or(|seen| is_ours(&seen.project))
 }

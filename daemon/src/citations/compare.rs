@@ -41,7 +41,8 @@ impl File<'_> {
     pub(super) fn compare(self, citation: &Citation, seen: &[Passage]) -> Comparison {
         let syntax = match (seen.iter().any(|passage| passage.parsed), self.syntax) {
             (true, None) => return (CodeState::Unknown, None),
-            (is_parsed, syntax) => syntax.filter(|_| is_parsed),
+            (true, syntax) => syntax,
+            (false, _) => None,
         };
         let units = || syntax.map_or_else(|| self.source.units(), Syntax::units);
         let state = match (&citation.symbol, citation.lines, seen.first()) {
@@ -118,7 +119,8 @@ impl File<'_> {
     }
 
     fn parsed_symbol(self, syntax: &Syntax, symbol: &str, seen: &[Passage]) -> CodeState {
-        let (wanted, units) = (Symbol::parse(symbol), syntax.units());
+        let wanted = Symbol::parse(symbol);
+        let units = syntax.units();
         let state = |cited: &Passage| {
             let own = cited.definition.as_deref().map_or(wanted, Symbol::parse);
             let mut now: Vec<_> = syntax.of(own).collect();
@@ -173,7 +175,7 @@ fn compare_lines(
     // Of several copies, ours is the one in the definition that it was cited in.
     let had_copies = cited.landmarks.is_some_and(|landmarks| landmarks.copies > 1);
     let mut around = Vec::new();
-    if let Some((syntax, name)) = syntax.zip(cited.definition.as_deref()).filter(|_| had_copies) {
+    if had_copies && let Some((syntax, name)) = syntax.zip(cited.definition.as_deref()) {
         let symbol = Symbol::parse(name);
         around.extend(syntax.of(symbol));
         if around.is_empty() {

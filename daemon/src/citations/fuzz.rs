@@ -14,7 +14,8 @@ use super::{
 pub(crate) fn citation(text: &str) {
     assert!(mentions::candidates(text).iter().all(|path| !path.is_empty()));
     let (entry, code) = text.split_once('\n').unwrap_or((text, ""));
-    let (Reference { path, lines, symbol }, source) = (Reference::parse(entry), Source::new(code));
+    let Reference { path, lines, symbol } = Reference::parse(entry);
+    let source = Source::new(code);
     assert!(lines.is_none_or(|[first, last]| first <= last));
     let syntax = Language::of(path).and_then(|language| Syntax::parse(language, &source.text));
     for syntax in [None, syntax.as_ref()] {

@@ -20,7 +20,7 @@ mod syntax;
 mod take;
 
 pub(crate) use self::{
-    check::{Checker, defines, is_gone},
+    check::{Checker, is_gone},
     moves::former_paths,
     named::NamedCode,
     take::{Cited, retake, take},

@@ -48,32 +48,32 @@ impl Answer for Head {}
 /// none until git has been read.
 pub(crate) fn former_paths(call: &Call, path: &str) -> Vec<String> {
     let background = Background::of(call).without_waiting();
-    let known = Root::of_caller(call).and_then(|site| renames(background, &site, None));
+    let known = Root::of_caller(call).and_then(|root| renames(background, &root, None));
     known.map(|renames| renames.former_paths(path)).unwrap_or_default()
 }
 
-pub(super) fn checked_out_commit(background: Background<'_>, site: &Root) -> Option<String> {
-    let repository = site.repository.clone()?;
+pub(super) fn checked_out_commit(background: Background<'_>, root: &Root) -> Option<String> {
+    let repository = root.repository.clone()?;
     repository.head_commit().or_else(|| {
-        let key = (&site.root, repository.head_mark());
+        let key = (&root.dir, repository.head_mark());
         let ask = move |_| Head(repository.commit_names(1).ok().and_then(|mut names| names.pop()));
         background.answer(key, None, ask)?.0.clone()
     })
 }
 
 /// Where the file is that used to be at `path`.
-pub(super) fn of_file(background: Background<'_>, site: &Root, path: &str) -> Whereabouts {
-    let exists = |path: &str| matches!(site.locate(path), Located::At(_));
+pub(super) fn of_file(background: Background<'_>, root: &Root, path: &str) -> Whereabouts {
+    let exists = |path: &str| matches!(root.locate(path), Located::At(_));
     let path = within_worktree(path).unwrap_or(path);
     if exists(path) {
         return Whereabouts::At(path.to_owned());
-    } else if site.repository.is_none() {
+    } else if root.repository.is_none() {
         return Whereabouts::Nowhere;
     }
-    let fate = |changed| Some(renames(background, site, changed)?.fate(path, exists));
+    let fate = |changed| Some(renames(background, root, changed)?.fate(path, exists));
     let fate = match fate(None) {
         // A plain `mv` tells git nothing, but it changes the folder that the file was in.
-        Some(Fate::Unexplained(last)) => fate(last_change_above(&site.root.join(last))),
+        Some(Fate::Unexplained(last)) => fate(last_change_above(&root.dir.join(last))),
         fate => fate,
     };
     match fate {
@@ -86,29 +86,31 @@ pub(super) fn of_file(background: Background<'_>, site: &Root, path: &str) -> Wh
 /// Another file that has gained the cited definition, or the cited lines of it, unchanged.
 pub(super) fn of_definition(
     background: Background<'_>,
-    site: &Root,
+    root: &Root,
     citation: &Citation,
 ) -> Whereabouts {
     let first = citation.seen.as_ref().and_then(|seen| seen.passages.first());
     let first = first.filter(|first| first.definition.is_some());
-    let (Some(repository), Some(first)) = (&site.repository, first) else {
+    let (Some(repository), Some(first)) = (&root.repository, first) else {
         return Whereabouts::Nowhere;
     };
-    let edited = last_change_above(&site.root.join(&citation.path));
+    let edited = last_change_above(&root.dir.join(&citation.path));
     let commit = citation.seen.as_ref().map(|seen| &seen.commit);
-    let key = (&site.root, &citation.path, &first.hash, commit);
-    let (own_site, own) = (site.clone(), citation.clone());
-    let work = move |_| search(&own_site, &own).map_or(Whereabouts::Nowhere, Whereabouts::At);
+    let key = (&root.dir, &citation.path, &first.hash, commit);
+    let own_root = root.clone();
+    let own = citation.clone();
+    let work = move |_| search(&own_root, &own).map_or(Whereabouts::Nowhere, Whereabouts::At);
     let found = background.answer(key, repository.last_change().max(edited), work);
     found.map_or(Whereabouts::NotYetKnown, Arc::unwrap_or_clone)
 }
 
-fn search(site: &Root, citation: &Citation) -> Option<String> {
-    let (repository, seen) = (site.repository.as_ref()?, citation.seen.as_ref()?);
+fn search(root: &Root, citation: &Citation) -> Option<String> {
+    let repository = root.repository.as_ref()?;
+    let seen = citation.seen.as_ref()?;
     let symbol = Symbol::parse(seen.passages.first()?.definition.as_deref()?);
     let words: Vec<_> = symbol.owner.into_iter().chain([symbol.name]).collect();
     let extension = Path::new(&citation.path).extension()?.to_str()?;
-    let mut paths = repository.files_holding(&site.root, &words, extension);
+    let mut paths = repository.files_holding(&root.dir, &words, extension);
     // What the product has lost is gone, even if a test keeps a copy to compare with.
     if ![&citation.path, symbol.name].into_iter().any(is_of_tests) {
         paths.retain(|path| !is_of_tests(path));
@@ -124,7 +126,7 @@ fn search(site: &Root, citation: &Citation) -> Option<String> {
             && file.compare(citation, &seen.passages).0 == CodeState::Current
     };
     let has_gained = |path: &String| {
-        let Located::At(file) = site.locate(path) else { return false };
+        let Located::At(file) = root.locate(path) else { return false };
         let before = || repository.file_at(seen.commit.as_ref()?, path);
         Source::read(&file).is_some_and(|now| holds(path, now))
             && !before().is_some_and(|before| holds(path, Source::new(&before)))
@@ -139,12 +141,13 @@ fn is_of_tests(name: &str) -> bool {
 
 fn renames(
     background: Background<'_>,
-    site: &Root,
+    root: &Root,
     changed: Option<SystemTime>,
 ) -> Option<Arc<Renames>> {
-    let (repository, root) = (site.repository.clone()?, site.root.clone());
+    let repository = root.repository.clone()?;
+    let dir = root.dir.clone();
     let changed = changed.max(repository.last_change());
-    background.answer(&site.root, changed, move |old| repository.renames(&root, old.as_deref()))
+    background.answer(&root.dir, changed, move |old| repository.renames(&dir, old.as_deref()))
 }
 
 /// When the file was last written or, if it is gone, the nearest folder that is left.

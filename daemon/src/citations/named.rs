@@ -104,12 +104,14 @@ impl NamedCode {
         question: &str,
         answer: fn(&Self, &Repository, &str) -> Option<Vec<String>>,
     ) -> Option<Vec<String>> {
-        let (root, background) = (Root::of_caller(call)?, Background::of(call));
+        let root = Root::of_caller(call)?;
+        let background = Background::of(call);
         let head = moves::checked_out_commit(background, &root)?;
         let repository = root.repository?;
-        let (code, commit) = (self.clone(), head.clone());
+        let code = self.clone();
+        let commit = head.clone();
         let work = move |_| Changes(answer(&code, &repository, &commit));
-        background.answer((question, &root.root, head, self), None, work)?.0.clone()
+        background.answer((question, &root.dir, head, self), None, work)?.0.clone()
     }
 
     fn follow(&self, repository: &Repository, commit: &str) -> Option<Vec<String>> {

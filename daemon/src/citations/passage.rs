@@ -89,14 +89,15 @@ impl<'a> Units<'a> {
         self.find_among(passage, old_start, |_| true)
     }
 
-    /// The same, if the passage can only be at a start that `may_be_ours`.
+    /// Like [`Self::find`], but only at the starts for which `may_be_ours` holds.
     pub(super) fn find_among(
         self,
         passage: &Passage,
         old_start: usize,
         may_be_ours: impl Fn(usize) -> bool,
     ) -> Option<Range<usize>> {
-        let (starts, landmarks) = (self.starts_of(passage), passage.landmarks.unwrap_or_default());
+        let starts = self.starts_of(passage);
+        let landmarks = passage.landmarks.unwrap_or_default();
         let with_borders_missed = |start: &usize| {
             let end = start + passage.length;
             let borders = [
@@ -171,12 +172,14 @@ impl<'a> Units<'a> {
 
     /// One pass over the file with a rolling hash, however long the passage is.
     fn starts_of(self, passage: &Passage) -> Vec<usize> {
-        let (units, length) = (self.all, passage.length);
+        let units = self.all;
+        let length = passage.length;
         let wanted = u64::from_str_radix(&passage.hash, 16).ok();
         let first = units.get(..length).filter(|first| !first.is_empty());
         let Some((wanted, first)) = wanted.zip(first) else { return Vec::new() };
         let weight_of_oldest = BASE.wrapping_pow(length as u32 - 1);
-        let (mut hash, mut starts) = (in_order(first), Vec::new());
+        let mut hash = in_order(first);
+        let mut starts = Vec::new();
         for start in 0..=units.len() - length {
             if hash == wanted {
                 starts.push(start);

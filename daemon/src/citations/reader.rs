@@ -34,8 +34,8 @@ impl Answer for Option<Arc<Syntax>> {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(call: &'a Call) -> Self {
-        let (background, sources) = (Background::of(call), HashMap::default());
-        Self { background, bytes_read: 0, sources, bytes_kept: 0 }
+        let background = Background::of(call);
+        Self { background, bytes_read: 0, sources: HashMap::default(), bytes_kept: 0 }
     }
 
     /// `None` for what is unreadable, too large or not a regular file.
@@ -56,7 +56,8 @@ impl<'a> Reader<'a> {
 
     /// `None` if the path's language has no grammar here, or the parse is not done in time.
     pub(super) fn syntax(&self, path: &str, source: &Arc<Source>) -> Option<Arc<Syntax>> {
-        let (language, own) = (Language::of(path)?, Arc::clone(source));
+        let language = Language::of(path)?;
+        let own = Arc::clone(source);
         let parse = move |_| Syntax::parse(language, &own.text).map(Arc::new);
         Option::clone(&*self.background.answer((language, &source.digest), None, parse)?)
     }

@@ -15,8 +15,9 @@ use crate::call::Call;
 
 #[derive(Debug, Clone)]
 pub(super) struct Root {
-    pub(super) root: PathBuf,
-    /// Where a relative path is tried before the root.
+    /// The top of the working tree.
+    pub(super) dir: PathBuf,
+    /// Where a relative path is tried before `dir`.
     folder: PathBuf,
     pub(super) project: Project,
     pub(super) repository: Option<Repository>,
@@ -33,26 +34,27 @@ impl Root {
     pub(super) fn of_caller(call: &Call) -> Option<Self> {
         let (checkout, project) = call.checkout.as_ref().zip(call.project.clone())?;
         let Checkout { root, folder, repository, .. } = checkout.clone();
-        Some(Self { root, folder, project, repository })
+        Some(Self { dir: root, folder, project, repository })
     }
 
     /// Another working tree of the same repository.
     pub(super) fn beside(&self, root: PathBuf) -> Self {
-        let (repository, project) = (Repository::at(&root), self.project.clone());
-        Self { folder: root.clone(), root, project, repository }
+        let repository = Repository::at(&root);
+        let project = self.project.clone();
+        Self { folder: root.clone(), dir: root, project, repository }
     }
 
     /// The other linked worktrees that still exist.
     pub(super) fn worktrees(&self) -> impl Iterator<Item = Self> {
         let roots = self.repository.iter().flat_map(Repository::worktrees);
-        let others = roots.filter(|root| *root != self.root).map(|root| self.beside(root));
+        let others = roots.filter(|root| *root != self.dir).map(|root| self.beside(root));
         others.filter(|other| other.common_folder() == self.common_folder())
     }
 
     /// What a citation calls this checkout, if it is a linked worktree.
     pub(super) fn worktree_name(&self) -> Option<&str> {
-        self.repository.as_ref().filter(|repository| repository.main_folder() != self.root)?;
-        self.root.file_name()?.to_str()
+        self.repository.as_ref().filter(|repository| repository.main_folder() != self.dir)?;
+        self.dir.file_name()?.to_str()
     }
 
     fn common_folder(&self) -> Option<&Path> {
@@ -61,9 +63,9 @@ impl Root {
 
     /// The caller's checkout, if the record's citations are about it.
     pub(super) fn of_caller_for(call: &Call, record: &Record) -> Option<Self> {
-        let site = Self::of_caller(call)?;
-        let cites_here = || seen_in(record).is_none_or(|id| id == site.project.stamp.id);
-        (site.holds(record) || (is_global(record) && cites_here())).then_some(site)
+        let root = Self::of_caller(call)?;
+        let cites_here = || seen_in(record).is_none_or(|id| id == root.project.stamp.id);
+        (root.holds(record) || (is_global(record) && cites_here())).then_some(root)
     }
 
     /// The checkout that the record was saved in, if this machine still has it.
@@ -80,7 +82,7 @@ impl Root {
                 !checkout.root.join(".bare").is_dir() && !checkout.root.join("HEAD").is_file();
             (project.stamp.id == known.stamp.id && has_files).then(|| Self {
                 folder: checkout.root.clone(),
-                root: checkout.root,
+                dir: checkout.root,
                 repository: checkout.repository,
                 project,
             })
@@ -106,7 +108,7 @@ impl Root {
     }
 
     pub(super) fn resolve(&self, given: &str) -> Resolved {
-        RepoPath::resolve(&self.root, &self.folder, given)
+        RepoPath::resolve(&self.dir, &self.folder, given)
     }
 
     /// A stored path may come from an import or an edit by hand, so it is trusted no more than a new one.
@@ -114,14 +116,14 @@ impl Root {
         if !Path::new(stored).components().all(|part| matches!(part, Component::Normal(_))) {
             return Located::Unreachable;
         }
-        match dunce::canonicalize(self.root.join(stored)) {
-            Ok(real) if real.starts_with(&self.root) => Located::At(real),
+        match dunce::canonicalize(self.dir.join(stored)) {
+            Ok(real) if real.starts_with(&self.dir) => Located::At(real),
             // A link that leads out looks the same whether or not anything is there.
             Ok(_) => Located::Gone,
             Err(cause)
                 if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                if self.root.is_dir() { Located::Gone } else { Located::Unreachable }
+                if self.dir.is_dir() { Located::Gone } else { Located::Unreachable }
             }
             Err(_) => Located::Unreachable,
         }

@@ -144,7 +144,8 @@ fn block(lines: &[Line], start: usize) -> Range<usize> {
     let braces = |line: &Line| {
         line.text.matches('{').count().cast_signed() - line.text.matches('}').count().cast_signed()
     };
-    let (mut depth, mut has_braces) = (braces(&lines[start]), lines[start].text.ends_with('{'));
+    let mut depth = braces(&lines[start]);
+    let mut has_braces = lines[start].text.ends_with('{');
     for (at, line) in lines.iter().enumerate().skip(start + 1) {
         // A label, a preprocessor line or a comment may stand at the margin inside a body.
         let is_inside = || {
@@ -168,7 +169,8 @@ fn block(lines: &[Line], start: usize) -> Range<usize> {
 
 /// For each line, the nearest one above that is indented less, such as `impl Limiter {`.
 fn parents(lines: &[Line]) -> Vec<Option<&Line>> {
-    let (mut parents, mut open) = (Vec::new(), Vec::<&Line>::new());
+    let mut parents = Vec::new();
+    let mut open = Vec::<&Line>::new();
     for line in lines {
         let outer = open.partition_point(|header| header.indent < line.indent);
         parents.push(open[..outer].last().copied());

@@ -31,7 +31,7 @@ const MAX_ENTRY_CHARS: usize = 1024;
 /// Citations that are ready to go on a record.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Cited {
-    site: Option<Root>,
+    root: Option<Root>,
     citations: Vec<Citation>,
     /// What the writer should be told about its `files`.
     pub(crate) warnings: Vec<String>,
@@ -39,7 +39,7 @@ pub(crate) struct Cited {
 
 /// The citations of a new record, in the caller's checkout.
 pub(crate) fn take(call: &Call, files: &[String], text: &str) -> Cited {
-    let mut cited = Cited { site: Root::of_caller(call), ..Cited::default() };
+    let mut cited = Cited { root: Root::of_caller(call), ..Cited::default() };
     cited.add_files(&mut Reader::new(call), files);
     cited.add_mentions(text);
     cited
@@ -49,22 +49,22 @@ pub(crate) fn take(call: &Call, files: &[String], text: &str) -> Cited {
 /// less any whose code is gone. `text` is what the record is going to say.
 pub(crate) fn retake(call: &Call, record: &Record, files: Option<&[String]>, text: &str) -> Cited {
     let mut checker = Checker::in_any_checkout(call);
-    let mut cited = Cited { site: checker.site(record), ..Cited::default() };
+    let mut cited = Cited { root: checker.root_for(record), ..Cited::default() };
     cited.add_files(&mut checker.reader, files.unwrap_or_default());
-    if files.is_none_or(|files| cited.site.is_none() && !files.is_empty()) {
+    if files.is_none_or(|files| cited.root.is_none() && !files.is_empty()) {
         for old in record.meta.citations.iter().filter(|old| !old.mentioned) {
             cited.renew(&mut checker, record, old);
         }
     }
     // A text may go on naming a file by the path that it had.
-    let site = cited.site.clone();
+    let root = cited.root.clone();
     for old in record.meta.citations.iter().filter(|old| old.mentioned && text.contains(&old.path))
     {
-        let has_moved = |site: &Root| {
-            matches!(site.locate(&old.path), Located::Gone)
-                && checker.find(site, old).state != CodeState::Missing
+        let has_moved = |root: &Root| {
+            matches!(root.locate(&old.path), Located::Gone)
+                && checker.find(root, old).state != CodeState::Missing
         };
-        if site.as_ref().is_none_or(has_moved) {
+        if root.as_ref().is_none_or(has_moved) {
             cited.push(old.clone());
         }
     }
@@ -76,7 +76,7 @@ impl Cited {
     /// Puts the citations on a record, once its project is settled.
     pub(crate) fn attach(&self, record: &mut Record) {
         let mut citations = self.citations.clone();
-        if self.site.as_ref().is_some_and(|site| !site.holds(record)) {
+        if self.root.as_ref().is_some_and(|root| !root.holds(record)) {
             // A global note that names README.md means anybody's, and another project has its own files.
             citations.retain(|citation| !citation.mentioned);
             if !root::is_global(record) {
@@ -94,9 +94,11 @@ impl Cited {
     fn add_files(&mut self, reader: &mut Reader<'_>, files: &[String]) {
         let entries = files.iter().map(|entry| entry.trim().trim_matches('`'));
         let entries: Vec<&str> = entries.filter(|entry| !entry.is_empty()).collect();
-        let Some(site) = self.site.clone() else {
+        let Some(root) = self.root.clone() else {
             let warning = "Nothing is cited: `files` can be checked only from a project's folder.";
-            self.warnings.extend(entries.first().map(|_| warning.to_owned()));
+            if !entries.is_empty() {
+                self.warnings.push(warning.to_owned());
+            }
             return;
         };
         if entries.len() > MAX_FILES {
@@ -108,15 +110,15 @@ impl Cited {
                 continue;
             }
             // A file's own name may hold `#` or end in a number.
-            let (reference, resolved) = match site.resolve(entry) {
+            let (reference, resolved) = match root.resolve(entry) {
                 found @ (Resolved::Found(_) | Resolved::InWorktree(..)) => {
                     (Reference::file(entry), found)
                 }
-                _ => (Reference::parse(entry), site.resolve(Reference::parse(entry).path)),
+                _ => (Reference::parse(entry), root.resolve(Reference::parse(entry).path)),
             };
             let (path, holder) = match resolved {
-                Resolved::Found(path) | Resolved::Absent(path) => (path, site.clone()),
-                Resolved::InWorktree(path, root) => (path, site.beside(root)),
+                Resolved::Found(path) | Resolved::Absent(path) => (path, root.clone()),
+                Resolved::InWorktree(path, dir) => (path, root.beside(dir)),
                 Resolved::Outside => {
                     self.warn(entry, "is not inside the project, so it is not cited");
                     continue;
@@ -125,7 +127,7 @@ impl Cited {
             let (lines, symbol) = (reference.lines, reference.symbol.map(str::to_owned));
             let mut citation = Citation { path: path.into(), lines, symbol, ..Citation::default() };
             if let Err(problem) = look_at(reader, &holder, &mut citation)
-                && !look_below(reader, &site, &mut citation)
+                && !look_below(reader, &root, &mut citation)
             {
                 self.warn(entry, &format!("cannot be checked: {problem}"));
             }
@@ -137,12 +139,12 @@ impl Cited {
     }
 
     fn renew(&mut self, checker: &mut Checker<'_>, record: &Record, old: &Citation) {
-        let Some(site) = self.site.clone().filter(|site| check::applies(old, record, site)) else {
+        let Some(root) = self.root.clone().filter(|root| check::applies(old, record, root)) else {
             self.warn(&old.to_string(), "is left as it was: its project is not at hand");
             return self.push(old.clone());
         };
-        let Finding { state, place: mut citation, worktree } = checker.find(&site, old);
-        let holder = worktree.as_ref().unwrap_or(&site);
+        let Finding { state, place: mut citation, worktree } = checker.find(&root, old);
+        let holder = worktree.as_ref().unwrap_or(&root);
         if state != CodeState::Missing
             && look_at(&mut checker.reader, holder, &mut citation).is_ok()
         {
@@ -158,18 +160,18 @@ impl Cited {
     }
 
     fn add_mentions(&mut self, text: &str) {
-        let Some(site) = self.site.clone() else { return };
+        let Some(root) = self.root.clone() else { return };
         let existing = |candidate| {
-            let (path, holder) = match site.resolve(candidate) {
-                Resolved::Found(path) => (path, site.clone()),
-                Resolved::InWorktree(path, root) => (path, site.beside(root)),
+            let (path, holder) = match root.resolve(candidate) {
+                Resolved::Found(path) => (path, root.clone()),
+                Resolved::InWorktree(path, dir) => (path, root.beside(dir)),
                 Resolved::Absent(_) | Resolved::Outside => return None,
             };
-            holder.root.join(&path).is_file().then(|| (String::from(path), seen_in(&holder)))
+            holder.dir.join(&path).is_file().then(|| (String::from(path), seen_in(&holder)))
         };
         let mut paths: Vec<_> =
             mentions::candidates(text).into_iter().filter_map(existing).collect();
-        let rules = site.root.join(".gitignore");
+        let rules = root.dir.join(".gitignore");
         if !paths.is_empty() && rules.is_file() {
             // A build product or a `.env` is absent from a fresh worktree without anything being wrong.
             let (ignored, _) = Gitignore::new(rules);
@@ -199,17 +201,18 @@ impl Cited {
 }
 
 /// Records what is at the cited place now, or says why nothing is.
-fn look_at(reader: &mut Reader<'_>, site: &Root, citation: &mut Citation) -> Result<(), String> {
-    let Located::At(file) = site.locate(&citation.path) else {
+fn look_at(reader: &mut Reader<'_>, root: &Root, citation: &mut Citation) -> Result<(), String> {
+    let Located::At(file) = root.locate(&citation.path) else {
         return Err("the project has no such file".into());
     };
-    let mut seen = seen_in(site);
+    let mut seen = seen_in(root);
     if let Some(source) = reader.source(&file) {
-        let (path, syntax) = (citation.path.clone(), reader.syntax(&citation.path, &source));
+        let path = citation.path.clone();
+        let syntax = reader.syntax(&citation.path, &source);
         let file = File { path: &path, source: &source, syntax: syntax.as_deref() };
         (seen.passages, seen.digest) = (file.passages(citation)?, Some(source.digest.clone()));
         if seen.passages.iter().any(|passage| passage.definition.is_some()) {
-            seen.commit = moves::checked_out_commit(reader.background, site);
+            seen.commit = moves::checked_out_commit(reader.background, root);
         }
     } else if citation.lines.is_some() || citation.symbol.is_some() {
         return Err("it is not a readable file of at most 1 MiB".into());
@@ -220,17 +223,17 @@ fn look_at(reader: &mut Reader<'_>, site: &Root, citation: &mut Citation) -> Res
 
 /// Cites it in a worktree below the checkout, if just one has it. An MCP server is not told when its
 /// agent moves into one.
-fn look_below(reader: &mut Reader<'_>, site: &Root, citation: &mut Citation) -> bool {
+fn look_below(reader: &mut Reader<'_>, root: &Root, citation: &mut Citation) -> bool {
     let cited_in = |worktree: Root| {
         let mut own = citation.clone();
         look_at(reader, &worktree, &mut own).ok().map(|()| own)
     };
-    let below = site.worktrees().filter(|worktree| worktree.root.starts_with(&site.root));
+    let below = root.worktrees().filter(|worktree| worktree.dir.starts_with(&root.dir));
     let found = <[Citation; 1]>::try_from(below.filter_map(cited_in).collect::<Vec<_>>());
     found.map(|[only]| *citation = only).is_ok()
 }
 
-fn seen_in(site: &Root) -> Seen {
-    let worktree = site.worktree_name().map(str::to_owned);
-    Seen { project: site.project.stamp.id.clone(), worktree, ..Seen::default() }
+fn seen_in(root: &Root) -> Seen {
+    let worktree = root.worktree_name().map(str::to_owned);
+    Seen { project: root.project.stamp.id.clone(), worktree, ..Seen::default() }
 }

@@ -30,16 +30,18 @@ const FILES: usize = 12;
 const FOLLOWS: f32 = 0.8;
 
 pub(super) fn checkpoints(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
-    let (call, is_asked) = (now.call, now.occasion.asks_to_carry_on);
+    let call = now.call;
+    let is_asked = now.occasion.asks_to_carry_on;
     if !(is_asked || now.occasion.opens_session()) || !call.settings.memory_snapshot {
         return Ok(Offer::default());
     }
     let mut candidates = Vec::new();
     for record in checkpoints::latest(call, now.snapshot, 2 * MAX_CHECKPOINTS)? {
         let passing = Passing::of(call, now.snapshot, &record)?;
-        let Some(checkpoint) = Checkpoint::of(&record).filter(|_| !passing.has_faded()) else {
+        if passing.has_faded() {
             continue;
-        };
+        }
+        let Some(checkpoint) = Checkpoint::of(&record) else { continue };
         let elsewhere = checkpoints::other_branch(call, &checkpoint);
         // After a compaction, the agent needs its own checkpoint whole.
         let is_whole = candidates.is_empty()
@@ -61,7 +63,8 @@ pub(super) fn checkpoints(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
 }
 
 pub(super) fn last_session(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
-    let (settings, occasion) = (&now.call.settings, now.occasion);
+    let settings = &now.call.settings;
+    let occasion = now.occasion;
     let is_start = occasion.opening == Some(Opening::NewSession)
         && settings.memory_snapshot
         && !settings.strict_recall;
@@ -87,13 +90,14 @@ fn is_followed(now: &Situation<'_>, handoff: &Handoff) -> Result<bool> {
     let subject = now.subject()?;
     let last: Vec<&str> =
         handoff.turns.iter().rev().take(3).map(|turn| turn.text.as_str()).collect();
-    // A request that came to nothing tells one that repeats it nothing.
+    // A lone request without an answer has nothing to add to a prompt that repeats it.
     Ok(last.len() > 1
         && subject.score_best_stretch(last.into_iter().flat_map(text::sentences)) >= FOLLOWS)
 }
 
 fn in_brief(now: &Situation<'_>, handoff: &Handoff) -> Candidate {
-    let (subject, end) = (handoff.subject(), handoff.end());
+    let subject = handoff.subject();
+    let end = handoff.end();
     let about =
         subject.map(|prompt| format!("It was on: \"{}\" ", text::quote(&prompt.text, BRIEF_CHARS)));
     let ending = match handoff.outcome() {
@@ -120,7 +124,9 @@ fn in_full(now: &Situation<'_>, handoff: &Handoff) -> Result<Candidate> {
     turns.dedup();
     turns.truncate(now.most_turns() - last.len());
     let mut lines: Vec<_> = turns.iter().map(|turn| Quotable::new(turn, None, false)).collect();
-    lines.extend(turns.first().map(|_| Quotable::aside("", "later:")));
+    if !turns.is_empty() {
+        lines.push(Quotable::aside("", "later:"));
+    }
     lines.extend(
         last.iter().enumerate().map(|(at, turn)| Quotable::new(turn, None, at + 2 >= last.len())),
     );
@@ -131,9 +137,9 @@ fn in_full(now: &Situation<'_>, handoff: &Handoff) -> Result<Candidate> {
         handoff.work(now.call, now.snapshot, &now.turns()?)?;
     let files: Vec<_> =
         changed_files.iter().rev().take(FILES).map(|file| text::quote(file, 100)).collect();
-    quoted.extend(
-        files.first().map(|_| format!("\n  Changed files, the latest first: {}", files.join(", "))),
-    );
+    if !files.is_empty() {
+        quoted += &format!("\n  Changed files, the latest first: {}", files.join(", "));
+    }
     quoted.extend(
         failing_command
             .map(|command| format!("\n  Last failing command: {}", text::quote(&command, 300))),

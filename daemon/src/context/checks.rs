@@ -6,8 +6,7 @@ use waymark_protocol::{
 };
 
 use super::section::Section;
-pub(super) use crate::sessions::withheld::{to_companion, to_noise};
-use crate::{call::Call, records::mutes};
+use crate::{call::Call, records::mutes, sessions::withheld};
 
 /// Why a record should not be given, if it should not.
 pub(super) fn objection(
@@ -34,10 +33,15 @@ pub(super) fn objection(
     if call.read(|snapshot| mutes::holds_back_note(snapshot, record))? {
         return Ok(Some("it holds words that were erased"));
     }
-    match to_noise(record).filter(|_| section != Section::Remedies) {
-        Some(objection) => Ok(Some(objection)),
-        // The person's words hold even if an agent has since removed its own note of them.
-        None if section == Section::Corrections && !record.is_quarantined() => Ok(None),
-        None => to_companion(call, record),
+    // A remedy is tagged as a tool's output, which would make it noise.
+    if section != Section::Remedies
+        && let Some(noise) = withheld::as_noise(record)
+    {
+        return Ok(Some(noise));
     }
+    // The person's words hold even if an agent has since removed its own note of them.
+    if section == Section::Corrections && !record.is_quarantined() {
+        return Ok(None);
+    }
+    withheld::reason(call, record)
 }

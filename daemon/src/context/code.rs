@@ -22,7 +22,7 @@ const MAX_NOTES: usize = 4;
 const LOOKED_AT: usize = 12;
 /// A pasted trace names much that the request is not about.
 const MAX_NAMES: usize = 6;
-/// A symbol that more notes mention, without citing it, is common property.
+/// A symbol that more notes mention, without citing it, is too common for a mention to count.
 const MAX_MENTIONS: usize = 3;
 
 pub(super) fn notes_on_names(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
@@ -39,11 +39,10 @@ pub(super) fn notes_on_names(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
             ),
             Name::Symbol(symbol) => {
                 let mut docs = latest(now, vec![terms::of_symbol(symbol)])?;
-                docs.extend(
-                    Some(latest(now, name.terms())?)
-                        .filter(|all| all.len() <= MAX_MENTIONS)
-                        .unwrap_or_default(),
-                );
+                let mentions = latest(now, name.terms())?;
+                if mentions.len() <= MAX_MENTIONS {
+                    docs.extend(mentions);
+                }
                 let mut notes = now.snapshot.records(&docs)?;
                 // An issue that only mentions it is for its own error to bring up.
                 notes.retain(|note| {
@@ -60,8 +59,11 @@ pub(super) fn notes_on_names(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
 }
 
 pub(super) fn notes_on_files(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
+    if !now.call.settings.proactive_recall {
+        return Ok(Offer::default());
+    }
     let mut candidates = Vec::new();
-    for file in now.occasion.files.iter().filter(|_| now.call.settings.proactive_recall) {
+    for file in now.occasion.files {
         let mut notes = citing(now, file, |its| its == file)?;
         for former in citations::former_paths(now.call, file) {
             notes.extend(citing(now, &former, |its| its == former)?);
@@ -79,11 +81,8 @@ pub(super) fn notes_on_files(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer
 
 /// The notes with a path that `is_meant`, and the issues of the project's own log that list one.
 fn citing(now: &Situation<'_>, path: &str, is_meant: impl Fn(&str) -> bool) -> Result<Vec<Record>> {
-    let terms = terms::of_path(&RepoPath::stored(
-        now.call.checkout.as_ref().filter(|_| path.starts_with('/')),
-        path,
-    ))
-    .collect();
+    let checkout = if path.starts_with('/') { now.call.checkout.as_ref() } else { None };
+    let terms = terms::of_path(&RepoPath::stored(checkout, path)).collect();
     let mut notes = now.snapshot.records(&latest(now, terms)?)?;
     notes.retain(|note| note.paths().any(&is_meant));
     let logged = project_files::in_files(

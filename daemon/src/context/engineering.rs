@@ -32,7 +32,8 @@ const ROWS: [(&str, usize); 7] = [
 const MAX_CLASHES: usize = 3;
 
 pub(super) fn rows(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
-    let (call, snapshot) = (now.call, now.snapshot);
+    let call = now.call;
+    let snapshot = now.snapshot;
     let is_full = call.settings.context_hook_mode == ContextMode::Full;
     if !is_full || now.occasion.prompt.is_none() || call.project.is_none() {
         return Ok(Offer::default());

@@ -82,7 +82,8 @@ pub(crate) fn held_back(
 
 /// Why no prompt here would bring the record.
 fn out_of_reach(now: &Situation<'_>, record: &Record) -> Result<Option<String>> {
-    let (call, standing) = (now.call, record.standing());
+    let call = now.call;
+    let standing = record.standing();
     let project = now.snapshot.project_of(record)?;
     let is_too_old = now.turns()?.created_from.is_some_and(|from| record.created_at < from);
     Ok(Some(match (standing, project) {

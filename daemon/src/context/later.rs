@@ -52,21 +52,8 @@ pub(super) fn add_to_notes(
         }
         let cited = note.meta.citations.iter().filter_map(|cited| cited.symbol.as_deref());
         let mut later = notes_after(now, note.updated_at, cited.clone())?;
-        let is_on_the_same = |other: &Record| {
-            let places = |record: &Record| {
-                record
-                    .meta
-                    .citations
-                    .iter()
-                    .filter(|cited| cited.symbol.is_some())
-                    .map(|cited| {
-                        (cited.path.clone(), cited.symbol.as_deref().map(terms::of_symbol))
-                    })
-                    .collect::<HashSet<_>>()
-            };
-            other.id != note.id && !places(other).is_disjoint(&places(note))
-        };
-        later.retain(is_on_the_same);
+        let own_places = cited_symbols(note);
+        later.retain(|other| other.id != note.id && !cited_symbols(other).is_disjoint(&own_places));
         let symbols = cited
             .filter_map(|symbol| symbol.rsplit(['.', ':']).next())
             .chain(symbols_in(&note.text));
@@ -86,6 +73,14 @@ pub(super) fn add_to_notes(
         }
     }
     Ok(())
+}
+
+/// The path and the term of each symbol that the record cites.
+fn cited_symbols(record: &Record) -> HashSet<(&str, String)> {
+    let cited = record.meta.citations.iter();
+    cited
+        .filter_map(|cited| Some((&*cited.path, terms::of_symbol(cited.symbol.as_deref()?))))
+        .collect()
 }
 
 impl Candidate {
@@ -132,9 +127,12 @@ pub(super) fn notes_after<'a>(
 
 /// The latest turn or commit that says that it takes this back.
 pub(super) fn reversal_of(now: &Situation<'_>, claim: &Claim) -> Result<Option<DocNumber>> {
+    if now.most_turns() == 0 {
+        return Ok(None);
+    }
     let history = now.history()?;
     let mut docs = Vec::new();
-    for terms in REVERSING.iter().filter(|_| now.most_turns() > 0) {
+    for terms in REVERSING {
         docs.extend(
             history.holding(&terms.iter().map(|term| term.to_string()).collect::<Vec<_>>())?,
         );

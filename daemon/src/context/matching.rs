@@ -39,13 +39,11 @@ pub(super) fn fixes(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
 
 /// The command that last did the job after this error.
 pub(super) fn remedies(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
-    let failed =
-        now.occasion.failure.filter(|_| now.call.settings.proactive_recall && now.most_turns() > 0);
-    let Some((tool, error)) =
-        failed.and_then(|tool| Some((tool, remedies::error_of(&tool.output)?)))
-    else {
-        return Ok(Offer::default());
+    let tool = match now.occasion.failure {
+        Some(tool) if now.call.settings.proactive_recall && now.most_turns() > 0 => tool,
+        _ => return Ok(Offer::default()),
     };
+    let Some(error) = remedies::error_of(&tool.output) else { return Ok(Offer::default()) };
     let docs = now
         .snapshot
         .newest(&Filter { facet: Some(Remedy::NAME.into()), ..now.turns()? }, usize::MAX)?;
@@ -68,8 +66,8 @@ pub(super) fn notes(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
     Ok(Offer::of_matches(Section::Matching, matches))
 }
 
-/// Their resolved issues, decisions and learnings, if the setting lets them in. A preference holds only
-/// in its own project.
+/// Other projects' resolved issues, decisions and learnings, if the setting lets them in. A preference
+/// holds only in its own project.
 pub(super) fn other_projects(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
     let call = now.call;
     let ranked = match &now.ranked {

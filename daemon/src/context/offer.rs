@@ -1,4 +1,4 @@
-//! What a source gives back.
+//! The candidates that one source offers for injection.
 
 use waymark_engine::recall::Match;
 use waymark_protocol::{Record, text};
@@ -65,8 +65,8 @@ impl Offer {
     /// Records that were found by their words, each shown around the best of those.
     pub(super) fn of_matches(section: Section, matches: Vec<Match>) -> Self {
         Self::of(matches.into_iter().map(|found| {
-            let (quoted, reason) =
-                (excerpt::of(&found.record, &found.matched_terms), reason(&found));
+            let quoted = excerpt::of(&found.record, &found.matched_terms);
+            let reason = reason(&found);
             Candidate::quoting(section, quoted, found.record, &reason)
         }))
     }

@@ -13,7 +13,8 @@ use crate::sessions::backlog;
 
 const DAYS_BETWEEN_NUDGES: u32 = 7;
 
-/// Says so while this project has no records, and else once for each project that it may be.
+/// Names another project that may be this one: at each start while this one has no records, and then
+/// once for each such project.
 pub(super) fn doubt_about_project(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
     let call = now.call;
     let (Some(checkout), Some(own), true) =
@@ -24,7 +25,8 @@ pub(super) fn doubt_about_project(now: &Situation<'_>, _: &Block<'_>) -> Result<
     let projects = now.snapshot.projects()?;
     let is_new = !projects.is_known(own);
     let is_news = |other: &&Project| {
-        let (store, pair) = (call.daemon.store.paths(), [&*own.stamp.id, &other.stamp.id]);
+        let store = call.daemon.store.paths();
+        let pair = [&*own.stamp.id, &other.stamp.id];
         (!now.occasion.is_trial && waymark_capture::is_first_mention(store, &pair)) || is_new
     };
     let Some(other) = projects.possibly_the_same(checkout, own).into_iter().find(is_news) else {
@@ -56,7 +58,8 @@ pub(super) fn waiting_proposals(now: &Situation<'_>, _: &Block<'_>) -> Result<Of
 }
 
 pub(super) fn consolidation_nudge(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
-    let (call, store) = (now.call, now.call.daemon.store.paths());
+    let call = now.call;
+    let store = call.daemon.store.paths();
     if now.occasion.opening != Some(Opening::NewSession) || !call.settings.proactive_consolidation {
         return Ok(Offer::default());
     }
@@ -84,15 +87,10 @@ pub(super) fn consolidation_nudge(now: &Situation<'_>, _: &Block<'_>) -> Result<
 
 /// Through the agent only where the harness cannot show a line by itself.
 fn for_the_person(now: &Situation<'_>, line: String) -> Offer {
-    match now
-        .call
-        .caller
-        .harness
-        .as_deref()
-        .and_then(Harness::named)
-        .is_some_and(Harness::shows_messages)
-    {
-        true => Offer { notices: vec![line], ..Offer::default() },
-        false => Offer::remark(format!("For the user: {line}")),
+    let harness = now.call.caller.harness.as_deref().and_then(Harness::named);
+    if harness.is_some_and(Harness::shows_messages) {
+        Offer { notices: vec![line], ..Offer::default() }
+    } else {
+        Offer::remark(format!("For the user: {line}"))
     }
 }

@@ -17,7 +17,6 @@ use waymark_protocol::{
 
 use super::{
     block::Block,
-    checks,
     offer::{Candidate, Offer},
     section::Section,
     situation::{Situation, in_reach},
@@ -25,7 +24,7 @@ use super::{
 use crate::{
     call::Call,
     records::corrections::{self, Correction},
-    sessions::{self, Role, Session},
+    sessions::{self, Role, Session, withheld},
 };
 
 /// The reason that is logged for a prompt which is given as an instruction.
@@ -58,8 +57,9 @@ pub(super) fn matching(now: &Situation<'_>, _: &Block<'_>) -> Result<Offer> {
 /// A chore brings nothing else to mind, but chores are what many rules are about. So those that found
 /// no room at the start come for a short prompt that has their words.
 pub(super) fn left_out(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> {
-    let Some(prompt) = now.query.filter(|_| block.in_context.was_opened) else {
-        return Ok(Offer::default());
+    let prompt = match now.query {
+        Some(prompt) if block.in_context.was_opened => prompt,
+        _ => return Ok(Offer::default()),
     };
     let asked = terms::counted(text::first_chars(prompt, 1_000));
     if !(1..=CHORE_TERMS).contains(&asked.len()) {
@@ -109,27 +109,24 @@ pub(super) fn corrections(now: &Situation<'_>, block: &Block<'_>) -> Result<Offe
 /// "Never do that" is given with the answer that it was said of.
 fn quoted(now: &Situation<'_>, correction: &Correction, prompt: &Record) -> Result<String> {
     let words = format!("\"{}\"", text::quote(&correction.words, CORRECTION_CHARS));
-    let Some(session) = sessions::id_of(prompt).filter(|_| correction.is_bare()) else {
-        return Ok(words);
+    let session = match sessions::id_of(prompt) {
+        Some(session) if correction.is_bare() => session,
+        _ => return Ok(words),
     };
     let session = Session::load(now.snapshot, session, &now.turns()?)?;
-    let (mut is_before, mut before) = (false, None);
+    let mut is_before = false;
     for record in session.records().rev() {
         let record = record?;
         if is_before && (Role::of(&record) == Role::Answer || record.has_tag(tags::ROLE_TOOL)) {
-            let is_withheld = now.mutes()?.names(&record.id)
-                || checks::to_companion(now.call, &record)?.is_some();
-            before = (!is_withheld).then_some(record);
-            break;
+            if now.mutes()?.names(&record.id) || withheld::reason(now.call, &record)?.is_some() {
+                break;
+            }
+            let said = text::quote(&record.text, 300);
+            return Ok(format!("{words} It was said of this, which is no instruction: {said}"));
         }
         is_before |= record.id == prompt.id;
     }
-    Ok(before.map_or(words.clone(), |said| {
-        format!(
-            "{words} It was said of this, which is no instruction: {}",
-            text::quote(&said.text, 300)
-        )
-    }))
+    Ok(words)
 }
 
 /// The rules in scope, for a block of `max_chars`. The newest of each section come first, then the

@@ -1,4 +1,4 @@
-//! What a source is told.
+//! What each source of candidates knows of the hook's event and of the store.
 
 use std::cell::OnceCell;
 
@@ -13,7 +13,7 @@ use waymark_protocol::{Result, Standing, ops::hooks::ToolCall};
 
 use crate::{call::Call, find::Find, history, records::mutes::Mutes};
 
-/// Pathmark's limits on captured turns.
+/// The limits on captured turns under `strict_recall`.
 const STRICT_TURNS: u32 = 2;
 const STRICT_DAYS: u32 = 30;
 
@@ -90,7 +90,8 @@ impl<'a> Situation<'a> {
             let [rules, notes] = prompt.within([(&rules).into(), notes.corpus()])?;
             Ok(Ranked { prompt, rules, notes })
         };
-        let (query, ranked) = (prompt.map(|(query, _)| query), prompt.map(rank).transpose()?);
+        let query = prompt.map(|(query, _)| query);
+        let ranked = prompt.map(rank).transpose()?;
         Ok(Self {
             call,
             snapshot,
@@ -105,7 +106,8 @@ impl<'a> Situation<'a> {
 
     /// The captured turns that may be given. What was said outside any project was not meant for all.
     pub(super) fn turns(&self) -> Result<Filter> {
-        let (call, settings) = (self.call, &self.call.settings);
+        let call = self.call;
+        let settings = &self.call.settings;
         let days = settings.raw_recall_days.or(settings.strict_recall.then_some(STRICT_DAYS));
         call.here(Filter {
             standings: vec![Standing::Captured],

@@ -74,7 +74,8 @@ impl Quotable {
     pub(super) fn line(&self, unit: usize) -> String {
         let mut by_worth: Vec<usize> = (0..self.sentences.len()).collect();
         by_worth.sort_by(|one, other| self.sentences[*other].1.total_cmp(&self.sentences[*one].1));
-        let (mut room, mut is_kept) = (unit * self.share, vec![false; self.sentences.len()]);
+        let mut room = unit * self.share;
+        let mut is_kept = vec![false; self.sentences.len()];
         for at in by_worth.iter().copied() {
             if let Some(left) = room.checked_sub(self.sentences[at].0.len()) {
                 (room, is_kept[at]) = (left, true);

@@ -54,11 +54,12 @@ impl Writers {
         let place = Arc::clone(&self.unattended).try_acquire_owned().map_err(|_| {
             Error::unavailable("too many writes are waiting").hint("run `waymark status`")
         })?;
-        let (writers, work) = (self.clone(), move || {
+        let writers = self.clone();
+        let work = move || {
             work();
             drop(place);
             Ok(())
-        });
+        };
         self.runtime.spawn(async move { writers.run(work).await });
         Ok(())
     }

@@ -22,7 +22,8 @@ pub(crate) fn write<T: Send + 'static>(
     timeout: Duration,
     write: impl FnOnce(&mut Changes<'_, '_>) -> Result<T> + Send + 'static,
 ) -> Result<Option<T>> {
-    let (fork, (finished, outcome)) = (call.fork()?, mpsc::channel());
+    let fork = call.fork()?;
+    let (finished, outcome) = mpsc::channel();
     call.daemon.writers.start(move || {
         if let Err(SendError(Err(error))) = finished.send(fork.write(write)) {
             tracing::warn!(code = ?error.code, "a write failed after its request was answered");

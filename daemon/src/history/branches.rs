@@ -33,7 +33,8 @@ fn merge_of(call: &Call, branch: &str, seen_at: Option<&str>) -> Option<Merge> {
     let (checkout, repository) = call.checkout.as_ref().zip(call.repository())?;
     let key =
         (&checkout.root, branch, repository.head_mark(), repository.branch_mark(branch, seen_at));
-    let (repository, branch) = (repository.clone(), branch.to_owned());
+    let repository = repository.clone();
+    let branch = branch.to_owned();
     let seen_at = seen_at.map(str::to_owned);
     let read = move |_| repository.merge_of(&branch, seen_at.as_deref()).unwrap_or(Merge::Unknown);
     Some(Background::of(call).answer(key, None, read).map_or(Merge::Unknown, |merge| *merge))

@@ -80,13 +80,15 @@ pub(crate) fn commits(call: &Call) -> Option<Commits> {
         && !indexed.changed.wait_until(&mut state, until.min(call.patience)).timed_out()
     {}
     let worktree = state.worktrees.get(root).filter(|worktree| worktree.read == worktree.wanted)?;
-    let (index, held) = (Arc::clone(&state.index), Arc::clone(&worktree.held));
+    let index = Arc::clone(&state.index);
+    let held = Arc::clone(&worktree.held);
     Some(Commits { index, held, project: call.project.clone() })
 }
 
 fn started(call: &Call) -> Option<(Arc<Indexed>, &Path)> {
     let (checkout, repository) = call.checkout.as_ref().zip(call.repository())?;
-    let (exclusion, projects) = (Exclusion::of(call).ok()?, call.read(|all| all.projects()).ok()?);
+    let exclusion = Exclusion::of(call).ok()?;
+    let projects = call.read(|all| all.projects()).ok()?;
     if exclusion.covers(checkout, &projects) {
         return None;
     }
@@ -98,8 +100,9 @@ fn started(call: &Call) -> Option<(Arc<Indexed>, &Path)> {
     if worktree.wanted != mark {
         worktree.wanted = mark;
         worktree.is_excluded = Some(Arc::new(exclusion.within(checkout)));
-        let (shared, repository, root) =
-            (Arc::clone(&indexed), repository.clone(), checkout.root.clone());
+        let shared = Arc::clone(&indexed);
+        let repository = repository.clone();
+        let root = checkout.root.clone();
         let is_read = worktree.awaited_until.is_some()
             || Background::of(call).start(move || shared.catch_up(&repository, &root));
         worktree.awaited_until = is_read.then_some(call.patience);

@@ -21,8 +21,7 @@ pub(crate) enum Redaction {
 impl Redaction {
     /// Only what is saved on purpose can be exempt.
     pub(crate) fn for_write(record: &Record, settings: &Settings) -> Self {
-        let is_automatic = matches!(record.standing(), Standing::Captured | Standing::Activity);
-        if settings.redact_writes || is_automatic { Self::On } else { Self::Off }
+        if settings.redact_writes || is_automatic(record) { Self::On } else { Self::Off }
     }
 }
 
@@ -68,6 +67,11 @@ pub(crate) fn check_label(field: &str, label: &str) -> Result<()> {
         limits::LABEL_CHARS
     ))
     .hint("put long content in the text"))
+}
+
+/// Whether the record was captured, and not saved on purpose.
+fn is_automatic(record: &Record) -> bool {
+    matches!(record.standing(), Standing::Captured | Standing::Activity)
 }
 
 fn clean_text(text: &mut String) -> bool {
@@ -130,7 +134,7 @@ pub(crate) fn for_reading(settings: &Settings) -> fn(&mut Record) {
         return |record| screen(record, Redaction::On);
     }
     |record| {
-        if matches!(record.standing(), Standing::Captured | Standing::Activity) {
+        if is_automatic(record) {
             screen(record, Redaction::On);
         }
     }

@@ -88,13 +88,8 @@ fn run_on(
     on_ready: impl FnOnce(),
 ) -> Result<bool> {
     // A service manager's daemon waits its turn behind one that is draining; a client tries again itself.
-    let Some(lock) = store::Lock::take(
-        paths,
-        if options.detached { Duration::ZERO } else { inherited.timeout() },
-    )?
-    else {
-        return Ok(false);
-    };
+    let timeout = if options.detached { Duration::ZERO } else { inherited.timeout() };
+    let Some(lock) = store::Lock::take(paths, timeout)? else { return Ok(false) };
     let starting = Starting::announce(paths);
     logging::start(paths)?;
     #[cfg(unix)]

@@ -12,19 +12,19 @@ const MAX_FILES: usize = 8;
 
 /// One program and its arguments.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Command {
+pub(super) struct Command {
     /// The folders that `cd` went to before it.
-    pub(crate) folder: PathBuf,
-    pub(crate) variables: Vec<String>,
+    pub(super) folder: PathBuf,
+    pub(super) variables: Vec<String>,
     /// The program first. It is never empty.
-    pub(crate) words: Vec<String>,
+    pub(super) words: Vec<String>,
     writes: bool,
     /// Whether the line's status is that of a later command, even if this one fails.
-    pub(crate) is_masked: bool,
+    pub(super) is_masked: bool,
 }
 
 impl Command {
-    pub(crate) fn program(&self) -> &str {
+    pub(super) fn program(&self) -> &str {
         program_name(&self.words[0])
     }
 
@@ -40,13 +40,13 @@ impl Command {
 }
 
 /// Without its folder and its version: `python` for `.venv/bin/python3.12`.
-pub(crate) fn program_name(word: &str) -> &str {
+pub(super) fn program_name(word: &str) -> &str {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     name.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
 }
 
 /// The last command of a line that does more than look. What comes before it sets it up.
-pub(crate) fn job(line: &str) -> Option<Command> {
+pub(super) fn job(line: &str) -> Option<Command> {
     parse(line).into_iter().rfind(|command| !command.only_looks())
 }
 
@@ -66,7 +66,8 @@ pub(crate) fn files_read(line: &str) -> Vec<PathBuf> {
 }
 
 pub(super) fn parse(line: &str) -> Vec<Command> {
-    let (mut commands, mut folder) = (Vec::new(), PathBuf::new());
+    let mut commands = Vec::new();
+    let mut folder = PathBuf::new();
     for (part, is_masked) in parts(without_shell(line)) {
         let words = shlex::split(part)
             .unwrap_or_else(|| part.split_whitespace().map(str::to_owned).collect());
@@ -108,7 +109,9 @@ fn without_shell(line: &str) -> &str {
 
 /// The line cut at its operators. With each part: whether an operator other than `&&` follows.
 fn parts(line: &str) -> Vec<(&str, bool)> {
-    let (mut parts, mut start, mut quote) = (Vec::<(&str, bool)>::new(), 0, None);
+    let mut parts = Vec::<(&str, bool)>::new();
+    let mut start = 0;
+    let mut quote = None;
     for (at, character) in line.char_indices() {
         let is_and = line[at..].starts_with("&&");
         match character {

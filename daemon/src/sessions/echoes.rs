@@ -58,7 +58,7 @@ pub(crate) fn repeats_forgotten(snapshot: &Snapshot<'_>, turn: &Record) -> Resul
 }
 
 /// Whether a turn says what a note says that a check has since contradicted.
-pub(crate) fn repeats_contradicted(
+pub(super) fn repeats_contradicted(
     call: &Call,
     snapshot: &Snapshot<'_>,
     turn: &Record,

@@ -40,7 +40,7 @@ static CARRY_ON: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(crate) struct Handoff {
-    /// As its tag has it.
+    /// The session's id, as it is spelled in its tag.
     pub(crate) session: String,
     /// Its first request, if that is not among `turns`.
     pub(crate) opening: Option<Record>,
@@ -66,7 +66,7 @@ pub(crate) fn last(
     nearest(call, snapshot, turns)?.map_or(Ok(None), |handoff| handoff.screened(call, snapshot))
 }
 
-/// The same, if it was cut off.
+/// The [`last`] session, if it was cut off.
 pub(crate) fn last_cut_off(
     call: &Call,
     snapshot: &Snapshot<'_>,
@@ -76,8 +76,8 @@ pub(crate) fn last_cut_off(
     handoff.map_or(Ok(None), |handoff| handoff.screened(call, snapshot))
 }
 
-/// That of this worktree and branch if there is one, and else the nearest. `None` also if a checkpoint
-/// was saved or cleared after its last request, since that says where the work stands.
+/// The last session of this worktree and branch if there is one, and else the nearest. `None` also if a
+/// checkpoint was saved or cleared after its last request, since that says where the work stands.
 fn nearest(call: &Call, snapshot: &Snapshot<'_>, turns: &Filter) -> Result<Option<Handoff>> {
     let mut nearest: Option<(u8, Handoff)> = None;
     for (is_here, docs) in latest_sessions(call, snapshot, turns)? {
@@ -138,9 +138,7 @@ impl Handoff {
                 exchanges.filter(|turns| !turns.iter().any(|turn| mutes.names(&turn.id)));
             let mut given = Vec::new();
             for turn in unstopped.flatten() {
-                if withheld::to_noise(turn).is_none()
-                    && withheld::to_companion(call, turn)?.is_none()
-                {
+                if withheld::as_noise(turn).is_none() && withheld::reason(call, turn)?.is_none() {
                     given.push(turn.clone());
                 }
             }
@@ -247,7 +245,8 @@ fn latest_sessions(
     let own = call.caller.session.as_deref().map(tags::session).or(asker);
     let numbers =
         snapshot.select(&Filter { standings: vec![Standing::Captured], ..turns.clone() })?;
-    let (table, docs) = (snapshot.doc_table(), snapshot.docs());
+    let table = snapshot.doc_table();
+    let docs = snapshot.docs();
     let own = own.and_then(|tag| table.label_number(tag.strip_prefix(tags::SESSION)?));
     let here = call
         .checkout
@@ -268,7 +267,8 @@ fn latest_sessions(
         }
     }
     rows.sort_by_key(|(ended, ..)| *ended);
-    let (mut counts, mut sessions) = ([0, 0], Vec::<(u32, bool, Vec<DocNumber>)>::new());
+    let mut counts = [0, 0];
+    let mut sessions = Vec::<(u32, bool, Vec<DocNumber>)>::new();
     for &(_, row, session, is_here) in rows.iter().rev() {
         let count = &mut counts[usize::from(is_here)];
         match sessions.iter_mut().find(|(its, ..)| *its == session) {

@@ -7,7 +7,7 @@ use waymark_engine::store::{DocNumber, Filter, Snapshot};
 use waymark_protocol::{Result, Timestamp, tags};
 
 pub(crate) struct Summary {
-    /// As its tag has it.
+    /// The session's id, as it is spelled in its tag.
     pub(crate) id: String,
     pub(crate) first: DocNumber,
     pub(crate) first_prompt: Option<DocNumber>,
@@ -21,7 +21,8 @@ pub(crate) fn list(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Vec<Summa
     let mut numbers = snapshot.select(filter)?;
     let prompts =
         snapshot.select(&Filter { tags: vec![tags::ROLE_USER.into()], ..filter.clone() })?;
-    let (doc_table, docs) = (snapshot.doc_table(), snapshot.docs());
+    let doc_table = snapshot.doc_table();
+    let docs = snapshot.docs();
     numbers.sort_by_key(|number| docs[*number as usize].created);
     let mut sessions: HashMap<&str, Summary> = HashMap::default();
     for number in numbers {

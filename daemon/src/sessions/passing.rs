@@ -24,13 +24,15 @@ pub(crate) struct Passing {
 
 impl Passing {
     pub(crate) fn of(call: &Call, snapshot: &Snapshot<'_>, checkpoint: &Record) -> Result<Self> {
-        let (saved, is_elsewhere) =
-            (checkpoint.updated_at, checkpoints::is_on_other_branch(call, checkpoint));
+        let saved = checkpoint.updated_at;
+        let is_elsewhere = checkpoints::is_on_other_branch(call, checkpoint);
         let turns = snapshot.select(
             &call.here(Filter { standings: vec![Standing::Captured], ..Filter::default() })?,
         )?;
-        let commits = history::commits(call).filter(|_| !is_elsewhere);
-        let (table, docs, owner) = (snapshot.doc_table(), snapshot.docs(), Owner::of(checkpoint));
+        let commits = if is_elsewhere { None } else { history::commits(call) };
+        let table = snapshot.doc_table();
+        let docs = snapshot.docs();
+        let owner = Owner::of(checkpoint);
         let turns = turns.into_iter().map(|turn| &docs[turn as usize]);
         let (later, earlier): (Vec<&Doc>, Vec<&Doc>) =
             turns.partition(|turn| turn.created > saved.millis());

@@ -129,7 +129,8 @@ impl Failure {
 
     /// Whether all that the line adds around its job only prepares the environment.
     fn is_set_up_harmlessly(&self, job: &Command, line: &str) -> bool {
-        let (error, before) = (ErrorOutput(&self.output), commands::parse(&self.line));
+        let error = ErrorOutput(&self.output);
+        let before = commands::parse(&self.line);
         let is_harmless = |step: &Command| {
             let is_old =
                 |variable: &String| before.iter().any(|old| old.variables.contains(variable));

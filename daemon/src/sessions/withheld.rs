@@ -19,7 +19,7 @@ const COMMENTARY: [&str; 8] = [
 ];
 
 /// Why nothing that quotes this record should be given.
-pub(crate) fn to_companion(call: &Call, record: &Record) -> Result<Option<&'static str>> {
+pub(crate) fn reason(call: &Call, record: &Record) -> Result<Option<&'static str>> {
     call.read(|snapshot| {
         Ok(if record.is_quarantined() {
             Some("it is quarantined")
@@ -36,7 +36,7 @@ pub(crate) fn to_companion(call: &Call, record: &Record) -> Result<Option<&'stat
 }
 
 /// Why a captured record is no part of what was said, if it is not.
-pub(crate) fn to_noise(turn: &Record) -> Option<&'static str> {
+pub(crate) fn as_noise(turn: &Record) -> Option<&'static str> {
     let opening = text::first_chars(&turn.text, 20).to_lowercase().replace('’', "'");
     let is_foreign_answer = turn.has_tag(tags::ROLE_ASSISTANT) && turn.meta.origin.is_none();
     if turn.standing() != Standing::Captured || turn.has_tag(tags::ROLE_COMMIT) {

@@ -64,7 +64,8 @@ pub(crate) fn advice(call: &Call, id: &str, cited: Cited) -> Advice {
 /// The records that were saved on purpose, apply where this one does and have many of its words.
 pub(crate) fn close_to(call: &Call, record: &Record) -> Result<Vec<(Record, Likeness)>> {
     call.read(|snapshot| {
-        let (statement, mut close) = (Statement::new(&record.text), Vec::new());
+        let statement = Statement::new(&record.text);
+        let mut close = Vec::new();
         for other in by_words(call, record, &in_force_around(snapshot, record)?)? {
             if let Some(likeness) = statement.compare(&Statement::new(&other.text))
                 && may_replace(snapshot, record, &other)?
@@ -105,7 +106,8 @@ fn neighbours(call: &Call, snapshot: &Snapshot<'_>, record: &Record) -> Result<A
     let replaceable = listed.iter().find(|own| !statement.repeats(&own.statement));
     let hint = replaceable.map(|own| hint(&own.record.id, own.relation()));
     let neighbour = |candidate: Candidate| {
-        let (relation, view) = (candidate.relation(), super::record(call, candidate.record));
+        let relation = candidate.relation();
+        let view = super::record(call, candidate.record);
         Neighbour {
             preview: text::preview(&view.text, PREVIEW_CHARS),
             id: view.id,
@@ -146,7 +148,8 @@ fn candidates(
     let meant = by_meaning(call, snapshot, record, &filter)?;
     let meant_ids: Vec<_> = meant.iter().map(|own| own.id.clone()).collect();
     let found = [by_words(call, record, &filter)?, meant, by_symbol(snapshot, record, &filter)?];
-    let (names, mut candidates) = (Names::of(&record.text), Vec::<Candidate>::new());
+    let names = Names::of(&record.text);
+    let mut candidates = Vec::<Candidate>::new();
     let mut holders: HashMap<String, usize> = HashMap::default();
     for other in found.into_iter().flatten().filter(|other| other.id != record.id) {
         if candidates.iter().any(|known| known.record.id == other.id) {

@@ -8,7 +8,7 @@ use waymark_protocol::{
     text,
 };
 
-use super::{DATA_NOTICE, Presenter};
+use super::{DATA_NOTICE, NO_MATCH, Presenter};
 use crate::call::Call;
 
 const PREVIEW_CHARS: usize = 240;
@@ -83,7 +83,7 @@ impl Shown<'_> {
     /// A numbered list to read, with at most `chars` characters of each record.
     pub(crate) fn digest(&self, chars: usize, now: Timestamp) -> String {
         if self.hits.is_empty() {
-            return "No matching memory was found.".into();
+            return NO_MATCH.into();
         }
         let line = |(index, hit): (usize, &Hit)| {
             let label = text::quote(&hit.record.label(now), 300);

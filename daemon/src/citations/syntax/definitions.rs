@@ -53,7 +53,9 @@ impl Definition {
 
 /// `offsets` has the byte at which each token starts.
 pub(super) fn of(tree: &Tree, text: &str, offsets: &[usize]) -> Vec<Definition> {
-    let (mut found, mut scopes, mut attributes_start) = (Vec::new(), Vec::<Scope>::new(), None);
+    let mut found = Vec::new();
+    let mut scopes = Vec::<Scope>::new();
+    let mut attributes_start = None;
     let token_at = |byte: usize| offsets.partition_point(|offset| *offset < byte);
     each_node(tree, |node, ancestors| {
         if matches!(node.kind(), "attribute_item" | "decorator") {
@@ -69,8 +71,8 @@ pub(super) fn of(tree: &Tree, text: &str, offsets: &[usize]) -> Vec<Definition> 
         let floor = scopes.last().map_or(Rank::Item, |scope| scope.floor);
         let around = scopes.last().and_then(|scope| scope.owner.clone());
         let receiver = node.child_by_field_name("receiver").and_then(|own| type_name(own, text));
-        let (owner, names) =
-            (receiver.map(Arc::from).or_else(|| around.clone()), names(node, text));
+        let owner = receiver.map(Arc::from).or_else(|| around.clone());
+        let names = names(node, text);
         let bytes = extent(node, ancestors);
         let start = attributes_start.map_or(bytes.start, |start| start.min(bytes.start));
         found.extend(names.iter().map(|name| Definition {
@@ -221,7 +223,7 @@ fn extent(node: Node<'_>, ancestors: &[Node<'_>]) -> Range<usize> {
     // Without a value of its own, it has one that follows from its place in the list.
     let is_counted = matches!(node.kind(), "const_spec" | "enumerator")
         && node.child_by_field_name("value").is_none();
-    if let Some(list) = ancestors.last().filter(|_| is_counted) {
+    if is_counted && let Some(list) = ancestors.last() {
         return list.start_byte()..node.end_byte();
     }
     let wraps = |parent: &&Node<'_>| match parent.kind() {

@@ -74,7 +74,8 @@ struct Marks<'a> {
 impl Marks<'_> {
     /// Marks what the node adds, and says whether its children may add more.
     fn visit(&mut self, node: Node<'_>, parent: Node<'_>) -> bool {
-        let (text, is_python) = (text_of(node, self.text), self.language == Language::Python);
+        let text = text_of(node, self.text);
+        let is_python = self.language == Language::Python;
         let is_last = node.end_byte() == parent.end_byte();
         let role = match node.kind() {
             // These instruct the compiler.
@@ -128,7 +129,8 @@ impl Marks<'_> {
     }
 
     fn string(&mut self, node: Node<'_>, parent: Node<'_>) {
-        let (text, Range { start, end }) = (text_of(node, self.text), node.byte_range());
+        let text = text_of(node, self.text);
+        let Range { start, end } = node.byte_range();
         let quoted = text.trim_start_matches(|c: char| c.is_ascii_alphabetic());
         let is_triple =
             quoted.len() >= 6 && ["'''", "\"\"\""].iter().any(|q| quoted.starts_with(q));

@@ -4,7 +4,8 @@ use tree_sitter::{Node, Tree};
 
 /// Shows `visit` each node with its ancestors, the nearest last. It says whether to go inside.
 pub(super) fn each_node<'a>(tree: &'a Tree, mut visit: impl FnMut(Node<'a>, &[Node<'a>]) -> bool) {
-    let (mut cursor, mut ancestors) = (tree.walk(), Vec::new());
+    let mut cursor = tree.walk();
+    let mut ancestors = Vec::new();
     loop {
         let node = cursor.node();
         if visit(node, &ancestors) && cursor.goto_first_child() {

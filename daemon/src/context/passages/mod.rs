@@ -3,13 +3,14 @@
 mod names;
 mod quoting;
 
-use std::sync::LazyLock;
+use std::{cell::RefCell, sync::LazyLock};
 
 use foldhash::HashSet;
 use regex::Regex;
 use waymark_engine::{
     recall::history::{History, Passage, Signs, Subject, Verdict},
     store::{DocNumber, Filter},
+    terms::{self, Name},
 };
 use waymark_protocol::{Result, Timestamp, text};
 
@@ -20,6 +21,7 @@ use super::{
     offer::Offer,
     situation::Situation,
 };
+use crate::citations::Checker;
 
 /// With less room than this, a passage is only pointed at.
 const LEAST_BYTES: usize = 1_200;
@@ -37,10 +39,14 @@ struct Search<'a, 'store> {
     now: &'a Situation<'store>,
     history: &'a History<'store>,
     prompt: &'a str,
+    /// The symbols and paths that are written in the prompt as code.
+    names: Vec<Name<'a>>,
     subject: &'a Subject,
     known: HashSet<DocNumber>,
     /// The prompt itself, which is among `known` by the time that a file is read.
     own_prompt: Option<DocNumber>,
+    /// Reads each of the tool's files once, however many symbols are looked for in it.
+    checker: RefCell<Checker<'store>>,
 }
 
 struct Found {
@@ -65,7 +71,8 @@ pub(super) fn matching(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> 
     if found.as_ref().is_none_or(|found| found.verdict < Verdict::Sure) {
         found = search.combined(found, search.by_names()?)?;
     }
-    let (is_prompt, room) = (now.occasion.lead.is_none(), block.room.saturating_sub(LABEL_BYTES));
+    let is_prompt = now.occasion.lead.is_none();
+    let room = block.room.saturating_sub(LABEL_BYTES);
     let has_lead = is_prompt && (found.is_some() || search.may_name_a_symbol());
     Ok(match found {
         Some(found) if found.verdict == Verdict::Sure && room >= LEAST_BYTES => {
@@ -80,7 +87,8 @@ pub(super) fn matching(now: &Situation<'_>, block: &Block<'_>) -> Result<Offer> 
 
 impl<'a, 'store> Search<'a, 'store> {
     fn new(now: &'a Situation<'store>, block: &Block<'_>, prompt: &'a str) -> Result<Self> {
-        let (history, in_context) = (now.history()?, block.in_context);
+        let history = now.history()?;
+        let in_context = block.in_context;
         let mut known = HashSet::default();
         for id in in_context.given_ids().chain(block.quoted_ids()) {
             known.extend(history.number_of(id)?);
@@ -97,7 +105,16 @@ impl<'a, 'store> Search<'a, 'store> {
         if let Some(since) = in_context.at_work_since {
             known.extend(history.commits_since(since));
         }
-        Ok(Self { now, history, prompt, subject: now.subject()?, known, own_prompt })
+        Ok(Self {
+            now,
+            history,
+            prompt,
+            names: terms::names_in(prompt),
+            subject: now.subject()?,
+            known,
+            own_prompt,
+            checker: RefCell::new(Checker::new(now.call)),
+        })
     }
 
     fn episode(&self, passage: &Passage, topic: Option<&Topic<'_>>) -> Result<Option<Episode>> {
@@ -106,7 +123,8 @@ impl<'a, 'store> Search<'a, 'store> {
 
     /// The best passage that tells something new.
     fn by_words(&self, block: &Block<'_>) -> Result<Option<Found>> {
-        let (history, subject) = (self.history, self.subject);
+        let history = self.history;
+        let subject = self.subject;
         let ranked = history.rank(subject, &self.known, self.own_prompt);
         let mut passages = ranked.passages;
         passages.truncate(TRIED);
@@ -127,17 +145,14 @@ impl<'a, 'store> Search<'a, 'store> {
         passages.sort_by(|one, other| other.score.total_cmp(&one.score));
         for passage in passages {
             let (shared, rare) = history.shared(subject, &passage.docs);
+            let began = Timestamp::from_millis(history.doc(passage.docs[0]).created);
             let signs = Signs {
                 score: passage.score,
                 background: ranked.background,
                 known,
                 shared,
                 rare,
-                age: self
-                    .now
-                    .call
-                    .now()
-                    .since(Timestamp::from_millis(history.doc(passage.docs[0]).created)),
+                age: self.now.call.now().since(began),
                 cosine: self
                     .now
                     .ranked

@@ -11,7 +11,7 @@ use waymark_protocol::Result;
 
 use super::{Found, Search, TRIED};
 use crate::{
-    citations::{self, NamedCode},
+    citations::NamedCode,
     context::{episode::Topic, later},
 };
 
@@ -30,7 +30,7 @@ impl<'a> Search<'a, '_> {
         let records =
             self.episode(passage, Some(&topic))?.map(|episode| episode.records).unwrap_or_default();
         for symbol in records.iter().flat_map(|record| later::symbols_in(&record.text)) {
-            if self.is_defined(symbol) && self.is_rare(symbol)? {
+            if self.file_defining(symbol).is_some() && self.is_rare(symbol)? {
                 return Ok(Verdict::Sure);
             }
         }
@@ -40,19 +40,28 @@ impl<'a> Search<'a, '_> {
     /// The source that settled a symbol or a path that the prompt names. After a read, only the symbols
     /// that the file defines count.
     pub(super) fn by_names(&self) -> Result<Option<Found>> {
-        let (marked, has_read) = (terms::names_in(self.prompt), self.now.occasion.lead.is_some());
-        let mut names = marked.clone();
+        let has_read = self.now.occasion.lead.is_some();
+        let mut names = self.names.clone();
+        let mut defined_in = BTreeMap::new();
         if has_read {
             names.extend(self.plain_words().into_iter().map(Name::Symbol));
-            names.retain(|name| matches!(name, Name::Symbol(symbol) if self.is_defined(symbol)));
+            for name in &names {
+                if let Name::Symbol(symbol) = *name
+                    && let Some(file) = self.file_defining(symbol)
+                {
+                    defined_in.insert(symbol, file);
+                }
+            }
+            names.retain(
+                |name| matches!(name, Name::Symbol(symbol) if defined_in.contains_key(symbol)),
+            );
         }
         names.truncate(MAX_NAMES);
         names.sort_by_key(|name| matches!(name, Name::Path(_)));
         let is_terse = self.terms_beside(&names).len() <= TERSE_TERMS;
         let is_start = self.now.occasion.is_first_prompt || has_read;
         for name in names {
-            let mut holders = self.history.holding(&name.terms())?;
-            holders.retain(|(doc, _)| Some(*doc) != self.own_prompt);
+            let holders = self.holders(name)?;
             let is_rare = self.history.are_few(holders.iter().map(|(doc, _)| *doc));
             let verdict = match name {
                 _ if holders.iter().any(|(doc, _)| self.known.contains(doc)) => continue,
@@ -65,10 +74,10 @@ impl<'a> Search<'a, '_> {
                 _ => continue,
             };
             let (Name::Symbol(shown) | Name::Path(shown)) = name;
-            let is_marked = marked.contains(&name);
+            let is_marked = self.names.contains(&name);
             let mut docs = self.by_mentions(&holders);
-            if has_read && is_marked {
-                docs.extend(self.last_changes(shown)?);
+            if is_marked && let Some(file) = defined_in.get(shown) {
+                docs.extend(self.last_changes(file, shown)?);
             }
             for doc in docs {
                 let passage = self.history.around(self.subject, doc);
@@ -85,12 +94,9 @@ impl<'a> Search<'a, '_> {
     }
 
     /// The latest commits that changed the symbol in a file that was read. They need not name it.
-    fn last_changes(&self, symbol: &str) -> Result<Vec<DocNumber>> {
-        let (call, mut docs) = (self.now.call, Vec::new());
-        let defining =
-            self.now.occasion.files.iter().find(|file| citations::defines(call, file, symbol));
-        let Some(file) = defining else { return Ok(docs) };
-        for name in NamedCode::symbol_in(file, symbol).last_changes(call) {
+    fn last_changes(&self, file: &str, symbol: &str) -> Result<Vec<DocNumber>> {
+        let mut docs = Vec::new();
+        for name in NamedCode::symbol_in(file, symbol).last_changes(self.now.call) {
             docs.extend(self.history.number_of(&name)?);
         }
         docs.retain(|doc| {
@@ -105,16 +111,16 @@ impl<'a> Search<'a, '_> {
 
     /// Whether the prompt has names, and a text has next to nothing else in common with it.
     pub(super) fn shares_only_names(&self, text: &str) -> bool {
-        let names = terms::names_in(self.prompt);
-        if names.is_empty() {
+        if self.names.is_empty() {
             return false;
         }
         let counts = terms::counted(text);
-        self.terms_beside(&names).iter().filter(|term| counts.contains_key(*term)).count() <= 1
+        self.terms_beside(&self.names).iter().filter(|term| counts.contains_key(*term)).count() <= 1
     }
 
     pub(super) fn may_name_a_symbol(&self) -> bool {
-        later::symbols_in(self.prompt).next().is_some() || !self.plain_words().is_empty()
+        self.names.iter().any(|name| matches!(name, Name::Symbol(_)))
+            || !self.plain_words().is_empty()
     }
 
     /// The last doc of each source, those with the most mentions first, and then the latest.
@@ -157,13 +163,21 @@ impl<'a> Search<'a, '_> {
         }
     }
 
-    fn is_defined(&self, symbol: &str) -> bool {
-        self.now.occasion.files.iter().any(|file| citations::defines(self.now.call, file, symbol))
+    /// The first of the tool's files that defines the symbol.
+    fn file_defining(&self, symbol: &str) -> Option<&String> {
+        let mut checker = self.checker.borrow_mut();
+        self.now.occasion.files.iter().find(|file| checker.defines(file, symbol))
     }
 
     pub(super) fn is_rare(&self, symbol: &str) -> Result<bool> {
-        let holders = self.history.holding(&Name::Symbol(symbol).terms())?;
-        let docs = holders.into_iter().map(|(doc, _)| doc);
-        Ok(self.history.are_few(docs.filter(|doc| Some(*doc) != self.own_prompt)))
+        let holders = self.holders(Name::Symbol(symbol))?;
+        Ok(self.history.are_few(holders.into_iter().map(|(doc, _)| doc)))
+    }
+
+    /// The docs that mention the name, and how often. The prompt itself is not among them.
+    fn holders(&self, name: Name<'_>) -> Result<Vec<(DocNumber, u32)>> {
+        let mut holders = self.history.holding(&name.terms())?;
+        holders.retain(|(doc, _)| Some(*doc) != self.own_prompt);
+        Ok(holders)
     }
 }

@@ -54,7 +54,8 @@ impl Search<'_, '_> {
 
     /// The whole episode, and the other sources that amend it or led to it.
     pub(super) fn in_full(&self, found: Found, room: usize) -> Result<Offer> {
-        let (now, history) = (self.now, self.history);
+        let now = self.now;
+        let history = self.history;
         let Found { passage, episode: narrow, reason, .. } = found;
         let matched = narrow.matched_text();
         // An amendment often has the words of the decision, and not those of the prompt.

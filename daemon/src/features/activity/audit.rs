@@ -47,7 +47,8 @@ fn inventory(snapshot: &Snapshot<'_>, scope: &Filter) -> Result<Inventory> {
     let active = snapshot.select(&Filter { standings: Vec::new(), ..scope.clone() })?;
     let groups = snapshot.project_groups()?;
     let mut inventory = Inventory { active_records: active.len(), ..Inventory::default() };
-    let (mut contents, mut recallable) = (HashSet::new(), 0);
+    let mut contents = HashSet::new();
+    let mut recallable = 0;
     for doc in active.into_iter().map(|number| snapshot.doc(number)) {
         match doc.standing() {
             Standing::Approved => inventory.approved_conclusions += 1,
@@ -75,7 +76,9 @@ fn recall_use(
     fresh_days: u32,
 ) -> Result<RecallUse> {
     let mut found = RecallUse::default();
-    let (mut located, mut recalled, mut ages) = (HashMap::new(), HashSet::new(), Vec::new());
+    let mut located = HashMap::new();
+    let mut recalled = HashSet::new();
+    let mut ages = Vec::new();
     for event in activity {
         let Some(Activity::Recall(recall)) = &event.activity else { continue };
         found.events += 1;

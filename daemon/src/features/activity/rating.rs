@@ -24,12 +24,14 @@ pub(super) fn rate(call: &Call, rate: RateRecall) -> Result<Rated> {
         };
         let mut feedback = feedback(&record.id, recall, rate)?;
         // A passage or a commit that was rated wrong when it came unasked does not come again.
-        for id in feedback.irrelevant_ids.iter().filter(|_| recall.trigger.is_some()) {
-            if let Some(rated) = changes
-                .get(id)?
-                .or_else(|| commits.as_ref().and_then(|all| Some(all.record(all.named(id)?))))
-            {
-                mutes::add(changes, &rated)?;
+        if recall.trigger.is_some() {
+            for id in &feedback.irrelevant_ids {
+                if let Some(rated) = changes
+                    .get(id)?
+                    .or_else(|| commits.as_ref().and_then(|all| Some(all.record(all.named(id)?))))
+                {
+                    mutes::add(changes, &rated)?;
+                }
             }
         }
         for id in &feedback.relevant_ids {

@@ -151,7 +151,7 @@ impl Capture {
         for record in &mut records {
             let is_of_the_turn = record.facet_name().is_none();
             record.meta.origin = Some(Origin {
-                turn: self.turn.clone().filter(|_| is_of_the_turn),
+                turn: if is_of_the_turn { self.turn.clone() } else { None },
                 ..origin.clone()
             });
             record.tags.extend(namespace.iter().map(|name| format!("{}{name}", tags::NAMESPACE)));

@@ -2,7 +2,7 @@
 
 use waymark_engine::project::{RepoPath, Resolved};
 use waymark_protocol::{
-    Result, Timestamp,
+    Result,
     ops::hooks::{HookEvent, HookReply, Moment, ToolCall},
     record::ToolStatus,
 };
@@ -26,7 +26,8 @@ pub(super) fn inject(
     capture: &mut Capture,
     session: &mut LiveSession,
 ) -> Result<HookReply> {
-    let (is_prompt, is_first) = (event.moment == Moment::Prompt, !session.has_answered);
+    let is_prompt = event.moment == Moment::Prompt;
+    let is_first = !session.has_answered;
     if is_prompt {
         engineering::scan_when_due(call)?;
     }
@@ -36,20 +37,22 @@ pub(super) fn inject(
     let may_open =
         is_prompt || event.moment.opens_context() || event.moment == Moment::SubagentStart;
     let occasion = Occasion {
-        opening: agent.opening.filter(|_| may_open),
+        opening: if may_open { agent.opening } else { None },
         prompt: is_prompt.then(|| capture.said().map_or("", |said| &said.text)),
         is_first_prompt: is_prompt && is_first,
         asks_to_carry_on: is_prompt && is_first && handoff::asks_to_carry_on(&event.text),
         failure: tool.filter(|tool| tool.status != ToolStatus::Success),
         files: &files,
-        lead: agent.lead.as_ref().filter(|_| !files.is_empty()).map(|(prompt, _)| prompt.as_str()),
+        lead: match &agent.lead {
+            Some((prompt, _)) if !files.is_empty() => Some(prompt),
+            _ => None,
+        },
         is_trial: false,
     };
     let block = context::gather(call, occasion, &agent.in_context)?;
-    let (reply, given) = (
-        HookReply { context: block.text(), message: block.message(), ..HookReply::default() },
-        block.given(),
-    );
+    let reply =
+        HookReply { context: block.text(), message: block.message(), ..HookReply::default() };
+    let given = block.given();
     let is_opening = occasion.opening.is_some();
     let lead = match (occasion.prompt, agent.lead.clone()) {
         (Some(prompt), _) => block.has_lead.then(|| (prompt.to_owned(), READS_FOR_A_LEAD)),
@@ -58,13 +61,15 @@ pub(super) fn inject(
         }
         (None, lead) => lead,
     };
-    if event.deadline.is_some_and(|deadline| deadline <= Timestamp::now()) {
+    if super::is_too_late(event) {
         capture.add_recall(event, subagent, Vec::new());
         return Ok(HookReply::default());
     }
     agent.lead = lead;
-    agent.opening.take_if(|_| is_opening);
-    agent.in_context.was_opened |= is_opening;
+    if is_opening {
+        agent.opening = None;
+        agent.in_context.was_opened = true;
+    }
     given.iter().for_each(|(item, at)| agent.in_context.add(item, *at));
     capture.add_recall(event, subagent, given.into_iter().map(|(item, _)| item).collect());
     Ok(reply)

@@ -86,7 +86,8 @@ pub(super) fn in_its_project(call: &Call, event: &HookEvent) -> Result<Call> {
 
 impl LiveSession {
     pub(super) fn of(call: &Call, id: &str) -> Result<Shared> {
-        let (sessions, tag) = (call.daemon.state::<LiveSessions>(), tags::session(id));
+        let sessions = call.daemon.state::<LiveSessions>();
+        let tag = tags::session(id);
         if let Some((used, session)) = sessions.0.lock().get_mut(&tag) {
             *used = Instant::now();
             return Ok(Arc::clone(session));
@@ -104,8 +105,9 @@ impl LiveSession {
 
     pub(super) fn follow(&mut self, event: &HookEvent, capture: &Capture) {
         self.last_event = event.at;
-        let ends_delegation = event.tool.as_ref().is_none_or(|tool| tool.name == DELEGATING_TOOL);
-        self.delegated.take_if(|_| ends_delegation);
+        if event.tool.as_ref().is_none_or(|tool| tool.name == DELEGATING_TOOL) {
+            self.delegated = None;
+        }
         match event.moment {
             Moment::Start | Moment::Compacted | Moment::Compacting => {
                 self.own.in_context.begin_anew(capture.at());

@@ -38,7 +38,7 @@ pub(super) fn register(operations: &mut Operations) {
 }
 
 fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
-    if event.deadline.is_some_and(|deadline| deadline <= Timestamp::now()) {
+    if is_too_late(&event) {
         // Nobody is waiting, so nothing may count as injected.
         return take_late(call, &event)?.save(call, Duration::ZERO).map(|()| HookReply::default());
     }
@@ -69,16 +69,15 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
     }
     let timeout =
         event.deadline.map_or(aside::TIMEOUT, |deadline| deadline.since(Timestamp::now()) / 8);
-    let summary = match capture.said() {
-        Some(answer) if event.moment != Moment::Prompt && capture.has_work(call) => {
-            engineering::turn_line(call, &answer.text)
+    let (mut prompt, mut summary) = (None, None);
+    if let Some(said) = capture.said()
+        && capture.has_work(call)
+    {
+        match event.moment {
+            Moment::Prompt => prompt = Some(said.clone()),
+            _ => summary = engineering::turn_line(call, &said.text),
         }
-        _ => None,
-    };
-    let prompt = capture
-        .said()
-        .filter(|_| event.moment == Moment::Prompt && capture.has_work(call))
-        .cloned();
+    }
     match capture.into_records(call).and_then(|records| Event { records }.save(call, timeout)) {
         Ok(()) => reply.message = reply.message.or(summary),
         Err(error) => reply.unsaved = Some(error),
@@ -87,6 +86,11 @@ fn hook_event(call: &Call, event: HookEvent) -> Result<HookReply> {
         tracing::warn!(code = ?error.code, "cannot renew a correction");
     }
     Ok(reply)
+}
+
+/// Whether the hook has stopped waiting for the reply.
+fn is_too_late(event: &HookEvent) -> bool {
+    event.deadline.is_some_and(|deadline| deadline <= Timestamp::now())
 }
 
 /// Tells the rest of the daemon what the session is at.

@@ -88,7 +88,8 @@ fn make_private(dir: &Path) -> bool {
 
 /// Saves the events that are in the spool now, oldest first.
 pub(in crate::features) fn save_waiting(daemon: &Arc<Daemon>) -> Result<()> {
-    let (replay, store) = (daemon.state::<Replay>(), &daemon.store);
+    let replay = daemon.state::<Replay>();
+    let store = &daemon.store;
     let _alone = replay.alone.lock();
     let files = spool::waiting(store.paths());
     let saved = files.chunks(BATCH).try_for_each(|batch| {

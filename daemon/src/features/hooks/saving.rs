@@ -5,7 +5,6 @@
 
 use std::{
     fs,
-    io::Write,
     path::PathBuf,
     sync::{
         Arc,
@@ -27,10 +26,12 @@ use crate::{call::Call, gate::aside};
 const MAX_EVENTS: usize = 10_000;
 const MAX_BYTES: usize = 64 << 20;
 
-/// How much the daemon has spooled since it last found the spool empty.
+/// What the daemon has spooled.
 #[derive(Default)]
 struct Spooled {
+    /// Since it started. This orders the events of one millisecond.
     events: usize,
+    /// Since it last found the spool empty.
     bytes: usize,
 }
 
@@ -40,7 +41,8 @@ impl Event {
         if self.records.is_empty() {
             return Ok(());
         }
-        let (store, began) = (&call.daemon.store, Instant::now());
+        let store = &call.daemon.store;
+        let began = Instant::now();
         let waiting = spool::waiting(store.paths()).len();
         // Behind a spool that cannot be saved, only a write of its own tells the hook why.
         let is_behind_others = waiting > 0 && !replay::is_failing(&call.daemon);
@@ -59,7 +61,8 @@ impl Event {
 
     /// Whether the records were written in time.
     fn write_within(&self, call: &Call, timeout: Duration) -> Result<bool> {
-        let (event, given_up) = (self.clone(), Arc::new(AtomicBool::new(false)));
+        let event = self.clone();
+        let given_up = Arc::new(AtomicBool::new(false));
         let is_given_up = Arc::clone(&given_up);
         let written = aside::write(call, timeout, move |changes| {
             // The spool has the event by then, and a purge may have taken it out.
@@ -94,11 +97,8 @@ impl Event {
         let at = self.records.first().map_or(0, |record| record.created_at.millis());
         let file = dir.join(format!("{at:015}-{place:010}-{}.json", ids::random_hex(4)?));
         let unfinished = file.with_extension("tmp");
-        let created = paths::private_file().create_new(true).write(true).open(&unfinished);
-        created
-            .and_then(|mut open| open.write_all(json.as_bytes()))
-            .and_then(|()| fs::rename(&unfinished, &file))
-            .cannot("write", &file)?;
+        paths::write_private(&unfinished, &json)?;
+        fs::rename(&unfinished, &file).cannot("write", &file)?;
         Ok(file)
     }
 }

@@ -23,8 +23,10 @@ pub(super) struct SocketFile {
 
 impl SocketFile {
     pub(super) fn watch(path: &Path) -> Self {
-        let (identity, touched) = (identity(path), Arc::new(Notify::new()));
-        let (signal, socket) = (Arc::clone(&touched), path.to_path_buf());
+        let identity = identity(path);
+        let touched = Arc::new(Notify::new());
+        let signal = Arc::clone(&touched);
+        let socket = path.to_path_buf();
         let on_event = move |event: notify::Result<Event>| {
             // By name, since macOS reports `/tmp` as `/private/tmp`.
             let is_on_the_way = |path: &PathBuf| socket.iter().any(|name| path.ends_with(name));

@@ -1,19 +1,24 @@
 //! The whole of what a passage is part of: how it came up, what came of it, and what was changed later.
 
-use std::{iter::successors, sync::LazyLock};
+mod content;
 
-use regex::Regex;
+use std::iter::successors;
+
 use waymark_engine::{
     recall::history::{History, Passage, Subject},
     store::DocNumber,
-    terms,
 };
 use waymark_protocol::{Record, Result, Timestamp, tags, text};
 
-use super::{checks, later, situation::Situation, transcript::Quotable};
+use self::content::is_request;
+use super::{
+    later,
+    situation::Situation,
+    transcript::{self, Quotable},
+};
 use crate::{
     citations,
-    sessions::{self, Role, Session},
+    sessions::{self, Role, Session, withheld},
 };
 
 /// How many exchanges before and after a passage may belong to it.
@@ -25,36 +30,6 @@ const RELATED: f32 = 0.2;
 const REVERSAL_REACH: usize = 3;
 const MAX_TURNS: usize = 24;
 const MAX_REVERTS: usize = 4;
-/// What settles a matter tells at least so many new things if it gives a reason, and so many if not.
-const SETTLING_TERMS: usize = 5;
-const EXPLAINING_TERMS: usize = 45;
-
-static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?i-u)\?|\b(?:please|let'?s|need to|should|want|can you|could you|fix|broken|fails?)\b",
-    )
-    .expect("the pattern is constant")
-});
-static OBJECTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)\b(?:no|not|dont|don't|never|but|instead|rather|actually|wait|stop|wrong)\b")
-        .expect("the pattern is constant")
-});
-static REASON: LazyLock<Regex> = LazyLock::new(|| {
-    let words = "never|always|must|instead|because|since|rather|unless|otherwise|so that|on purpose|deliberate|intend|decid|why";
-    Regex::new(&format!(r"(?i-u)\b(?:{words})")).expect("the pattern is constant")
-});
-/// As against a polite request, which may end in a question mark too.
-static QUESTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?i)(?:^|[.?!] )(?:what|why|how|where|which|when|who|does|did|do we|is|are|was|were)\b",
-    )
-    .expect("the pattern is constant")
-});
-/// A sentence that begins so says how things are. One that begins with a verb asks for something.
-static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^\W*(?:(?:the|we|our|it|this|that|all|every|no|never|always|in|on|for|fyi)\b|(?:\S+ ){1,3}(?:is|are|was|has|have|must)\b)")
-        .expect("the pattern is constant")
-});
 
 pub(super) struct Episode {
     /// In order. For a commit, it and those that revert it.
@@ -79,7 +54,8 @@ impl Episode {
         topic: Option<&Topic<'_>>,
         is_known: &dyn Fn(DocNumber) -> bool,
     ) -> Result<Option<Self>> {
-        let (history, first) = (now.history()?, passage.docs[0]);
+        let history = now.history()?;
+        let first = passage.docs[0];
         let record = history.record(first)?;
         let docs = if let Some((commits, place)) = history.commit(first) {
             let mut files = commits.get(place).files_left().peekable();
@@ -88,46 +64,28 @@ impl Episode {
             }
             let chain = successors(Some(place), |place| commits.revert_of(*place));
             Some(chain.take(MAX_REVERTS).map(|place| history.number_of_commit(place)).collect())
-        } else if let Some(session) =
-            sessions::id_of(&record).filter(|_| record.facet_name().is_none())
+        } else if record.facet_name().is_none()
+            && let Some(session) = sessions::id_of(&record)
         {
             turns_around(now, session, passage, topic, is_known)?
         } else {
             Some(vec![first])
         };
-        let Some(docs) = docs.filter(|_| now.mutes().is_ok_and(|mutes| !mutes.names(&record.id)))
-        else {
+        let Some(docs) = docs else { return Ok(None) };
+        if now.mutes()?.names(&record.id) {
             return Ok(None);
-        };
+        }
         let mut episode =
             Self { records: Vec::new(), docs: Vec::new(), matched: passage.docs.clone() };
         for doc in docs {
             let record = history.record(doc)?;
-            if doc == first || checks::to_noise(&record).is_none() {
+            if doc == first || withheld::as_noise(&record).is_none() {
                 episode.records.push(record);
                 episode.docs.push(doc);
             }
         }
         episode.drop_stray_request(now.asked().unwrap_or_default());
         Ok((!episode.docs.is_empty()).then_some(episode))
-    }
-
-    /// A last request that got no answer belongs to it only if it objects, or stays on the subject.
-    fn drop_stray_request(&mut self, prompt: &str) {
-        let Some((last, earlier)) = self.records.split_last() else { return };
-        if !is_request(last) || earlier.is_empty() {
-            return;
-        }
-        let start = text::first_chars(&last.text, 300);
-        let said = earlier.iter().map(|record| record.text.as_str()).chain([prompt]);
-        let said: Vec<_> = said.map(terms::counted).collect();
-        let is_on_subject = terms::counted(&last.text).keys().any(|term| {
-            !terms::is_routine(term) && said.iter().any(|counts| counts.contains_key(term))
-        });
-        if !is_on_subject && !OBJECTION.is_match(start) && !later::reverses(start) {
-            self.records.pop();
-            self.docs.pop();
-        }
     }
 
     /// Whether both are commits with no file in common. One author's messages share many words.
@@ -153,24 +111,6 @@ impl Episode {
         self.anchor().has_tag(tags::ROLE_COMMIT)
     }
 
-    /// False for a commit that has only a subject.
-    fn has_reasons(&self) -> bool {
-        !self.is_commit() || self.end().text.contains('\n')
-    }
-
-    /// Whether it decides or explains something. A short exchange that gives no reason and meets no
-    /// objection only does a job, however often it names a symbol.
-    pub(super) fn settles(&self, prompt: &str) -> bool {
-        let decides = |(at, record): (usize, &Record)| {
-            let objects =
-                at > 0 && Role::of(record) == Role::Prompt && OBJECTION.is_match(&record.text);
-            objects || REASON.is_match(&record.text)
-        };
-        let is_reasoned = self.is_commit() || self.records.iter().enumerate().any(decides);
-        self.has_reasons()
-            && self.tells(prompt, if is_reasoned { SETTLING_TERMS } else { EXPLAINING_TERMS })
-    }
-
     /// Whether it has this word as a function's name, or in code quotes.
     pub(super) fn has_as_code(&self, word: &str) -> bool {
         let forms = [format!("{word}("), format!("{word}`")];
@@ -180,48 +120,6 @@ impl Episode {
     /// The texts of the records that matched.
     pub(super) fn matched_text(&self) -> String {
         self.matched_records().map(|record| record.text.as_str()).collect::<Vec<_>>().join("\n")
-    }
-
-    /// Whether it tells at least so many things that the prompt does not. A request that nothing came of
-    /// tells none, and a chore that was done tells few.
-    pub(super) fn tells(&self, prompt: &str, least: usize) -> bool {
-        let requests: Vec<_> = self.records.iter().map(is_request).collect();
-        let has_answer = self
-            .records
-            .iter()
-            .skip_while(|record| *record != self.anchor())
-            .any(|record| Role::of(record) == Role::Answer);
-        if !has_answer && requests.contains(&true) {
-            return false;
-        }
-        let asked = terms::counted(prompt);
-        let outcome = self
-            .records
-            .iter()
-            .zip(&requests)
-            .enumerate()
-            .filter(|(at, (_, is_request))| *at > 0 || !**is_request);
-        let said = terms::counted(
-            &outcome.map(|(_, (record, _))| record.text.as_str()).collect::<Vec<_>>().join("\n"),
-        );
-        let is_news = |term: &&String| {
-            !asked.contains_key(*term)
-                && !terms::is_routine(term)
-                && term.contains(char::is_alphabetic)
-        };
-        let is_bare = match self.is_commit() {
-            true => !self.has_reasons(),
-            false => {
-                let request = &self.records[0].text;
-                let is_asked_again = terms::counted(request)
-                    .keys()
-                    .any(|term| asked.contains_key(term) && !terms::is_routine(term));
-                requests[0] && !request.contains('?') && is_asked_again
-            }
-        };
-        // That something was done answers a question, but not a request to do it again.
-        let may_be_chore = is_bare && !QUESTION.is_match(text::first_chars(prompt, 300));
-        said.keys().filter(is_news).count() >= if may_be_chore { least.max(3) } else { least }
     }
 
     /// Whether the prompt was copied out of one of its answers, so that the person knows it.
@@ -253,10 +151,7 @@ impl Episode {
             }
             lines.push(
                 match text::one_line(&record.text).eq_ignore_ascii_case(&text::one_line(prompt)) {
-                    true => Quotable::aside(
-                        super::transcript::speaker(record),
-                        "the same as this prompt",
-                    ),
+                    true => Quotable::aside(transcript::speaker(record), "the same as this prompt"),
                     false => Quotable::new(
                         record,
                         Some(subject),
@@ -265,7 +160,7 @@ impl Episode {
                 },
             );
         }
-        if Role::of(self.end()) == Role::Prompt && is_request(self.end()) {
+        if is_request(self.end()) {
             lines.push(Quotable::aside("", "no answer was captured"));
         }
         lines
@@ -342,10 +237,4 @@ fn within_limit(
     spare.truncate(docs.len().saturating_sub(MAX_TURNS));
     docs.retain(|doc| spare.iter().all(|(_, dropped)| dropped != doc));
     docs
-}
-
-/// Whether a turn asks for something, as against saying how things are.
-fn is_request(turn: &Record) -> bool {
-    let start = text::first_chars(&turn.text, 2_000);
-    Role::of(turn) == Role::Prompt && (REQUEST.is_match(start) || !STATEMENT.is_match(start))
 }
