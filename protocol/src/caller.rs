@@ -71,10 +71,7 @@ impl Channel {
     }
 
     fn named(name: &str) -> Self {
-        [Self::Mcp, Self::Hook, Self::Cli, Self::Terminal, Self::Shell, Self::Inspector]
-            .into_iter()
-            .find(|channel| channel.name() == name)
-            .unwrap_or_default()
+        serde_json::from_value(name.into()).unwrap_or_default()
     }
 }
 

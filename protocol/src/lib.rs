@@ -37,7 +37,7 @@ pub use operation::Operation;
 pub use paths::StorePaths;
 pub use record::{Kind, Record, Standing};
 pub use settings::Settings;
-pub use time::Timestamp;
+pub use time::{DAY_MILLIS, Timestamp};
 pub use view::RecordView;
 
 /// The release that this program belongs to.

@@ -13,7 +13,7 @@ pub const REQUEST_BYTES: usize = 8 << 20;
 /// Bytes in one state of a record as JSON, so that it fits a request when it arrives by sync.
 pub const RECORD_BYTES: usize = 7 << 20;
 /// Levels of nesting in JSON.
-pub const JSON_DEPTH: usize = 64;
+pub(crate) const JSON_DEPTH: usize = 64;
 /// Earlier versions that a record keeps.
 pub const HISTORY: usize = 50;
 /// Bytes of context that a hook injects.

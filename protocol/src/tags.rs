@@ -4,7 +4,7 @@ pub const NAMESPACE: &str = "namespace:";
 pub const PROJECT: &str = "project:";
 pub const WORKSPACE: &str = "workspace:";
 pub const SESSION: &str = "session:";
-pub const APPROVAL: &str = "approval-";
+pub(crate) const APPROVAL: &str = "approval-";
 
 pub const ROLE_USER: &str = "role-user";
 pub const ROLE_ASSISTANT: &str = "role-assistant";
@@ -68,5 +68,10 @@ pub fn workspace_hash(folder: &std::path::Path) -> String {
 
 /// Whether the tag says which project or namespace a record is in.
 pub fn is_placement(tag: &str) -> bool {
-    [NAMESPACE, PROJECT, WORKSPACE].iter().any(|prefix| tag.starts_with(prefix))
+    tag.starts_with(NAMESPACE) || names_project(tag)
+}
+
+/// Whether the tag names a record's project, by its name or by a folder's hash.
+pub fn names_project(tag: &str) -> bool {
+    tag.starts_with(PROJECT) || tag.starts_with(WORKSPACE)
 }

@@ -12,7 +12,7 @@ pub fn use_one_heap() {
 }
 
 /// By itself glibc returns only the end of its heap, and a rebuild leaves gaps all through it.
-pub fn return_free_memory() {
+pub(crate) fn return_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it takes an integer, locks the heap, and touches nothing that is in use.
     unsafe {

@@ -40,23 +40,16 @@ impl Standing {
 
 impl Record {
     pub fn standing(&self) -> Standing {
-        let has_any = |wanted: &[&str]| wanted.iter().any(|tag| self.has_tag(tag));
+        const ROLES: [&str; 4] =
+            [tags::ROLE_USER, tags::ROLE_ASSISTANT, tags::ROLE_TOOL, tags::ROLE_COMMIT];
         match self.approval_status() {
             _ if self.meta.purged => Standing::Purged,
             Some(ApprovalStatus::Pending) => Standing::Pending,
             Some(ApprovalStatus::Rejected) => Standing::Rejected,
             Some(ApprovalStatus::Approved) => Standing::Approved,
-            None if self.activity.is_some() || has_any(&[tags::ACTIVITY]) => Standing::Activity,
+            None if self.activity.is_some() || self.has_tag(tags::ACTIVITY) => Standing::Activity,
             None if self.meta.facet.as_ref().is_some_and(|f| f.unlisted) => Standing::Unlisted,
-            None if has_any(&[
-                tags::ROLE_USER,
-                tags::ROLE_ASSISTANT,
-                tags::ROLE_TOOL,
-                tags::ROLE_COMMIT,
-            ]) =>
-            {
-                Standing::Captured
-            }
+            None if ROLES.iter().any(|role| self.has_tag(role)) => Standing::Captured,
             None => Standing::Unreviewed,
         }
     }

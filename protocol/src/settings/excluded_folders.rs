@@ -13,6 +13,7 @@ use crate::paths;
 const HOME_SPELLINGS: [&str; 7] =
     ["~", "$home", "${home}", "%userprofile%", "%home%", "$env:userprofile", "$env:home"];
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+const UNCLEAR: &str = "does not say which folder it means; give the full path";
 
 #[derive(Debug, Default)]
 pub struct ExcludedFolders(Vec<Pattern>);
@@ -73,10 +74,9 @@ impl Pattern {
         while parts.len() > 1 && parts.last().is_some_and(|last| ["", "*", "**"].contains(last)) {
             parts.pop();
         }
-        let Some((first, later)) = parts.split_first().filter(|_| !entry.is_empty()) else {
-            return Err("does not say which folder it means; give the full path".into());
-        };
+        let Some((first, later)) = parts.split_first() else { return Err(UNCLEAR.into()) };
         let (mut base, mut rest) = match *first {
+            "" if entry.is_empty() => return Err(UNCLEAR.into()),
             home if HOME_SPELLINGS.contains(&home.to_lowercase().as_str()) => {
                 (Some(paths::home().map_err(|error| error.message)?), later)
             }
@@ -86,7 +86,7 @@ impl Pattern {
                 (Some(format!("{drive}/").into()), later)
             }
             other if other == ".." || other.starts_with(['~', '!', '[']) => {
-                return Err("does not say which folder it means; give the full path".into());
+                return Err(UNCLEAR.into());
             }
             _ => (None, &parts[..]),
         };

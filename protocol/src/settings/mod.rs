@@ -12,8 +12,8 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-pub use self::excluded_folders::ExcludedFolders;
 pub use self::{
+    excluded_folders::ExcludedFolders,
     table::{ContextMode, Provider, SETTINGS, Settings},
     value::parse_switch,
 };
@@ -153,7 +153,8 @@ impl Settings {
         problems
     }
 
-    /// Exclusions add up, so that a caller's own never lift the store's.
+    /// Like [`Self::set`], but exclusions are checked and add up, so that a caller's own never lift
+    /// the store's.
     pub fn set_checked(&mut self, name: &str, text: &str) -> Result<(), String> {
         if name != "capture_exclude" {
             return self.set(name, text);

@@ -5,7 +5,7 @@ use std::io;
 use foldhash::HashSet;
 use waymark_protocol::Timestamp;
 
-use super::{Repository, objects::object_name};
+use super::{Repository, objects::is_object_name};
 
 /// How many commits on either side are compared by their changes.
 const MAX_COMPARED: &str = "--max-count=200";
@@ -41,7 +41,7 @@ impl Repository {
         if let Some(tip) = self.first_commit(references.into_iter().chain(self.last_tip(branch)))? {
             return self.merge_of_commit(&tip, State::Last);
         }
-        let seen_at = seen_at.filter(|name| object_name(name).is_some()).map(str::to_owned);
+        let seen_at = seen_at.filter(|name| is_object_name(name)).map(str::to_owned);
         if let Some(seen) = self.first_commit(seen_at)?
             && let apart @ Merge::ApartSince(_) = self.merge_of_commit(&seen, State::Earlier)?
         {

@@ -78,7 +78,9 @@ fn applies(condition: &str, git_folder: &Path) -> bool {
 }
 
 fn parse(text: &str) -> Vec<Entry> {
-    let (mut section, mut subsection, mut entries) = (String::new(), String::new(), Vec::new());
+    let mut section = String::new();
+    let mut subsection = String::new();
+    let mut entries = Vec::new();
     for mut line in text.lines().map(str::trim) {
         if let Some(header) = line.strip_prefix('[') {
             let (name, sub, rest) = match header.split_once('"') {
@@ -108,7 +110,9 @@ fn parse(text: &str) -> Vec<Entry> {
 
 /// A value without its quotation marks, its escapes and the comment after it.
 fn unquote(written: &str) -> String {
-    let (mut value, mut is_quoted, mut characters) = (String::new(), false, written.chars());
+    let mut value = String::new();
+    let mut is_quoted = false;
+    let mut characters = written.chars();
     while let Some(character) = characters.next() {
         match character {
             '"' => is_quoted = !is_quoted,

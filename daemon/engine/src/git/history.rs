@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs, io, path::Path};
 
 use waymark_protocol::{Timestamp, text::first_chars};
 
-use super::{Repository, objects::object_name, read_small};
+use super::{Repository, objects::is_object_name, read_small};
 
 const MESSAGE_CHARS: usize = 8_000;
 /// A commit that changes more files than this is about none of them.
@@ -31,7 +31,7 @@ impl Logged {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.changes.lines().filter_map(|change| change.get(1..))
+        paths_in(&self.changes)
     }
 
     /// The folders below the top in which it changed a file, however many files that was.
@@ -43,11 +43,11 @@ impl Logged {
     /// The files that it changed, unless it deleted any.
     pub fn files_left(&self) -> impl Iterator<Item = &str> {
         let deletes = self.changes.lines().any(|change| change.starts_with('D'));
-        self.files().filter(move |_| !deletes)
+        paths_in(if deletes { "" } else { &self.changes })
     }
 
     /// The names and the subject of the commits that it says it reverts.
-    pub fn reverted(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn reverted(&self) -> impl Iterator<Item = &str> {
         let names = self.message.split("This reverts commit ").skip(1);
         let names = names.filter_map(|rest| rest.split(|c: char| !c.is_ascii_hexdigit()).next());
         let quoted =
@@ -62,7 +62,7 @@ impl Repository {
         let head = read_small(&self.own.join("HEAD"))?;
         match head.trim().strip_prefix("ref: ") {
             Some(reference) => self.loose_reference(reference),
-            None => object_name(head.trim()).map(|_| head.trim().to_owned()),
+            None => object_name_in(&head),
         }
     }
 
@@ -112,12 +112,14 @@ impl Repository {
             arguments.extend(ranges.iter().map(String::as_str).chain([commit]));
         }
         let printed = self.run(&arguments, "")?;
-        Ok(printed.lines().filter(|line| object_name(line).is_some()).map(str::to_owned).collect())
+        Ok(printed.lines().filter(|line| is_object_name(line)).map(str::to_owned).collect())
     }
 
     /// A file as a commit has it. `commit` is a whole object name.
     pub fn file_at(&self, commit: &str, path: &str) -> Option<String> {
-        object_name(commit)?;
+        if !is_object_name(commit) {
+            return None;
+        }
         self.run(&["cat-file", "blob", &format!("{commit}:{path}")], "").ok()
     }
 
@@ -128,15 +130,25 @@ impl Repository {
     }
 
     pub(super) fn loose_reference(&self, reference: &str) -> Option<String> {
-        let name =
-            read_small(&self.common.join(reference)).filter(|_| !reference.contains(".."))?;
-        object_name(name.trim()).map(|_| name.trim().to_owned())
+        if reference.contains("..") {
+            return None;
+        }
+        object_name_in(&read_small(&self.common.join(reference))?)
     }
 
     /// Changes whenever a reference that has no file of its own may have.
     pub(super) fn packed_mark(&self) -> String {
         ["packed-refs", "reftable/tables.list"].map(|file| stamp(&self.common.join(file))).join(" ")
     }
+}
+
+fn paths_in(changes: &str) -> impl Iterator<Item = &str> {
+    changes.lines().filter_map(|change| change.get(1..))
+}
+
+fn object_name_in(file_text: &str) -> Option<String> {
+    let name = file_text.trim();
+    is_object_name(name).then(|| name.to_owned())
 }
 
 fn stamp(file: &Path) -> String {
@@ -146,15 +158,16 @@ fn stamp(file: &Path) -> String {
 
 /// Fields end in a NUL, which neither a message nor a path can hold.
 fn parse(printed: &str) -> Vec<Logged> {
-    let (mut commits, mut fields) = (Vec::<Logged>::new(), printed.split('\0'));
+    let mut commits = Vec::<Logged>::new();
+    let mut fields = printed.split('\0');
     while let Some(field) = fields.next() {
         let Some(word) = field.split_whitespace().next_back() else { continue };
-        if object_name(word).is_some() {
+        if is_object_name(word) {
             let seconds = fields.next().and_then(|time| time.parse::<i64>().ok());
             commits.push(Logged {
                 name: word.into(),
                 time: Timestamp::from_millis(seconds.unwrap_or_default().saturating_mul(1000)),
-                message: own_words(fields.next().unwrap_or_default()).into(),
+                message: without_boilerplate(fields.next().unwrap_or_default()).into(),
                 ..Logged::default()
             });
         } else if let Some((commit, path)) = commits.last_mut().zip(fields.next()) {
@@ -172,7 +185,7 @@ fn parse(printed: &str) -> Vec<Logged> {
     commits
 }
 
-fn own_words(message: &str) -> String {
+fn without_boilerplate(message: &str) -> String {
     let is_trailer = |line: &str| {
         line.split_once(": ").is_some_and(|(name, _)| {
             let is_token = name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-');
@@ -192,6 +205,8 @@ fn own_words(message: &str) -> String {
     let whole = kept.join("\n");
     // The cut falls between words, since half a secret would pass redaction.
     let start = first_chars(&whole, MESSAGE_CHARS);
-    let cut = start.rsplit_once(char::is_whitespace).filter(|_| start.len() < whole.len());
-    cut.map_or(start, |(words, _)| words).trim().to_owned()
+    match start.rsplit_once(char::is_whitespace) {
+        Some((words, _)) if start.len() < whole.len() => words.trim().to_owned(),
+        _ => start.trim().to_owned(),
+    }
 }

@@ -8,7 +8,7 @@ mod objects;
 mod program;
 mod reflog;
 mod reftable;
-pub mod remote;
+pub(crate) mod remote;
 mod renames;
 mod ssh;
 
@@ -25,10 +25,9 @@ use self::config::Config;
 pub use self::{
     branches::Merge,
     history::Logged,
-    reflog::Beginning,
-    remote::Remote,
     renames::{Fate, Renames},
 };
+pub(crate) use self::{reflog::Beginning, remote::Remote};
 
 /// A repository, as one of its working trees sees it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,7 +62,7 @@ impl Repository {
     }
 
     /// The repository whose [main folder](Self::main_folder) this is.
-    pub fn with_main_folder(folder: &Path) -> Option<Self> {
+    pub(crate) fn with_main_folder(folder: &Path) -> Option<Self> {
         Self::at(folder).or_else(|| {
             let candidates = [folder.join(".bare"), folder.to_path_buf()];
             let common = candidates.into_iter().find(|git| git.join("HEAD").is_file())?;
@@ -80,7 +79,7 @@ impl Repository {
         &self.main
     }
 
-    pub fn config_file(&self) -> PathBuf {
+    pub(crate) fn config_file(&self) -> PathBuf {
         self.common.join("config")
     }
 
@@ -92,7 +91,7 @@ impl Repository {
     }
 
     /// `origin` first, and the others in the order in which they were added.
-    pub fn remotes(&self) -> Vec<Remote> {
+    pub(crate) fn remotes(&self) -> Vec<Remote> {
         let config = Config::of(Some(&self.common));
         let mut urls: Vec<_> = config.values("remote", "url").collect();
         urls.retain(|(_, url)| !url.is_empty());
@@ -115,8 +114,8 @@ impl Repository {
 }
 
 fn main_folder_of(common: &Path) -> PathBuf {
-    if let Some(parent) =
-        common.parent().filter(|_| common.ends_with(".git") || common.ends_with(".bare"))
+    if (common.ends_with(".git") || common.ends_with(".bare"))
+        && let Some(parent) = common.parent()
     {
         return parent.to_path_buf();
     }

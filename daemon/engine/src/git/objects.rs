@@ -16,8 +16,8 @@ const NAMES_START: u64 = 8 + 256 * 4;
 
 impl Repository {
     /// `commit` is a whole object name.
-    pub fn has_commit(&self, commit: &str) -> bool {
-        let Some(name) = object_name(commit) else { return false };
+    pub(crate) fn has_commit(&self, commit: &str) -> bool {
+        let Some(name) = name_bytes(commit) else { return false };
         let own = self.common.join("objects");
         let borrowed = read_small(&own.join("info/alternates")).unwrap_or_default();
         let mut stores = borrowed.lines().map(|path| own.join(path)).chain([own.clone()]);
@@ -30,16 +30,22 @@ impl Repository {
     }
 }
 
-/// The bytes of a SHA-1 or SHA-256 name.
-pub(super) fn object_name(hex: &str) -> Option<Vec<u8>> {
-    if ![40, 64].contains(&hex.len()) || !hex.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+/// Whether it is a whole SHA-1 or SHA-256 name.
+pub(super) fn is_object_name(text: &str) -> bool {
+    [40, 64].contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn name_bytes(hex: &str) -> Option<Vec<u8>> {
+    if !is_object_name(hex) {
         return None;
     }
     (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).ok()).collect()
 }
 
 fn is_listed(index: &Path, name: &[u8]) -> Option<bool> {
-    let (mut index, mut header, mut count) = (open(index)?, [0; 8], [0; 4]);
+    let mut index = open(index)?;
+    let mut header = [0; 8];
+    let mut count = [0; 4];
     read_at(&mut index, 0, &mut header)?;
     if header != INDEX_HEADER {
         return None;

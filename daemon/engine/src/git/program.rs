@@ -48,7 +48,7 @@ impl Repository {
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
-    /// The same, for a command that looks at the working tree at `root`.
+    /// [Runs](Self::run) a command that looks at the working tree at `root`.
     pub(super) fn run_in(
         &self,
         root: &Path,

@@ -7,7 +7,7 @@ use std::{
 
 use waymark_protocol::Timestamp;
 
-use super::{Repository, objects::object_name, open};
+use super::{Repository, objects::is_object_name, open};
 
 /// How much of a reflog's end is read: some thousands of entries.
 const TAIL_BYTES: u64 = 1 << 20;
@@ -16,7 +16,7 @@ const LINE_BYTES: u64 = 4096;
 /// The oldest state that a repository remembers: its first commit, or the one that was cloned. Unlike
 /// the root of its history, that takes one short read.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Beginning {
+pub(crate) struct Beginning {
     pub commit: String,
     pub time: Timestamp,
     pub cloned_from: Option<String>,
@@ -29,13 +29,14 @@ pub struct Commit {
 }
 
 impl Repository {
-    pub fn beginning(&self) -> Option<Beginning> {
+    pub(crate) fn beginning(&self) -> Option<Beginning> {
         let mut line = Vec::new();
         let log = open(&self.common.join("logs/HEAD"))?;
         BufReader::new(log.take(LINE_BYTES)).read_until(b'\n', &mut line).ok()?;
         let line = String::from_utf8_lossy(&line);
         let entry = Entry::parse(line.trim_end())?;
-        object_name(entry.new)?.iter().any(|byte| *byte != 0).then(|| Beginning {
+        let is_commit = is_object_name(entry.new) && entry.new.bytes().any(|digit| digit != b'0');
+        is_commit.then(|| Beginning {
             commit: entry.new.to_owned(),
             time: entry.time,
             cloned_from: entry.message.strip_prefix("clone: from ").map(str::to_owned),
@@ -104,7 +105,8 @@ impl<'a> Entry<'a> {
 }
 
 fn tail(path: &Path) -> Option<String> {
-    let (mut file, mut bytes) = (open(path)?, Vec::new());
+    let mut file = open(path)?;
+    let mut bytes = Vec::new();
     let size = file.metadata().ok()?.len();
     file.seek(SeekFrom::Start(size.saturating_sub(TAIL_BYTES))).ok()?;
     file.read_to_end(&mut bytes).ok()?;

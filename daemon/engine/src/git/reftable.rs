@@ -38,7 +38,8 @@ impl Repository {
         let walk = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", MAX_ENTRIES];
         let printed =
             worktree.run(&[&walk[..], &["--format=%H %gd %gs", "HEAD", "--"]].concat(), "");
-        let (mut log, mut old) = (String::new(), "0");
+        let mut log = String::new();
+        let mut old = "0";
         for line in printed.as_ref().ok()?.lines().rev() {
             let (new, rest) = line.split_once(" HEAD@{")?;
             let (seconds, message) = rest.split_once("} ")?;

@@ -7,7 +7,7 @@ use waymark_protocol::remote::name;
 use super::{config::Config, ssh};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Remote {
+pub(crate) struct Remote {
     /// Where it leads, after git's `insteadOf` and ssh's aliases.
     pub name: String,
     /// What its URL says without those, which belong to one machine.
@@ -16,7 +16,7 @@ pub struct Remote {
 
 impl Remote {
     /// A URL that was noted outside a repository. A relative path is read from `folder`.
-    pub fn of_url(url: &str, folder: &Path) -> Self {
+    pub(crate) fn of_url(url: &str, folder: &Path) -> Self {
         Self::resolve(url, &Config::of(None), folder)
     }
 
@@ -31,24 +31,24 @@ impl Remote {
         Self { name: name(&rewritten, folder, real_host), written: name(url, folder, |_| None) }
     }
 
-    pub fn is(&self, name: &str) -> bool {
+    pub(crate) fn is(&self, name: &str) -> bool {
         self.name == name || self.written == name
     }
 
     /// The written form, if it differs and would mean the same on another machine.
-    pub fn other_name(&self) -> Option<&str> {
+    pub(crate) fn other_name(&self) -> Option<&str> {
         let (host, _) = self.written.split_once('/')?;
         (self.written != self.name && host.contains('.')).then_some(&self.written)
     }
 }
 
 /// The repository's own name, without its host and its owner.
-pub fn last_part(name: &str) -> &str {
+pub(crate) fn last_part(name: &str) -> &str {
     split(name).1
 }
 
 /// Whether a repository could have got from one name to the other by one renaming or transfer.
-pub fn differs_in_one_part(one: &str, other: &str) -> bool {
+pub(crate) fn differs_in_one_part(one: &str, other: &str) -> bool {
     let (one, other) = (split(one), split(other));
     one.0 == other.0 || one.1 == other.1
 }

@@ -8,7 +8,7 @@ use super::Repository;
 
 /// How far back moves are followed.
 const MAX_COMMITS: usize = 5_000;
-const COMMITS_A_RUN: usize = 500;
+const COMMITS_PER_RUN: usize = 500;
 /// So many new files are compared with the deleted ones by their content.
 const MAX_HASHED: usize = 200;
 const MAX_HASHED_BYTES: u64 = 1 << 20;
@@ -63,7 +63,8 @@ impl Renames {
 
     /// The paths that the file at `path` had before, the latest first.
     pub fn former_paths(&self, path: &str) -> Vec<String> {
-        let (mut former, mut name) = (Vec::new(), path);
+        let mut former = Vec::new();
+        let mut name = path;
         for change in self.changes() {
             if change.to.as_deref() == Some(name) {
                 name = &change.from;
@@ -104,7 +105,7 @@ impl Repository {
         let mut read: HashMap<_, _> =
             known.iter().flat_map(|known| known.commits.iter().cloned()).collect();
         let unread: Vec<_> = names().filter(|name| !read.contains_key(*name)).collect();
-        unread.chunks(COMMITS_A_RUN).for_each(|names| read.extend(self.changes_in(names)));
+        unread.chunks(COMMITS_PER_RUN).for_each(|names| read.extend(self.changes_in(names)));
         let with_changes = |name: &str| (name.to_owned(), read.remove(name).unwrap_or_default());
         let commits: Arc<[_]> = names().map(with_changes).collect();
         let committed = commits.iter().flat_map(|(_, changes)| changes).cloned().collect();
@@ -127,7 +128,8 @@ impl Repository {
         let diff = |similarity| self.changed_files(commits, &["--diff-filter=RD", similarity]);
         // A partial clone lacks the content of old files, and can still tell which are the very same.
         let output = diff("-M").or_else(|_| diff("-M100%")).unwrap_or_default();
-        let (mut fields, mut commit) = (output.split('\0'), "");
+        let mut fields = output.split('\0');
+        let mut commit = "";
         let mut changes: HashMap<String, Vec<Change>> = HashMap::default();
         while let Some(field) = fields.next() {
             match Change::read(field, &mut fields) {
@@ -190,7 +192,7 @@ impl Change {
     }
 }
 
-/// Without those that could not be given back to git, one on a line.
+/// The paths that git printed, without those that could not be given back to it one on a line.
 fn listed(paths: &str) -> Vec<&str> {
     paths.split_terminator('\0').filter(|path| !path.contains(['\n', '"'])).collect()
 }
@@ -201,5 +203,6 @@ fn closest<'a>(path: &str, others: &[&'a str]) -> Option<&'a str> {
         |other: &&str| path.rsplit('/').zip(other.rsplit('/')).take_while(|(a, b)| a == b).count();
     let best = others.iter().map(alike).max()?;
     let mut closest = others.iter().copied().filter(|other| alike(other) == best);
-    closest.next().filter(|_| closest.next().is_none())
+    let first = closest.next()?;
+    closest.next().is_none().then_some(first)
 }

@@ -153,7 +153,8 @@ impl Projects {
         earlier: &[&ProjectStamp],
         is_remote_known: bool,
     ) -> Option<ProjectId> {
-        let (id, before) = (self.id_of(latest), remote_of(latest));
+        let id = self.id_of(latest);
+        let before = remote_of(latest);
         stamp.checkout.follows.clone_from(&latest.checkout.follows);
         if latest.folder != stamp.folder || before != stamp.remote {
             stamp.checkout.follows.extend(earlier.iter().copied().map(digest));

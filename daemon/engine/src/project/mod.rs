@@ -58,9 +58,7 @@ impl Project {
 
     /// Puts the record into `project`, or makes it global.
     pub fn assign(project: Option<&Self>, record: &mut Record) {
-        record
-            .tags
-            .retain(|tag| !tag.starts_with(tags::PROJECT) && !tag.starts_with(tags::WORKSPACE));
+        record.tags.retain(|tag| !tags::names_project(tag));
         record.meta.project =
             project.map(|project| project.stamp.clone()).filter(|s| !s.id.is_empty());
         let Some(project) = project else { return };

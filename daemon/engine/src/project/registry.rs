@@ -44,8 +44,9 @@ pub(super) fn remote_of(stamp: &ProjectStamp) -> Option<String> {
 }
 
 impl Projects {
-    pub fn new(owners: &[Owner], rules: &[ProjectRule]) -> Self {
-        let (mut known, mut stamps) = (Self::default(), Vec::new());
+    pub(crate) fn new(owners: &[Owner], rules: &[ProjectRule]) -> Self {
+        let mut known = Self::default();
+        let mut stamps = Vec::new();
         for owner in owners {
             match owner {
                 Owner::Stamped(stamp) => stamps.push(stamp.clone()),

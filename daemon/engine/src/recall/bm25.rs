@@ -1,4 +1,4 @@
-//! BM25 over posting lists in memory. Rarity and length are judged within each tier of the scope, and
+//! BM25 over posting lists in memory. IDF and length are judged within each tier of the scope, and
 //! one pass over a list serves them all.
 
 use std::array;
@@ -60,8 +60,10 @@ impl<'a> Bm25<'a> {
         tier_count: usize,
         terms: &'a [QueryTerm],
     ) -> Result<Self> {
-        let (tiers, lengths) = (space.tiers.as_slice(), space.lengths());
-        let (mut records, mut length_costs) = (NONE, ByTier::default());
+        let tiers = space.tiers.as_slice();
+        let lengths = space.lengths();
+        let mut records = NONE;
+        let mut length_costs = ByTier::default();
         for tier in 1..=tier_count {
             let total_length;
             (records[tier], total_length) = vectorised(
@@ -70,11 +72,12 @@ impl<'a> Bm25<'a> {
             );
             length_costs[tier] = K1 * B / (total_length as f32 / records[tier] as f32).max(1.0);
         }
-        let (mut keywords, mut scores) = (Vec::new(), vec![0.0; tiers.len()]);
+        let mut keywords = Vec::new();
+        let mut scores = vec![0.0; tiers.len()];
         let terms = if records == NONE { &[] } else { terms };
         for term in terms {
             let postings = space.postings(&term.term)?;
-            let document_frequency = count_holders(&postings, tiers);
+            let document_frequency = document_frequency(&postings, tiers);
             let max_score = array::from_fn(|tier| {
                 let idf =
                     ((records[tier] as f32 + 1.0) / (document_frequency[tier] as f32 + 0.5)).ln();
@@ -125,7 +128,8 @@ impl<'a> Bm25<'a> {
 
     /// One part for each keyword. Their scores add up to that of the doc, which is in `tier`.
     pub(super) fn parts(&self, tier: Tier, doc: DocNumber) -> impl Iterator<Item = Part<'a>> {
-        let (tier, length) = (place(tier), self.lengths[doc as usize]);
+        let tier = place(tier);
+        let length = self.lengths[doc as usize];
         self.keywords.iter().map(
             move |&Keyword { term, ref postings, document_frequency, max_score }| {
                 let saturated_frequency =
@@ -144,8 +148,9 @@ impl<'a> Bm25<'a> {
 impl Keyword<'_> {
     fn add_to(&self, scores: &mut [f32], tiers: &[Tier], lengths: &[u16], costs: ByTier<f32>) {
         // Equal lengths let one check of bounds serve all three.
-        let (tiers, lengths, max_score) =
-            (&tiers[..scores.len()], &lengths[..scores.len()], self.max_score);
+        let tiers = &tiers[..scores.len()];
+        let lengths = &lengths[..scores.len()];
+        let max_score = self.max_score;
         self.postings.iter().for_each(|posting| {
             let doc = posting.doc() as usize;
             let tier = place(tiers[doc]);
@@ -177,7 +182,7 @@ fn measure(tier: Tier, tiers: &[Tier], lengths: &[u16]) -> (usize, u64) {
     (records, total_length)
 }
 
-fn count_holders(postings: &PostingList, tiers: &[Tier]) -> ByTier<usize> {
+fn document_frequency(postings: &PostingList, tiers: &[Tier]) -> ByTier<usize> {
     // All counts share one number, and so stay in registers.
     const ONE: ByTier<u128> = [0, 1 << 32, 1 << 64, 1 << 96];
     let counts: u128 =

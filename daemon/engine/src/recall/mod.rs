@@ -26,7 +26,7 @@ use crate::{
 
 /// How long a search waits for the model before it goes by keywords alone.
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(10);
-/// The same for a prompt. The model of a debug build would never answer in so short a time.
+/// How long a prompt waits for it. The model of a debug build would never answer in so short a time.
 const PROMPT_TIMEOUT: Duration =
     if cfg!(debug_assertions) { SEARCH_TIMEOUT } else { Duration::from_millis(75) };
 /// A match is weak below this share of the best one's score.
@@ -179,7 +179,9 @@ fn without_repeats(matches: Vec<Match>, limit: usize) -> Vec<Match> {
             shared as f32 >= NEAR_DUPLICATE * (own.len() + better.len() - shared).max(1) as f32
         };
         let is_new = !kept.iter().any(repeats);
-        kept.extend(is_new.then_some(own));
+        if is_new {
+            kept.push(own);
+        }
         is_new
     };
     matches.into_iter().filter(is_new).take(limit).collect()

@@ -6,6 +6,7 @@ use jiff::{
     Span,
     civil::{Date, date as date_of},
 };
+use waymark_protocol::DAY_MILLIS;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -21,7 +22,6 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
-const DAY_MILLIS: i64 = 86_400_000;
 /// What happened on one day is often written down in the week after.
 const DAYS_AFTER: i64 = 7;
 

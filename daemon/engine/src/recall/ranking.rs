@@ -121,7 +121,8 @@ impl Ranked<'_> {
         limit: usize,
         is_wanted: fn(&Explanation) -> bool,
     ) -> Result<Vec<Match>> {
-        let (Scored { space, bm25, .. }, snapshot) = (&*self.scored, self.query.snapshot);
+        let Scored { space, bm25, .. } = &*self.scored;
+        let snapshot = self.query.snapshot;
         if bm25.records(self.tier) == 0 {
             return Ok(Vec::new());
         }
@@ -162,7 +163,8 @@ impl Ranked<'_> {
     fn best_by_keywords(&self, count: usize) -> Vec<DocNumber> {
         /// So many docs are passed over at once if their peak cannot be among the best.
         const BLOCK: usize = 32;
-        let (Scored { space, bm25, .. }, query) = (&*self.scored, self.query);
+        let Scored { space, bm25, .. } = &*self.scored;
+        let query = self.query;
         let (doc_table, docs) = (query.snapshot.doc_table(), query.snapshot.docs());
         let most_boost = if space.has_home() { HOME_BOOST } else { 1.0 }
             * if query.period.is_some() { PERIOD_BOOST } else { 1.0 };
@@ -193,7 +195,8 @@ impl Ranked<'_> {
         docs: &[Doc],
         number: DocNumber,
     ) -> impl Iterator<Item = (BoostReason, f32)> {
-        let (space, period) = (&self.scored.space, &self.query.period);
+        let space = &self.scored.space;
+        let period = &self.query.period;
         let created = || space.doc(docs, number).created;
         let in_period = period.as_ref().is_some_and(|period| period.contains(&created()));
         let at_home =
@@ -202,14 +205,16 @@ impl Ranked<'_> {
     }
 
     fn boost(&self, candidates: &mut [Candidate]) {
-        let (Scored { space, bm25, subjects }, query) = (&*self.scored, self.query);
+        let Scored { space, bm25, subjects } = &*self.scored;
+        let query = self.query;
         let (doc_table, docs) = (query.snapshot.doc_table(), query.snapshot.docs());
         let scores: Vec<_> =
             candidates.iter().map(|candidate| (candidate.doc, candidate.score)).collect();
         let in_context =
             LazyCell::new(|| conversation::in_context(&scores, &docs, space.members(self.tier)));
         for (at, candidate) in candidates.iter_mut().enumerate() {
-            let (number, boosts) = (candidate.doc, &mut candidate.boosts);
+            let number = candidate.doc;
+            let boosts = &mut candidate.boosts;
             if space.doc(&docs, number).turn_of().is_some() {
                 boosts.push((BoostReason::Conversation, in_context[at] / candidate.score));
             }
@@ -270,7 +275,8 @@ fn fuse(
     docs.dedup();
     let best = docs.iter().map(|doc| scores[*doc as usize]).fold(f32::MIN_POSITIVE, f32::max);
     let candidate = |doc: DocNumber| {
-        let (share, similarity) = (scores[doc as usize] / best, by_meaning.get(&doc).copied());
+        let share = scores[doc as usize] / best;
+        let similarity = by_meaning.get(&doc).copied();
         // A record that is not embedded yet is judged by its words alone, and is not marked down.
         let keywords = if similarity.is_some() { (1.0 - MEANING_SHARE) * share } else { share };
         let score = keywords + similarity.map_or(0.0, |found| MEANING_SHARE * found.closeness);

@@ -13,7 +13,7 @@ use super::{bm25::Part, rounded};
 /// A small store cannot show which words are rare, so it is taken to hold this many more records,
 /// about other things.
 const UNSEEN_RECORDS: f32 = 300.0;
-/// The most that a routine word tells, where a word in only one record tells 1.
+/// The highest [`relative_idf`] that a routine word gets.
 const ROUTINE_IDF: f32 = 0.3;
 /// A cosine above this adds to the evidence and one below takes from it, by so much for each unit.
 const NEUTRAL_COSINE: f32 = 0.38;
@@ -33,15 +33,15 @@ pub(super) fn judge(
     let (mut asked, mut found) = (0.0, 0.0);
     for part in parts {
         let weight =
-            part.term.weight * rarity(part.document_frequency, records, part.term.is_routine);
+            part.term.weight * relative_idf(part.document_frequency, records, part.term.is_routine);
         asked += weight;
         found += weight * part.saturated_frequency;
     }
     let subjects: Vec<_> = parts.iter().filter(|part| !part.term.is_routine).collect();
-    let words_count =
+    let do_words_count =
         subjects.is_empty() || subjects.iter().any(|part| part.saturated_frequency > 0.0);
     // The root lets a long prompt pass on a part of it, while a short one must match nearly whole.
-    let from_words = if words_count { found / (asked + 1.0).sqrt() } else { 0.0 };
+    let from_words = if do_words_count { found / (asked + 1.0).sqrt() } else { 0.0 };
     let evidence = from_words + cosine.map_or(0.0, from_meaning);
 
     let needed = needed(records);
@@ -60,10 +60,10 @@ pub(super) fn judge(
     }
 }
 
-/// How much a word tells that so many of `records` hold. One that a single record holds tells 1.
-pub(super) fn rarity(holders: usize, records: usize, is_routine: bool) -> f32 {
+/// A word's IDF among `records`, as a share of that of a word that only one record holds.
+pub(super) fn relative_idf(document_frequency: usize, records: usize, is_routine: bool) -> f32 {
     let size = records as f32 + UNSEEN_RECORDS;
-    let idf = (size / (holders as f32 + 0.5)).ln() / (size / 1.5).ln();
+    let idf = (size / (document_frequency as f32 + 0.5)).ln() / (size / 1.5).ln();
     idf.min(if is_routine { ROUTINE_IDF } else { 1.0 })
 }
 

@@ -24,7 +24,7 @@ pub(super) struct SearchSpace<'a> {
     pub(super) tiers: Vec<Tier>,
     members: [OnceCell<Vec<DocNumber>>; MAX_TIERS + 1],
     unlogged: Vec<Arc<Unlogged>>,
-    commits: Option<Commits>,
+    pub(super) commits: Option<Commits>,
     /// Whether each owner, and each unlogged record, is of the caller's project.
     home_owners: Vec<bool>,
     home_unlogged: Vec<bool>,
@@ -38,11 +38,11 @@ impl<'a> SearchSpace<'a> {
         home: Option<&Project>,
     ) -> Result<Self> {
         const { assert!(TIERS <= MAX_TIERS) };
-        let (mut tiers, mut unlogged) =
-            (snapshot.tiers(&filters.map(|corpus| corpus.filter))?, Vec::new());
-        for (tier, filter) in (1..).zip(filters) {
-            tiers.extend(filter.unlogged.iter().map(|_| tier));
-            unlogged.extend_from_slice(filter.unlogged);
+        let mut tiers = snapshot.tiers(&filters.map(|corpus| corpus.filter))?;
+        let mut unlogged = Vec::new();
+        for (tier, corpus) in (1..).zip(filters) {
+            tiers.extend(corpus.unlogged.iter().map(|_| tier));
+            unlogged.extend_from_slice(corpus.unlogged);
         }
         let with_commits =
             (1..).zip(filters).find_map(|(tier, its)| Some((tier, its.filter, its.commits?)));

@@ -5,7 +5,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufReader, BufWriter, Read, Write},
+    io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
@@ -52,16 +52,13 @@ impl Cache {
     }
 
     pub(super) fn append(&self, vectors: &[(u64, Vector)]) -> io::Result<()> {
-        let file = private_file().create(true).truncate(false).write(true).open(&self.0)?;
+        let mut file = private_file().create(true).truncate(false).write(true).open(&self.0)?;
         // Writing over a torn last entry keeps those that follow in step.
         let length = file.metadata()?.len();
-        io::Seek::seek(
-            &mut &file,
-            io::SeekFrom::Start(length - length % size_of::<Entry>() as u64),
-        )?;
+        file.seek(SeekFrom::Start(length - length % size_of::<Entry>() as u64))?;
         let entries: Vec<_> =
             vectors.iter().map(|(key, vector)| Entry::new(*key, *vector)).collect();
-        (&file).write_all(bytemuck::cast_slice(&entries))
+        file.write_all(bytemuck::cast_slice(&entries))
     }
 
     /// Rewrites the file with only the entries that `is_wanted`.

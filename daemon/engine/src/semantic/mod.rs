@@ -99,7 +99,8 @@ pub fn embed(snapshot: &Snapshot<'_>, text: &str, timeout: Duration) -> Option<E
     }
     let loaded = SEMANTIC.get()?.outcome(deadline)?.ok()?;
     let (send, arriving) = mpsc::sync_channel(1);
-    let (model, text) = (Arc::clone(&loaded), first_chars(text, MAX_CHARS).to_owned());
+    let model = Arc::clone(&loaded);
+    let text = first_chars(text, MAX_CHARS).to_owned();
     let work = move || {
         let lane = model.lanes.lock().pop().unwrap_or_else(Lane::new);
         let embedded = model.embedder.embed(&text, &lane);

@@ -23,7 +23,8 @@ pub(super) fn key(doc: &Doc) -> u64 {
 }
 
 pub(super) fn of<'a>(doc: &Doc, text: &'a str) -> Vec<&'a str> {
-    let (mut parts, mut rest) = (Vec::new(), text);
+    let mut parts = Vec::new();
+    let mut rest = text;
     while is_read_in_parts(doc) && first_chars(rest, PART_CHARS).len() < rest.len() {
         let most = first_chars(rest, PART_CHARS);
         let end_at =

@@ -44,7 +44,8 @@ pub(super) fn searched(docs: &[Doc]) -> impl Iterator<Item = (DocNumber, &Doc)> 
 impl Table {
     /// The parts of one key are inserted in a row.
     pub(super) fn insert(&mut self, key: u64, vector: Vector) {
-        let (slot, end) = (self.slot_for(key) as usize, self.vectors.len() as u32);
+        let slot = self.slot_for(key) as usize;
+        let end = self.vectors.len() as u32;
         let span = &mut self.spans[slot];
         *span = if span.end == end { span.start } else { end }..end + 1;
         self.sketches.push(vector.sketch());
@@ -81,8 +82,9 @@ impl Table {
                 None => too_new.push(entry),
                 Some(doc) if is_searched(doc, docs.len()) && self.lacks_vector(number) => {
                     let slot = |doc: &DocNumber| self.slots_by_doc[*doc as usize];
-                    let is_twin = taken.iter().any(|other| slot(other) == slot(&number));
-                    taken.extend((!is_twin).then_some(number));
+                    if taken.iter().all(|other| slot(other) != slot(&number)) {
+                        taken.push(number);
+                    }
                 }
                 Some(_) => {}
             }

@@ -8,8 +8,7 @@ use waymark_protocol::{
 };
 
 use super::{
-    InUse, Snapshot, Store, Viewer,
-    index::IndexWriter,
+    Snapshot, Store, Viewer,
     log::Log,
     rewrite::{FileDraft, edited_meanwhile},
 };
@@ -36,17 +35,13 @@ impl Store {
         let _upkeep = self.begin_upkeep();
         let mut writer = self.exclusive()?;
         self.reconcile(&mut writer)?;
-        let indexed = writer.index.as_ref().map(IndexWriter::extent).unwrap_or_default();
+        let indexed = writer.indexed();
         let mut draft = FileDraft::beside(&self.paths.log())?;
         if indexed.ends_open {
             draft.keep_line(b"")?;
         }
         let mut bulk = Bulk { draft, request: ids::random_hex(12)?, lines: 0, last: None };
-        let filled = {
-            let index = self.index()?;
-            let _in_use = InUse::mark();
-            fill(&Snapshot::committed(&index, viewer), &mut bulk)?
-        };
+        let filled = self.read_committed(viewer, |snapshot| fill(snapshot, &mut bulk))?;
         bulk.write_last(false)?;
         bulk.draft.sync()?;
         if !self.agrees_with_log() {
@@ -78,7 +73,8 @@ impl Bulk {
 }
 
 fn append_file(log: &Log, path: &Path) -> Result<()> {
-    let (file, mut chunk) = (File::open(path).cannot("read", path)?, Vec::new());
+    let file = File::open(path).cannot("read", path)?;
+    let mut chunk = Vec::new();
     while (&file).take(CHUNK_BYTES).read_to_end(&mut chunk).cannot("read", path)? > 0 {
         log.append(&chunk)?;
         chunk.clear();

@@ -116,7 +116,7 @@ impl Place {
         if let Self::Project(project) = self { Self::ProjectOrGlobal(project) } else { self }
     }
 
-    /// For each owner in the catalog, whether its records lie in this place.
+    /// For each owner in the doc table, whether its records lie in this place.
     pub(super) fn owners(&self, doc_table: &DocTable, projects: &Projects) -> Vec<bool> {
         let includes = |owner| match self {
             Self::Anywhere => true,
@@ -130,7 +130,7 @@ impl Place {
     }
 }
 
-/// A filter, less its tags, in the catalog's own numbers.
+/// A filter, less its tags, in the doc table's own numbers.
 pub(super) struct Matcher {
     horizon: DocNumber,
     standings: u8,

@@ -20,7 +20,8 @@ impl Lock {
     /// `None` if another daemon still holds it after `timeout`.
     pub fn take(store: &StorePaths, timeout: Duration) -> Result<Option<Self>> {
         store.create()?;
-        let (path, started) = (store.daemon_lock(), Instant::now());
+        let path = store.daemon_lock();
+        let started = Instant::now();
         loop {
             match paths::try_lock(&path)? {
                 Some(file) => {

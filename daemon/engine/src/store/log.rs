@@ -162,7 +162,11 @@ fn close_to_others(file: &File) -> io::Result<()> {
 
 /// Makes a file's creation or renaming survive a power cut.
 pub(super) fn sync_parent(path: &Path) -> Result<()> {
-    let (Some(dir), true) = (path.parent(), cfg!(unix)) else { return Ok(()) };
+    // Windows cannot open a folder as a file.
+    if cfg!(windows) {
+        return Ok(());
+    }
+    let Some(dir) = path.parent() else { return Ok(()) };
     match File::open(dir).and_then(|dir| dir.sync_all()) {
         // Some network file systems cannot sync a folder.
         Err(cause)

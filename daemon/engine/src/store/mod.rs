@@ -12,7 +12,6 @@ mod machine;
 mod reconcile;
 mod recovery;
 mod replay;
-mod revision;
 mod rewrite;
 pub mod set_aside;
 mod snapshot;
@@ -33,7 +32,7 @@ use std::{
 };
 
 use parking_lot::{Mutex, RwLock};
-use waymark_protocol::{Error, Result, StorePaths};
+use waymark_protocol::{Error, Record, Result, StorePaths, record::Revision};
 
 use self::{index::Index, writer::Writer};
 
@@ -98,9 +97,19 @@ impl Store {
         &self.paths
     }
 
-    /// The name that this store signs its revisions with.
+    /// The name of this store's folder on a remote.
     pub fn machine(&self) -> &str {
         &self.machine
+    }
+
+    /// The name in the revisions that are made now.
+    pub fn signer(&self) -> String {
+        machine::signer(&self.paths, &self.machine)
+    }
+
+    /// The revision of a state that follows `before` and is not stamped by a transaction.
+    pub fn revision_after(&self, before: &Record) -> Revision {
+        Revision::after(&[before], &self.signer())
     }
 
     pub fn index_file(&self) -> PathBuf {
@@ -116,9 +125,7 @@ impl Store {
         if !InUse::by_this_thread() {
             self.refresh_unless_busy()?;
         }
-        let index = self.index()?;
-        let _in_use = InUse::mark();
-        read(&Snapshot::committed(&index, viewer))
+        self.read_committed(viewer, read)
     }
 
     /// Whether a write would have to wait for long.
@@ -149,8 +156,19 @@ impl Store {
         }
     }
 
+    /// Runs `read` on what the index has, without looking for changes to the log.
+    fn read_committed<T>(
+        &self,
+        viewer: &Viewer,
+        read: impl FnOnce(&Snapshot<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let index = self.index()?;
+        let _in_use = InUse::mark();
+        read(&Snapshot::committed(&index, viewer))
+    }
+
     fn index(&self) -> Result<Arc<Index>> {
-        self.index.read().clone().ok_or_else(|| index::damaged("it is not open"))
+        self.index.read().clone().ok_or_else(writer::not_open)
     }
 
     fn begin_upkeep(&self) -> Upkeep<'_> {

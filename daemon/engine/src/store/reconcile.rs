@@ -6,7 +6,7 @@ use waymark_protocol::{Error, ErrorCode, Result};
 
 use super::{
     FileStamp, Store,
-    index::{self, Index, IndexWriter, Role},
+    index::{self, Index, Role},
     log::{Extent, Log},
     recovery, replay,
     writer::Writer,
@@ -20,7 +20,7 @@ const QUICK_BYTES: u64 = 4 << 20;
 
 impl Store {
     /// Brings in whatever changed on disk, waiting for the writer if need be.
-    pub fn refresh(&self) -> Result<()> {
+    pub(super) fn refresh(&self) -> Result<()> {
         let mut writer = self.exclusive()?;
         if self.index_file().exists() {
             self.reconcile(&mut writer)
@@ -47,7 +47,7 @@ impl Store {
             }
         }
         let log = Log::open(&self.paths.log())?;
-        let indexed = writer.index.as_ref().map(IndexWriter::extent).unwrap_or_default();
+        let indexed = writer.indexed();
         let is_continued = log.continues(indexed)?;
         let unread_from = if is_continued { indexed.bytes } else { 0 };
         recovery::drop_unfinished_batch(&log, unread_from, &self.paths)?;
@@ -65,8 +65,9 @@ impl Store {
             return Ok(());
         };
         let log = self.settled_log()?;
-        let indexed = writer.index.as_ref().map(IndexWriter::extent).unwrap_or_default();
-        let (stamp, is_continued) = (log.stamp()?, log.continues(indexed)?);
+        let indexed = writer.indexed();
+        let stamp = log.stamp()?;
+        let is_continued = log.continues(indexed)?;
         // A log that cannot be read is tried again here, so that the caller learns why.
         if indexed.bytes == 0
             || is_quick(indexed, stamp, is_continued)
@@ -89,8 +90,7 @@ impl Store {
             return Ok(());
         }
         let log = self.settled_log()?;
-        let indexed = writer.index.as_ref().map(IndexWriter::extent).unwrap_or_default();
-        let is_continued = log.continues(indexed)?;
+        let is_continued = log.continues(writer.indexed())?;
         self.follow(writer, &log, is_continued)
     }
 
@@ -122,8 +122,8 @@ impl Store {
     /// Makes the index say what `log` says: by reading on if the log only grew, else from the start.
     pub(super) fn follow(&self, writer: &mut Writer, log: &Log, is_continued: bool) -> Result<()> {
         let stamp = log.stamp()?;
-        let indexed = writer.index.as_ref().map(IndexWriter::extent).unwrap_or_default();
-        let _upkeep = (!is_quick(indexed, stamp, is_continued)).then(|| self.begin_upkeep());
+        let _upkeep =
+            (!is_quick(writer.indexed(), stamp, is_continued)).then(|| self.begin_upkeep());
         self.index_log(writer, log, stamp, is_continued)
             .inspect_err(|_| *self.refused.lock() = Some(stamp))?;
         *self.agreed.lock() = Some(stamp);

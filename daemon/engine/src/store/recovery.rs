@@ -37,7 +37,9 @@ fn unfinished_batch_start(log: &Log, from: u64) -> Result<Option<u64>> {
         has_hole: bool,
     }
     let mut reader = log.reader_at(from)?;
-    let (mut offset, mut line, mut last) = (from, Vec::new(), None::<Batch>);
+    let mut offset = from;
+    let mut line = Vec::new();
+    let mut last = None::<Batch>;
     let mut follows_hole = false;
     let in_batch = [r#""more":true"#, r#""part":"#].map(memchr::memmem::Finder::new);
     while reader.read_until(b'\n', &mut line).cannot("read", log.path())? > 0 {
@@ -84,6 +86,5 @@ pub(super) fn restore_encoding(paths: &StorePaths) -> Result<()> {
     }
     let mut draft = FileDraft::beside(&path)?;
     draft.keep_line(text.trim_end().as_bytes())?;
-    draft.sync()?;
-    draft.replace_log()
+    draft.finish()
 }

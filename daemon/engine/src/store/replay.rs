@@ -57,7 +57,8 @@ pub(super) fn catch_up(log: &Log, index: &Index, writer: &mut IndexWriter) -> Re
 }
 
 fn read_batch(reader: &mut impl BufRead) -> std::io::Result<Vec<Line>> {
-    let (mut lines, mut size) = (Vec::new(), 0);
+    let mut lines = Vec::new();
+    let mut size = 0;
     while size < BATCH_BYTES {
         let mut bytes = Vec::new();
         if reader.read_until(b'\n', &mut bytes)? == 0 {
@@ -78,7 +79,8 @@ fn index_batches(
     index: &Index,
     writer: &mut IndexWriter,
 ) -> Result<()> {
-    let (mut extent, mut batches) = (writer.extent(), batches.into_iter().peekable());
+    let mut extent = writer.extent();
+    let mut batches = batches.into_iter().peekable();
     while batches.peek().is_some() {
         writer.begin()?;
         let mut index_some = || {

@@ -11,7 +11,7 @@ use waymark_protocol::{
     paths::{private_file, real_path, remove_if_present},
 };
 
-use super::{InUse, Snapshot, Store, Viewer, log::Log};
+use super::{Snapshot, Store, Viewer, log::Log};
 
 /// A log, or a copy of one, being written beside the file it is to be. Dropping it changes nothing.
 pub struct FileDraft {
@@ -32,12 +32,9 @@ impl Store {
         let mut writer = self.exclusive()?;
         self.reconcile(&mut writer)?;
         let mut draft = FileDraft::beside(&self.paths.log())?;
-        let filled = {
-            let index = self.index()?;
-            let _in_use = InUse::mark();
-            // Whoever asks, the new log is made from all records as they are stored.
-            fill(&Snapshot::committed(&index, &Viewer::unbound(viewer.now)), &mut draft)?
-        };
+        // Whoever asks, the new log is made from all records as they are stored.
+        let viewer = Viewer::unbound(viewer.now);
+        let filled = self.read_committed(&viewer, |snapshot| fill(snapshot, &mut draft))?;
         draft.sync()?;
         let index = self.build_index(&Log::open(&draft.path)?)?;
         if !self.agrees_with_log() {
@@ -45,7 +42,7 @@ impl Store {
             super::index::remove(&super::index::draft_in(self.paths.dir()))?;
             return Err(edited_meanwhile());
         }
-        self.swap_index(&mut writer, index, || draft.replace_log())?;
+        self.swap_index(&mut writer, index, || draft.replace_target())?;
         *self.agreed.lock() = super::FileStamp::of(&self.paths.log());
         self.announce_change();
         Ok(filled)
@@ -65,9 +62,9 @@ impl FileDraft {
         file.with_added_extension("draft")
     }
 
-    pub fn beside(log: &Path) -> Result<Self> {
-        // If the log is a link, the file it leads to is replaced and the link stays.
-        let target = real_path(log)?;
+    pub fn beside(target: &Path) -> Result<Self> {
+        // If the target is a link, the file it leads to is replaced and the link stays.
+        let target = real_path(target)?;
         let path = Self::path_for(&target);
         let file = private_file().create(true).write(true).truncate(true).open(&path);
         Ok(Self {
@@ -104,14 +101,14 @@ impl FileDraft {
     /// Syncs the draft and puts it in its place.
     pub fn finish(mut self) -> Result<()> {
         self.sync()?;
-        self.replace_log()
+        self.replace_target()
     }
 
     pub(super) fn sync(&mut self) -> Result<()> {
         self.out.flush().and_then(|()| self.out.get_ref().sync_all()).cannot("write", &self.path)
     }
 
-    pub(super) fn replace_log(self) -> Result<()> {
+    fn replace_target(self) -> Result<()> {
         super::swap::rename(&self.path, &self.target)
     }
 }

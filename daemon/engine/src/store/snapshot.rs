@@ -66,7 +66,7 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Whether it is part of a write, so that its last docs may yet be taken back.
-    pub fn is_staged(&self) -> bool {
+    pub(crate) fn is_staged(&self) -> bool {
         self.staged.is_some()
     }
 
@@ -98,7 +98,7 @@ impl<'a> Snapshot<'a> {
         Ok(found.pop())
     }
 
-    /// The doc of the record with this id, found without reading it.
+    /// The last doc with this id or alias, found without reading it.
     pub fn doc_of(&self, id: &str) -> Result<Option<DocNumber>> {
         let numbers =
             self.with_connection(|connection| index::docs_with(connection, Key::Id(id)))?;
@@ -116,7 +116,8 @@ impl<'a> Snapshot<'a> {
 
     /// Those of the log's last `count` docs that match, tags aside, the last first.
     pub fn among_last(&self, count: DocNumber, filter: &Filter) -> Result<Vec<DocNumber>> {
-        let (matcher, docs) = (self.matcher(filter)?, self.docs());
+        let matcher = self.matcher(filter)?;
+        let docs = self.docs();
         let last = (self.horizon.saturating_sub(count)..self.horizon).rev();
         Ok(last.filter(|number| matcher.matches(&docs[*number as usize])).collect())
     }
@@ -337,7 +338,7 @@ impl<'a> Snapshot<'a> {
         Ok(self.projects()?.of_owner(&Owner::of(record)))
     }
 
-    /// Every record's latest doc, past any fence and without reading SQLite.
+    /// Every record's latest doc, whatever the viewer may see, and without reading SQLite.
     pub(super) fn current_docs(&self) -> Vec<DocNumber> {
         let docs = self.docs();
         (0..self.horizon)

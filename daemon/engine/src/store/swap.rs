@@ -54,7 +54,8 @@ impl Store {
         drop(draft.index);
         draft.writer.close_draft(&from)?;
         let closed = cfg!(windows).then(|| self.close_index());
-        (writer.index, *self.agreed.lock()) = (None, None);
+        writer.index = None;
+        *self.agreed.lock() = None;
         let opened = index::remove_all_in(self.paths.dir())
             .and_then(|()| between())
             .and_then(|()| rename(&from, &to))
@@ -64,7 +65,8 @@ impl Store {
         let mut slot = closed.unwrap_or_else(|| self.index.write());
         let old = slot.take();
         let (index, index_writer) = opened?;
-        (*slot, writer.index) = (Some(Arc::new(index)), Some(index_writer));
+        *slot = Some(Arc::new(index));
+        writer.index = Some(index_writer);
         drop(slot);
         if let Some(old) = old {
             // Closing a large deleted file takes time, which is better spent here than in a reader.

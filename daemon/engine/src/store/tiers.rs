@@ -11,7 +11,7 @@ pub const NO_TIER: Tier = 0;
 const BLOCK: usize = 64;
 
 /// The tier of each doc before `horizon`, or `None` if no doc can have one. A class of docs belongs to
-/// the first filter that asks for it. A doc itself is read only where its digest leaves a doubt.
+/// the first filter that asks for it. A doc itself is read only where its columns leave a doubt.
 pub(super) fn assign(
     matchers: &[(Tier, Matcher)],
     doc_table: &DocTable,
@@ -23,8 +23,11 @@ pub(super) fn assign(
         found.map_or(NO_TIER, |(tier, _)| *tier)
     };
     let by_class: Vec<Tier> = columns.classes.iter().map(tier_of).collect();
-    by_class.iter().find(|tier| **tier != NO_TIER)?;
-    let (classes, by_class) = (&columns.class_by_doc[..horizon as usize], by_class.as_slice());
+    if by_class.iter().all(|tier| *tier == NO_TIER) {
+        return None;
+    }
+    let classes = &columns.class_by_doc[..horizon as usize];
+    let by_class = by_class.as_slice();
     let mut tiers: Vec<Tier> = classes.iter().map(move |class| by_class[*class as usize]).collect();
 
     for &(tier, ref matcher) in matchers {
@@ -65,9 +68,10 @@ fn keep_days(
 }
 
 /// The docs of one tier, in ascending order.
-pub fn members(tiers: &[Tier], tier: Tier) -> Vec<DocNumber> {
+pub(crate) fn members(tiers: &[Tier], tier: Tier) -> Vec<DocNumber> {
     let count = tiers.iter().map(|its| u32::from(*its == tier)).sum::<u32>() as usize;
-    let (mut members, mut next) = (vec![0; count + 1], 0);
+    let mut members = vec![0; count + 1];
+    let mut next = 0;
     for (number, its) in (0..).zip(tiers) {
         members[next] = number;
         next += usize::from(*its == tier);

@@ -6,7 +6,7 @@ use waymark_protocol::{
 };
 
 use super::{
-    DocNumber, Snapshot, Viewer,
+    Snapshot, Viewer,
     index::{Analysis, Index, IndexWriter, Key},
 };
 
@@ -70,7 +70,7 @@ impl<'a> Transaction<'a> {
     /// Saves a record's new state and returns it as saved.
     pub fn put(&mut self, mut record: Record, stamping: Stamping) -> Result<Record> {
         if self.is_resend {
-            return self.recall_saved(&record);
+            return self.already_saved(&record);
         }
         let previous = self.writer.latest(self.index, &record.id)?;
         let before = previous.as_ref().map(|(_, record)| record);
@@ -118,8 +118,9 @@ impl<'a> Transaction<'a> {
         Ok(record)
     }
 
-    fn recall_saved(&mut self, wanted: &Record) -> Result<Record> {
-        let next: DocNumber = self.snapshot.horizon();
+    /// For a resent request: the record as this step saved it the first time.
+    fn already_saved(&mut self, wanted: &Record) -> Result<Record> {
+        let next = self.snapshot.horizon();
         if next < self.index.doc_count() {
             self.snapshot.advance();
             let saved = self.snapshot.record(next)?;

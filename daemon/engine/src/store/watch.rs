@@ -19,7 +19,8 @@ pub fn watch(
     on_deleted: impl FnOnce() + Send + 'static,
 ) -> Option<RecommendedWatcher> {
     let (changed, changes) = mpsc::sync_channel(1);
-    let (dir, index) = (store.paths.dir().to_path_buf(), store.index_file());
+    let dir = store.paths.dir().to_path_buf();
+    let index = store.index_file();
     let watched = [store.paths.log(), store.paths.daemon_lock(), dir.clone()];
     let on_event = move |event: notify::Result<Event>| {
         let matters = event.map_or(true, |event| match event.kind {

@@ -15,7 +15,7 @@ use waymark_protocol::{Error, Result};
 use super::{
     FileStamp, InUse, Store, Transaction, Viewer,
     index::{self, IndexWriter},
-    log::Log,
+    log::{Extent, Log},
 };
 
 /// A group is closed at this size even if more writers are queued, so that its first is not kept waiting.
@@ -36,6 +36,11 @@ struct Group {
 }
 
 impl Writer {
+    /// How much of the log the index covers.
+    pub(super) fn indexed(&self) -> Extent {
+        self.index.as_ref().map(IndexWriter::extent).unwrap_or_default()
+    }
+
     pub(super) fn is_between_groups(&self) -> bool {
         self.group.is_none()
     }
@@ -172,10 +177,10 @@ impl Store {
         // It is open only for this append: Windows lets nobody replace a file that is open.
         let log = Log::open(&self.paths.log())?;
         let before = log.stamp()?;
-        let (was_untouched, length_before) = (*self.agreed.lock() == Some(before), before.size());
+        let was_untouched = *self.agreed.lock() == Some(before);
         log.append(lines)?;
         extent.extend(lines);
-        index_writer.commit(index, extent).inspect_err(|_| log.take_back(length_before))?;
+        index_writer.commit(index, extent).inspect_err(|_| log.take_back(before.size()))?;
         // If someone changed the file around this append, leave it for the next check to find.
         let appended =
             log.stamp().ok().filter(|stamp| was_untouched && stamp.size() == extent.bytes);
@@ -186,7 +191,7 @@ impl Store {
     }
 }
 
-fn not_open() -> Error {
+pub(super) fn not_open() -> Error {
     index::damaged("it is not open")
 }
 

@@ -66,8 +66,9 @@ pub(super) fn is_stop_word(word: &str) -> bool {
     WORDS.contains(word)
 }
 
-pub(super) fn is_routine(word_stem: &str) -> bool {
+/// Whether prompts on any subject use this term.
+pub fn is_routine(term: &str) -> bool {
     static STEMS: LazyLock<HashSet<Cow<'static, str>>> =
         LazyLock::new(|| ROUTINE_WORDS.split(' ').map(stem).collect());
-    STEMS.contains(word_stem)
+    STEMS.contains(term)
 }

@@ -17,7 +17,10 @@ use self::{
     words::{Purpose, each_word},
 };
 
-pub use self::names::{Name, names_in, of_symbol};
+pub use self::{
+    english::is_routine,
+    names::{Name, names_in, of_symbol},
+};
 
 /// How many times a word counts in the opening line of a record, and in that of a query. That line
 /// is a title or the point; what follows is detail.
@@ -96,7 +99,7 @@ pub fn of_record(record: &Record) -> TermCounts {
 
 /// The term held by the records that name `term` as their subject or speaker, as in "auth: tokens
 /// last an hour". No word starts with `^`.
-pub fn subject_term(term: &str) -> String {
+pub(crate) fn subject_term(term: &str) -> String {
     format!("^{term}")
 }
 
@@ -128,7 +131,8 @@ pub fn holds_word(text: &str, word: &str) -> bool {
 pub fn of_query(query: &str) -> Vec<QueryTerm> {
     let (mut telling, mut stop_words) = (Tally::default(), Tally::default());
     let (opening, rest) = split_opening(first_chars(query.trim_start(), MAX_QUERY_CHARS));
-    let (mut stems, mut term) = (STEMS.try_lock(), String::new());
+    let mut stems = STEMS.try_lock();
+    let mut term = String::new();
     for (text, weight) in [(opening, QUERY_OPENING_WEIGHT), (rest, 1.0)] {
         each_word(text, Purpose::Querying, &mut |word| {
             term.clear();
@@ -147,7 +151,8 @@ pub fn of_query(query: &str) -> Vec<QueryTerm> {
 
 /// How often a text has each term that is no stop word.
 pub fn counted(text: &str) -> HashMap<String, u32> {
-    let (mut counts, mut stems) = (HashMap::<String, u32>::default(), STEMS.try_lock());
+    let mut counts = HashMap::<String, u32>::default();
+    let mut stems = STEMS.try_lock();
     each_word(first_chars(text, MAX_QUERY_CHARS), Purpose::Querying, &mut |word| {
         let mut term = String::new();
         if !append_stem(stems.as_deref_mut(), word, &mut term) {
@@ -157,12 +162,7 @@ pub fn counted(text: &str) -> HashMap<String, u32> {
     counts
 }
 
-/// Whether prompts on any subject use this term.
-pub fn is_routine(term: &str) -> bool {
-    english::is_routine(term)
-}
-
-/// Says whether the word is a stop word. A reader does not wait for the cache, which a large record
+/// Appends the word's stem, and says whether it is a stop word. A reader does not wait for the cache, which a large record
 /// can hold for long.
 fn append_stem(cache: Option<&mut StemCache>, word: &str, term: &mut String) -> bool {
     if let Some(cache) = cache {

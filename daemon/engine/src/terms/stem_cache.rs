@@ -33,7 +33,8 @@ impl StemCache {
             stems.push_str(stem);
             return slot.is_stop_word;
         }
-        let (stem, is_stop_word) = (english::stem(word), english::is_stop_word(word));
+        let stem = english::stem(word);
+        let is_stop_word = english::is_stop_word(word);
         if stem.len() <= STEM_BYTES {
             *slot = Slot { word_hash, length: stem.len() as u8, is_stop_word, ..*slot };
             slot.stem[..stem.len()].copy_from_slice(stem.as_bytes());

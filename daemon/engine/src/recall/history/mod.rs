@@ -100,13 +100,12 @@ impl<'a> History<'a> {
 
     /// The number of the turn or commit with this id.
     pub fn number_of(&self, id: &str) -> Result<Option<DocNumber>> {
-        let commits = self.commit(self.number_of_commit(0));
-        let commit = || Some(self.number_of_commit(commits?.0.named(id)?));
+        let commit = || Some(self.number_of_commit(self.space.commits.as_ref()?.named(id)?));
         Ok(self.snapshot.doc_of(id)?.or_else(commit))
     }
 
     pub fn source(&self, number: DocNumber) -> Source {
-        source(number, &self.doc(number))
+        self.doc(number).turn_of().map_or(Source::Alone(number), Source::Session)
     }
 
     /// The docs that hold all of `terms`, each with the weight that the last term has in it.
@@ -121,7 +120,7 @@ impl<'a> History<'a> {
 
     /// The commits that were made from this time on.
     pub fn commits_since(&self, time: Timestamp) -> Vec<DocNumber> {
-        let Some((commits, _)) = self.commit(self.number_of_commit(0)) else { return Vec::new() };
+        let Some(commits) = &self.space.commits else { return Vec::new() };
         let places = commits.within(Some(time), None).enumerate().filter(|(_, is_later)| *is_later);
         places.map(|(place, _)| self.number_of_commit(place)).collect()
     }
@@ -237,7 +236,8 @@ impl<'a> History<'a> {
     /// The doc and the turns of its session around it, in order.
     fn neighbours(&self, doc: DocNumber) -> Vec<DocNumber> {
         let Source::Session(session) = self.source(doc) else { return vec![doc] };
-        let (members, docs) = (self.space.members(1), self.snapshot.docs());
+        let members = self.space.members(1);
+        let docs = self.snapshot.docs();
         let is_its =
             |other: &DocNumber| docs.get(*other as usize).and_then(Doc::turn_of) == Some(session);
         let (earlier, later) = members.split_at(members.partition_point(|other| *other <= doc));
@@ -253,8 +253,4 @@ impl<'a> History<'a> {
         turns.extend(later.iter().take(REACH).copied().filter(is_its).take(TURNS_AROUND));
         turns
     }
-}
-
-fn source(number: DocNumber, doc: &Doc) -> Source {
-    doc.turn_of().map_or(Source::Alone(number), Source::Session)
 }

@@ -1,6 +1,5 @@
 //! What a text is about: its terms, weighed by how rare they are in one history.
 
-use foldhash::HashMap;
 use waymark_protocol::Result;
 
 use super::{History, PASSAGE_LENGTH};
@@ -25,7 +24,7 @@ const RARE_DOCS: usize = 64;
 
 /// A term in more docs than this singles out none of them, and takes long to score. It still counts
 /// for a passage that other terms have found.
-const MAX_SEED_HOLDERS: usize = 2_000;
+const MAX_SEED_DOCS: usize = 2_000;
 
 pub struct Subject {
     /// Those that the history holds.
@@ -38,7 +37,7 @@ struct Term {
     text: String,
     weight: f32,
     is_routine: bool,
-    holders: usize,
+    document_frequency: usize,
     postings: PostingList,
 }
 
@@ -51,11 +50,11 @@ impl History<'_> {
         let terms = terms::of_query(&lines.collect::<Vec<_>>().join("\n"));
         let terms = terms.into_iter().map(|term| self.weigh(term.term, term.is_routine));
         let mut terms = terms.collect::<Result<Vec<_>>>()?;
-        let total: f32 = terms.iter().map(|term| term.weight).sum();
-        terms.retain(|term| term.holders > 0);
+        let scale = scale_of(&terms);
+        terms.retain(|term| term.document_frequency > 0);
         terms.sort_by(|one, other| other.weight.total_cmp(&one.weight));
         terms.truncate(MAX_TERMS);
-        Ok(Subject { terms, scale: total.max(1.0).sqrt() })
+        Ok(Subject { terms, scale })
     }
 
     /// The most distinctive terms of a text, for finding what else was said on its subject.
@@ -68,11 +67,10 @@ impl History<'_> {
             let term = self.weigh(text, false)?;
             weighed.push((term.weight * count as f32 / (count as f32 + 1.0), term));
         }
-        weighed.retain(|(_, term)| term.holders > 0);
+        weighed.retain(|(_, term)| term.document_frequency > 0);
         weighed.sort_by(|one, other| other.0.total_cmp(&one.0));
         let terms: Vec<_> = weighed.into_iter().take(WIDENED_TERMS).map(|(_, term)| term).collect();
-        let total: f32 = terms.iter().map(|term| term.weight).sum();
-        Ok(Subject { terms, scale: total.max(1.0).sqrt() })
+        Ok(Subject { scale: scale_of(&terms), terms })
     }
 
     /// How many terms that say something a subject shares with some docs, and how many of them are rare.
@@ -81,8 +79,9 @@ impl History<'_> {
             !term.is_routine && docs.iter().any(|doc| term.postings.frequency(*doc) > 0)
         };
         let is_rare = |term: &&Term| {
-            let holders = term.postings.iter().map(|posting| posting.doc());
-            term.holders <= RARE_DOCS && self.are_few(holders.filter(|doc| self.has(*doc)))
+            let holding = term.postings.iter().map(|posting| posting.doc());
+            term.document_frequency <= RARE_DOCS
+                && self.are_few(holding.filter(|doc| self.has(*doc)))
         };
         let shared = || subject.terms.iter().filter(is_shared);
         (shared().count(), shared().filter(is_rare).count())
@@ -101,9 +100,10 @@ impl History<'_> {
 
     fn weigh(&self, text: String, is_routine: bool) -> Result<Term> {
         let postings = self.space.postings(&text)?;
-        let holders = postings.iter().map(|posting| usize::from(self.has(posting.doc()))).sum();
-        let weight = relevance::rarity(holders, self.size, is_routine);
-        Ok(Term { text, weight, is_routine, holders, postings })
+        let document_frequency =
+            postings.iter().map(|posting| usize::from(self.has(posting.doc()))).sum();
+        let weight = relevance::relative_idf(document_frequency, self.size, is_routine);
+        Ok(Term { text, weight, is_routine, document_frequency, postings })
     }
 }
 
@@ -149,8 +149,9 @@ impl Subject {
         if self.terms.is_empty() {
             return Vec::new();
         }
-        let (lengths, mut scores) = (space.lengths(), vec![0.0; space.tiers.len()]);
-        for term in self.terms.iter().filter(|term| term.holders <= MAX_SEED_HOLDERS) {
+        let lengths = space.lengths();
+        let mut scores = vec![0.0; space.tiers.len()];
+        for term in self.terms.iter().filter(|term| term.document_frequency <= MAX_SEED_DOCS) {
             let weight = term.weight / self.scale;
             term.postings.iter().for_each(|posting| {
                 let doc = posting.doc() as usize;
@@ -176,10 +177,14 @@ impl Subject {
     }
 
     fn count(&self, text: &str) -> (Vec<u32>, u32) {
-        let counted: HashMap<String, u32> = terms::counted(text);
+        let counted = terms::counted(text);
         let counts = self.terms.iter().map(|term| counted.get(&term.text).copied().unwrap_or(0));
         (counts.collect(), counted.values().sum())
     }
+}
+
+fn scale_of(terms: &[Term]) -> f32 {
+    terms.iter().map(|term| term.weight).sum::<f32>().max(1.0).sqrt()
 }
 
 /// From 0 towards 1. A very long text is marked down no further, and is judged by its best stretch.

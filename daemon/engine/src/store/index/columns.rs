@@ -2,14 +2,13 @@
 //! in the CPU's cache and suits its vector instructions.
 
 use foldhash::HashMap;
+use waymark_protocol::DAY_MILLIS;
 
 use super::{Doc, DocNumber};
 
-const DAY_MILLIS: i64 = 86_400_000;
-
 /// Docs of one *class* have the same owner, labels, standing and flags, so a filter judges them once.
 #[derive(Default)]
-pub struct Columns {
+pub(crate) struct Columns {
     pub(in crate::store) class_by_doc: Vec<u32>,
     /// When each was created, by [`day_of`].
     pub(in crate::store) day_by_doc: Vec<u16>,
@@ -28,12 +27,12 @@ pub(in crate::store) fn day_of(millis: i64) -> u16 {
 }
 
 impl Columns {
-    pub fn lengths(&self) -> &[u16] {
+    pub(crate) fn lengths(&self) -> &[u16] {
         &self.length_by_doc
     }
 
     #[inline]
-    pub fn owner(&self, doc: DocNumber) -> u32 {
+    pub(crate) fn owner(&self, doc: DocNumber) -> u32 {
         self.classes[self.class_by_doc[doc as usize] as usize].owner
     }
 

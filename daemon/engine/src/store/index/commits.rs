@@ -6,7 +6,10 @@ use foldhash::HashMap;
 use waymark_protocol::{Record, Timestamp, tags};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Doc, postings::MAX_FREQUENCY};
+use super::{
+    Doc,
+    postings::{frequencies, term_hash},
+};
 use crate::{git::Logged, project::Project, terms};
 
 /// So much of a commit's name is its record's id.
@@ -19,9 +22,11 @@ const SHORTEST_ID: usize = 7;
 pub struct CommitIndex {
     commits: Vec<Logged>,
     docs: Vec<Doc>,
-    /// The next three are by the hash of a name, of a term, and of what a commit says it reverts.
+    /// By the hash of a commit's name.
     places: HashMap<u64, u32>,
+    /// By [`term_hash`], the place and the frequency of each commit that has the term.
     postings: HashMap<u64, Vec<(u16, u8)>>,
+    /// By the hash of a name or a subject, the commits that say they revert it.
     reverts: HashMap<u64, Vec<u32>>,
 }
 
@@ -46,13 +51,10 @@ impl AnalysedCommit {
     pub fn new(mut commit: Logged, screen: fn(&mut Record)) -> Self {
         let mut record = record_of(&commit);
         screen(&mut record);
-        let (counts, mut terms) = (terms::of_record(&record), HashMap::<u64, u32>::default());
-        for (term, count) in counts.iter() {
-            *terms.entry(hash(term)).or_default() += count;
-        }
-        terms.extend(commit.files().flat_map(terms::of_path).map(|term| (hash(&term), 1)));
-        let mut doc = Doc::new(&record, None);
-        doc.length = u16::try_from(counts.length()).unwrap_or(u16::MAX);
+        let counts = terms::of_record(&record);
+        let mut terms = frequencies(&counts);
+        terms.extend(commit.files().flat_map(terms::of_path).map(|term| (term_hash(&term), 1)));
+        let doc = Doc::new(&record, counts.length(), None);
         commit.message = record.text.into();
         Self { commit, doc, terms }
     }
@@ -76,8 +78,8 @@ impl CommitIndex {
 
     pub fn add(&mut self, AnalysedCommit { commit, doc, terms }: AnalysedCommit) {
         let Ok(place) = u16::try_from(self.commits.len()) else { return };
-        for (term, count) in terms {
-            self.postings.entry(term).or_default().push((place, count.min(MAX_FREQUENCY) as u8));
+        for (term, frequency) in terms {
+            self.postings.entry(term).or_default().push((place, frequency as u8));
         }
         for target in commit.reverted() {
             self.reverts.entry(hash(target)).or_default().push(place.into());
@@ -100,7 +102,7 @@ impl Commits {
     }
 
     pub fn get(&self, place: usize) -> &Logged {
-        &self.index.commits[place]
+        self.index.get(place)
     }
 
     pub fn record(&self, place: usize) -> Record {
@@ -116,7 +118,8 @@ impl Commits {
             return None;
         }
         let mut found = self.places().filter(|place| self.get(*place).name.starts_with(id));
-        found.next().filter(|_| found.next().is_none())
+        let first = found.next()?;
+        found.next().is_none().then_some(first)
     }
 
     /// The commit that reverts this one. After a rebase or a squash it names only the subject.
@@ -131,13 +134,13 @@ impl Commits {
     }
 
     /// The place and the frequency of each that has the term, held or not.
-    pub fn postings(&self, term: &str) -> impl Iterator<Item = (usize, u32)> {
-        let all = self.index.postings.get(&hash(term)).into_iter().flatten();
+    pub(crate) fn postings(&self, term: &str) -> impl Iterator<Item = (usize, u32)> {
+        let all = self.index.postings.get(&term_hash(term)).into_iter().flatten();
         all.map(|&(place, frequency)| (usize::from(place), u32::from(frequency)))
             .take_while(|(place, _)| *place < self.held.len())
     }
 
-    /// Those that are held and were made in this time.
+    /// By place, whether each is held and was made in this time.
     pub fn within(
         &self,
         from: Option<Timestamp>,

@@ -52,7 +52,7 @@ pub struct Doc {
 }
 
 impl Doc {
-    pub(super) fn new(record: &Record, previous: Option<DocNumber>) -> Self {
+    pub(super) fn new(record: &Record, length: usize, previous: Option<DocNumber>) -> Self {
         let flag = |is_set: bool, flag: u8| if is_set { flag } else { 0 };
         Self {
             created: record.created_at.millis(),
@@ -60,6 +60,7 @@ impl Doc {
             expires: record.expires_at.map_or(i64::MAX, Timestamp::millis),
             previous: previous.unwrap_or(NO_DOC),
             replaced_by: NO_DOC,
+            length: u16::try_from(length).unwrap_or(u16::MAX),
             standing: Self::bit(record.standing()),
             flags: flag(record.kind == Kind::Conclusion, CONCLUSION)
                 | flag(record.deleted_at.is_some(), DELETED)
@@ -71,7 +72,7 @@ impl Doc {
 
     /// Whether it is its record's last line among the docs before `horizon`.
     #[inline]
-    pub fn is_current_at(&self, horizon: DocNumber) -> bool {
+    pub(crate) fn is_current_at(&self, horizon: DocNumber) -> bool {
         self.replaced_by >= horizon
     }
 

@@ -69,7 +69,7 @@ impl DocTable {
     }
 
     /// They may go on past a snapshot's horizon.
-    pub fn columns(&self) -> &Columns {
+    pub(crate) fn columns(&self) -> &Columns {
         &self.columns
     }
 
@@ -95,15 +95,13 @@ impl DocTable {
         fingerprint: u64,
         previous: Option<DocNumber>,
     ) {
-        let origin = record.meta.origin.as_ref();
         let mut label = |text: Option<&str>| self.labels.number(text.unwrap_or_default());
-        let mut doc = Doc::new(record, previous);
+        let mut doc = Doc::new(record, length, previous);
         doc.namespace = label(record.namespace());
         doc.facet = label(record.facet_name());
-        doc.harness = label(origin.and_then(|origin| origin.harness.as_deref()));
+        doc.harness = label(record.harness());
         doc.session = label(tags::value(&record.tags, tags::SESSION));
         doc.owner = self.owners.number(&Owner::of(record));
-        doc.length = u16::try_from(length).unwrap_or(u16::MAX);
         doc.fingerprint = fingerprint;
         self.evidence.add(self.doc_count(), record);
         self.push(doc);

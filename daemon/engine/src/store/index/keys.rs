@@ -108,16 +108,14 @@ fn insert_rows(
 
 /// Equal for records of one kind and facet with the same tags and the same text, once Unicode forms,
 /// case and spacing are folded. The project is not part of it: compare that separately.
-pub fn fingerprint(record: &Record) -> u64 {
+pub(in crate::store) fn fingerprint(record: &Record) -> u64 {
     let folded = if record.text.is_ascii() {
         record.text.to_ascii_lowercase()
     } else {
         record.text.nfkc().collect::<String>().to_lowercase()
     };
-    let is_placement =
-        |tag: &str| tag.starts_with(tags::PROJECT) || tag.starts_with(tags::WORKSPACE);
     let mut own_tags: Vec<&str> = record.tags.iter().map(String::as_str).collect();
-    own_tags.retain(|tag| !tags::is_reserved(tag) && !is_placement(tag));
+    own_tags.retain(|tag| !tags::is_reserved(tag) && !tags::names_project(tag));
     own_tags.sort_unstable();
     let facet = record.meta.facet.as_ref();
     let identity = [

@@ -1,6 +1,6 @@
 //! The index: everything needed to find records, and nothing that the log cannot restore.
 //!
-//! SQLite holds each doc's line and the keys that lead to it. The catalog and the posting lists are
+//! SQLite holds each doc's line and the keys that lead to it. The doc table and the posting lists are
 //! used from memory, and saved to SQLite a *segment* at a time; the docs after the last segment are
 //! the *tail*, which is analysed again at start.
 
@@ -40,7 +40,7 @@ pub(super) use self::{
         read_record, remove, remove_all_in,
     },
     doc::NO_LABEL,
-    keys::{Key, docs_with},
+    keys::{Key, docs_with, fingerprint},
     postings::tag_term,
     writer::IndexWriter,
 };
@@ -49,7 +49,6 @@ pub use self::{
     database::Notice,
     doc::{Doc, DocNumber},
     doc_table::DocTable,
-    keys::fingerprint,
     postings::PostingList,
     unlogged::Unlogged,
 };
@@ -163,7 +162,7 @@ impl Index {
     }
 
     fn resident(&self) -> RwLockReadGuard<'_, Resident> {
-        // A reader may ask for the catalog while it holds the docs; a plain lock could deadlock there.
+        // A reader may ask for the doc table while it holds the docs; a plain lock could deadlock there.
         self.resident.read_recursive()
     }
 }

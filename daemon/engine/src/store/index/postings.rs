@@ -11,7 +11,7 @@ use super::DocNumber;
 use crate::terms::{self, TermCounts};
 
 const FREQUENCY_BITS: u32 = 4;
-pub(super) const MAX_FREQUENCY: u32 = (1 << FREQUENCY_BITS) - 1;
+const MAX_FREQUENCY: u32 = (1 << FREQUENCY_BITS) - 1;
 
 /// A doc, and the term's weight in it, up to 15.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -72,7 +72,7 @@ impl PostingList {
     }
 
     /// Adds a doc that comes after all the others, if it has the term.
-    pub fn push(&mut self, doc: DocNumber, frequency: u32) {
+    pub(crate) fn push(&mut self, doc: DocNumber, frequency: u32) {
         if frequency > 0 {
             self.recent.push(Posting::new(doc, frequency));
         }
@@ -84,10 +84,25 @@ pub(in crate::store) fn tag_term(tag: &str) -> String {
     format!("#{tag}")
 }
 
+/// What stands for a term in memory, so that a look-up need not compare its text.
+pub(super) fn term_hash(term: &str) -> u64 {
+    xxh3_64(term.as_bytes())
+}
+
+/// Each distinct term's frequency, as a posting would give it, by its [`term_hash`].
+pub(super) fn frequencies(terms: &TermCounts) -> HashMap<u64, u32> {
+    let mut frequencies = HashMap::<u64, u32>::default();
+    for (term, count) in terms.iter() {
+        let frequency = frequencies.entry(term_hash(term)).or_default();
+        *frequency = (*frequency + count).min(MAX_FREQUENCY);
+    }
+    frequencies
+}
+
 /// The postings of the docs that are in no segment yet.
 #[derive(Default)]
 pub(super) struct Tail {
-    /// By the hash of the term, which spares a look at its text for each word that is indexed.
+    /// By [`term_hash`].
     lists: HashMap<u64, TailList>,
     text_bytes: usize,
 }
@@ -113,7 +128,7 @@ impl Tail {
     }
 
     pub(super) fn postings(&self, term: &str) -> &[Posting] {
-        self.lists.get(&xxh3_64(term.as_bytes())).map_or(&[], |list| &list.postings)
+        self.lists.get(&term_hash(term)).map_or(&[], |list| &list.postings)
     }
 
     pub(super) fn terms_starting_with(&self, prefix: &str) -> Vec<String> {
@@ -142,7 +157,7 @@ impl Tail {
 
     fn post(&mut self, term: &str, doc: DocNumber, count: u32) {
         let new = || TailList { term: term.into(), postings: Vec::new() };
-        let list = &mut self.lists.entry(xxh3_64(term.as_bytes())).or_insert_with(new).postings;
+        let list = &mut self.lists.entry(term_hash(term)).or_insert_with(new).postings;
         match list.last_mut().filter(|last| last.doc() == doc) {
             Some(last) => *last = Posting::new(doc, last.frequency() + count),
             None => list.push(Posting::new(doc, count)),

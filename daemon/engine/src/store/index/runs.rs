@@ -98,7 +98,8 @@ pub(super) fn terms_starting_with(connection: &Connection, prefix: &str) -> Resu
             "SELECT term FROM postings WHERE run = ?1 AND term >= ?2 AND term < ?3 LIMIT 256",
         )
         .sql()?;
-    let (mut terms, end) = (Vec::new(), format!("{prefix}{}", char::MAX));
+    let mut terms = Vec::new();
+    let end = format!("{prefix}{}", char::MAX);
     for start in runs.query_map([], |row| row.get::<_, DocNumber>(0)).sql()? {
         for term in query.query_map((start.sql()?, prefix, &end), |row| row.get(0)).sql()? {
             terms.push(term.sql()?);
