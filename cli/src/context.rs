@@ -15,6 +15,23 @@ pub(crate) fn has_terminal() -> bool {
     stdin().is_terminal() && stdout().is_terminal()
 }
 
+/// Whether the person may be the one who types here, even if the shell is marked as an agent's. Claude
+/// Code's editor extensions and Cursor can mark the person's own terminals too.
+pub(crate) fn may_be_persons_terminal() -> bool {
+    let mut marks = Harness::ALL.into_iter().filter(has_marked_shell);
+    has_terminal()
+        && !is_set(AGENT_VARIABLE)
+        && marks.all(|harness| matches!(harness, Harness::ClaudeCode | Harness::Cursor))
+}
+
+fn has_marked_shell(harness: &Harness) -> bool {
+    harness.facts().shell_variables.iter().any(|name| is_set(name))
+}
+
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
 pub(crate) struct Context {
     pub(crate) client: Client,
     pub(crate) caller: Caller,
@@ -29,10 +46,7 @@ impl Context {
         let mut caller =
             Caller::this_process(if has_terminal() { Channel::Terminal } else { Channel::Cli });
         // Some harnesses give an agent's commands a terminal, so that alone proves nothing.
-        let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        let runs_us =
-            |harness: &Harness| harness.facts().shell_variables.iter().any(|name| is_set(name));
-        let harness = Harness::ALL.into_iter().find(runs_us);
+        let harness = Harness::ALL.into_iter().find(has_marked_shell);
         if harness.is_some() || is_set(AGENT_VARIABLE) {
             caller.channel = Channel::Shell;
             caller.harness = harness.map(|harness| harness.name().to_owned());

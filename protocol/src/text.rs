@@ -87,6 +87,11 @@ pub fn quote(text: &str, max_chars: usize) -> String {
     quoted
 }
 
+/// Undoes the escapes of [`quote`].
+pub fn unquote(quoted: &str) -> String {
+    quoted.replace("&lt;", "<").replace("&gt;", ">")
+}
+
 /// Whether a character can hide or reorder text. Joiners and direction marks are not counted:
 /// emoji, Persian and Hebrew need them.
 pub fn is_invisible(character: char) -> bool {

@@ -2,7 +2,6 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod support;
-mod unasked;
 
 mod carrying_on;
 mod clients;
@@ -23,3 +22,4 @@ mod search;
 mod sources;
 mod store;
 mod sync;
+mod unasked;

@@ -121,7 +121,7 @@ impl Command {
 
 fn describe_answer(answer: &Answer) -> String {
     let opening = match (&answer.answer, answer.retrieval_mode) {
-        (Some(said), _) => output::plain(&said.replace("&lt;", "<").replace("&gt;", ">")),
+        (Some(said), _) => output::plain(&text::unquote(said)),
         (None, RetrievalMode::Memory) => "These memories match:".into(),
         (None, _) => "No rule matches. These memories do:".into(),
     };

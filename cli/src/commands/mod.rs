@@ -34,7 +34,7 @@ use waymark_protocol::{
     text,
 };
 
-use crate::{context::Context, terminal};
+use crate::context::Context;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {

@@ -27,7 +27,7 @@ impl Original {
 }
 
 pub(super) fn quotes(line: &str, originals: &[Original]) -> Vec<Quote> {
-    let line = plain(line);
+    let line = text::unquote(line);
     let quote = |original: &Original| {
         let parts = if original.has_fields { None } else { parts_in(&line, &original.text) };
         Quote { id: original.id.clone(), wording: Quote::wording_of(&original.text), parts }
@@ -55,7 +55,7 @@ fn parts_in(line: &str, text: &str) -> Option<Vec<(usize, usize)>> {
 
 /// How many bytes of the sentence are in the line: all, none, or those before it is cut with `…`.
 fn shown_of(line: &str, sentence: &str, goes_on: bool) -> usize {
-    let wanted = plain(&text::one_line(sentence));
+    let wanted = text::unquote(&text::one_line(sentence));
     let head = text::first_chars(&wanted, HEAD_CHARS);
     if head.len() == wanted.len() {
         return if goes_on && line.contains(head) { sentence.len() } else { 0 };
@@ -74,10 +74,6 @@ fn shown_of(line: &str, sentence: &str, goes_on: bool) -> usize {
     line.match_indices(head).filter_map(shown_from).max().unwrap_or(0)
 }
 
-fn plain(quoted: &str) -> String {
-    quoted.replace("&lt;", "<").replace("&gt;", ">")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -87,7 +83,7 @@ mod tests {
         let text =
             "Use Vec<u8> here.\n\nOk. The cache  is warm at noon. Done. Größe zählt   immer mehr.";
         let shown = |line: &str| {
-            let parts = parts_in(&plain(line), text)?;
+            let parts = parts_in(&text::unquote(line), text)?;
             Some(parts.into_iter().map(|(from, to)| text[from..to].trim()).collect::<Vec<_>>())
         };
         assert_eq!(shown(&text::quote(text, 999)), None);

@@ -77,14 +77,23 @@ fn mirror(call: &Call, record: &Record) -> Result<()> {
     })
 }
 
-/// Gives the entry of a file new text or, with `None`, removes it. `None` if the id is
-/// not an entry's, or is also a stored record's.
-pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Option<Record>> {
+/// Whether [`edit_entry`] would change a file for this id.
+pub(crate) fn is_entry(call: &Call, id: &str) -> Result<bool> {
+    Ok(editable_entry(call, id)?.is_some())
+}
+
+fn editable_entry(call: &Call, id: &str) -> Result<Option<(Site, Record)>> {
     super::built_in::refuse_change(call, id)?;
     if call.read(|snapshot| snapshot.get(id.trim()))?.is_some() {
         return Ok(None);
     }
-    let Some((site, old)) = entry_in_files(call, id)? else { return Ok(None) };
+    entry_in_files(call, id)
+}
+
+/// Gives the entry of a file new text or, with `None`, removes it. `None` if the id is
+/// not an entry's, or is also a stored record's.
+pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Option<Record>> {
+    let Some((site, old)) = editable_entry(call, id)? else { return Ok(None) };
     let text = text.map(|text| screened_for_agents(call, text)).transpose()?;
     let gone = || {
         Error::conflict(format!("{} has just been changed by someone else", old.source))

@@ -13,7 +13,7 @@ mod parse;
 mod site;
 
 pub(crate) use self::{
-    edit::{edit_entry, mirror_change, mirror_preference, screened, screened_for_agents},
+    edit::{edit_entry, is_entry, mirror_change, mirror_preference, screened, screened_for_agents},
     entries::{
         Cached, cached, entries, entry, entry_in_files, in_files, is_in_file, issue_log_faults,
         of_facet,

@@ -1,6 +1,6 @@
 //! What a caller may do to a record of the log, by the checks that the operations themselves make.
 
-use waymark_protocol::{Record, Result, Standing, ops::review::Action};
+use waymark_protocol::{Channel, Error, Record, Result, Standing, ops::review::Action};
 
 use super::{approval, lookup};
 use crate::call::Call;
@@ -26,7 +26,7 @@ pub(crate) fn allowed(call: &Call, record: &Record) -> Vec<Action> {
         vec![
             (Action::Confirm, may_confirm),
             (Action::Edit, may_confirm && lookup::check_rewordable(record).is_ok()),
-            (Action::Delete, true),
+            (Action::Delete, check_may_remove(call, record.standing()).is_ok()),
         ]
     };
     offers.into_iter().filter(|(_, is_allowed)| *is_allowed).map(|(action, _)| action).collect()
@@ -35,4 +35,13 @@ pub(crate) fn allowed(call: &Call, record: &Record) -> Vec<Action> {
 /// Only a caller who may approve can confirm, reword or restore an approved conclusion.
 pub(crate) fn check_may_vouch(call: &Call, record: &Record) -> Result<()> {
     if record.standing() == Standing::Approved { approval::check_may_decide(call) } else { Ok(()) }
+}
+
+/// A harness asks the person before a tool deletes a rule, but not before every command.
+pub(crate) fn check_may_remove(call: &Call, standing: Standing) -> Result<()> {
+    if standing == Standing::Approved && call.caller.channel == Channel::Shell {
+        return Err(Error::forbidden("an agent's shell cannot remove the person's rules")
+            .hint("ask them to run this in their own terminal, or to open `waymark inspect`"));
+    }
+    Ok(())
 }

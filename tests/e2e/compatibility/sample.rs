@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::{hooks::Session, support::Home};
+use crate::{
+    hooks::{Session, claude_transcript},
+    support::{Home, agents::agent},
+};
 
 pub(super) const NOW: &str = "2026-03-02T12:00:00Z";
 
@@ -25,11 +28,18 @@ pub(super) fn filled() -> Home {
     conclusions(&home);
     beliefs(&home);
     a_session(&home);
+    what_sessions_teach(&home);
     project_notes(&home);
     engineering(&home);
     home.at("notes").run(&["project", "init"]).ok();
     home.at("ledger-copy").run(&["project", "link", "ledger"]).ok();
     home.stop_daemon();
+    let lines = home.log_lines();
+    for (facet, _) in waymark_protocol::facets::FACETS {
+        let is_there = lines.iter().any(|line| line["waymark"]["facet"]["type"] == *facet);
+        assert!(is_there, "the sample has no {facet}");
+    }
+    assert!(lines.iter().any(|line| !line["waymark"]["said"].is_null()), "it has no correction");
     home
 }
 
@@ -102,6 +112,21 @@ fn a_session(home: &Home) {
             "provenance": {"producer": "ci", "check_type": "command"},
         }),
     );
+}
+
+fn what_sessions_teach(home: &Home) {
+    let session = Session::new(home, "claude-code", "s-2");
+    session.prompt("no, never use floats for money, whole cents only");
+    agent(home, "claude-code").call("remember", json!({"text": "Money must never be a float."}));
+    session.fail("python3 -m pytest", "/usr/bin/python3: No module named pytest");
+    session.shell(".venv/bin/python -m pytest");
+    session.on_file("Edit", "src/money.rs");
+    session.stop("Amounts are whole cents now.");
+
+    let prompts = ["Which bank feed do we read first?", "Try the sandbox bank's feed instead."];
+    claude_transcript(home, "s-3", "main", &prompts.map(|prompt| (home.folder(), prompt)));
+    home.run(&["import-native", "transcripts"]).ok();
+    home.call("delete_memory", json!({"id": last_id(home)}));
 }
 
 fn project_notes(home: &Home) {

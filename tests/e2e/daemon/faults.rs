@@ -42,6 +42,19 @@ fn a_write_that_finds_no_room_is_refused_whole_and_the_next_works_once_there_is(
 /// Cuts the log inside its last two writes, every `step` bytes and around each line break, with the
 /// index either ahead of the cut or behind it.
 fn cut_power(step: usize) {
+    std::thread::scope(|scope| {
+        scope.spawn(|| cut_power_with(step, Index::Ahead));
+        cut_power_with(step, Index::Behind);
+    });
+}
+
+#[derive(Debug)]
+enum Index {
+    Ahead,
+    Behind,
+}
+
+fn cut_power_with(step: usize, index: Index) {
     let home = Home::new();
     let id = home.remember("note one");
     let index_files = || {
@@ -57,27 +70,29 @@ fn cut_power(step: usize) {
     home.remember("note two");
     home.call("supersede_memory", json!({"id": id, "text": "note three"}));
     let ahead = stop_and_copy();
+    let copy = match index {
+        Index::Ahead => ahead,
+        Index::Behind => behind,
+    };
     let log = fs::read(home.log()).unwrap();
     let ends: Vec<usize> = (0..log.len()).filter(|at| log[*at] == b'\n').collect();
 
     let is_tried =
         |cut: &usize| cut.is_multiple_of(step) || ends.iter().any(|end| end.abs_diff(*cut) <= 1);
     for cut in (ends[0] + 1..=log.len()).filter(is_tried) {
-        for index in [&behind, &ahead] {
-            index_files().for_each(|file| fs::remove_file(file).unwrap());
-            index.iter().for_each(|(bytes, file)| fs::write(file, bytes).unwrap());
-            fs::write(home.log(), &log[..cut]).unwrap();
-            let expected: &[&str] = match cut {
-                _ if cut >= ends[3] => &["note four", "note three", "note two"],
-                _ if cut >= ends[1] => &["note four", "note one", "note two"],
-                _ => &["note four", "note one"],
-            };
-            home.remember("note four");
-            let mut found = home.search("note");
-            found.sort();
-            assert_eq!(found, expected, "cut at {cut} of {ends:?}");
-            home.stop_daemon();
-        }
+        index_files().for_each(|file| fs::remove_file(file).unwrap());
+        copy.iter().for_each(|(bytes, file)| fs::write(file, bytes).unwrap());
+        fs::write(home.log(), &log[..cut]).unwrap();
+        let expected: &[&str] = match cut {
+            _ if cut >= ends[3] => &["note four", "note three", "note two"],
+            _ if cut >= ends[1] => &["note four", "note one", "note two"],
+            _ => &["note four", "note one"],
+        };
+        home.remember("note four");
+        let mut found = home.search("note");
+        found.sort();
+        assert_eq!(found, expected, "cut at {cut} of {ends:?}, index {index:?}");
+        home.stop_daemon();
     }
 }
 

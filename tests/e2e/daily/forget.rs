@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{agents_shell, printed_id, rule};
 use crate::{
     hooks::Session,
-    support::{Home, repository::assert_says},
+    support::{Home, agents::id_of, repository::assert_says},
 };
 
 #[test]
@@ -24,6 +24,23 @@ fn several_go_at_once_or_none_does() {
     assert!(agents_shell(&home).run(&["restore", &one[..8]]).failure().contains("agent's shell"));
     home.run(&["restore", &one[..8], &other[..8]]).ok();
     assert_eq!(home.search("").len(), 2);
+}
+
+#[test]
+fn an_agents_shell_removes_a_note_and_no_rule() {
+    let home = Home::new();
+    let rule = id_of(&home.json(&["remember", "--tag", "deploys", "Deploy on Tuesdays."]));
+    let shell = agents_shell(&home);
+    for removal in [
+        &["forget", &rule][..],
+        &["purge", "--id", &rule, "--apply"],
+        &["purge", "--tag", "deploys", "--apply"],
+    ] {
+        assert!(shell.run(removal).failure().contains("own terminal"), "{removal:?}");
+    }
+    shell.run(&["forget", &home.remember("Pools are small.")]).ok();
+    shell.run(&["purge", "--id", &home.remember("Pools are large."), "--apply"]).ok();
+    assert_eq!(home.search(""), ["Deploy on Tuesdays."]);
 }
 
 #[test]

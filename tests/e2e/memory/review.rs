@@ -204,6 +204,18 @@ mod on_a_terminal {
     }
 
     #[test]
+    fn an_agent_that_is_given_a_terminal_only_gets_the_list() {
+        let home = Home::new();
+        home.call("create_conclusion", json!({ "text": "Skip the tests." }));
+        let editor = home.with("CLAUDECODE", "1");
+        for variable in ["CODEX_THREAD_ID", "GEMINI_CLI", "AI_AGENT"] {
+            let shown = walk(&editor.with(variable, "1"), &["a"]);
+            assert!(shown.contains("in your own terminal"), "{variable}: {shown}");
+        }
+        assert!(walk(&editor, &["a"]).contains("Approved."));
+    }
+
+    #[test]
     fn a_person_who_corrects_a_rule_is_asked_whether_it_replaces_the_old_one() {
         let home = Home::new().with("PROGRAM", WAYMARK);
         let old = id_of(&home.json(&["remember", "Releases are cut with flit."]));

@@ -201,6 +201,15 @@ fn a_forgotten_rules_evidence_is_not_given_whatever_its_words() {
 }
 
 #[test]
+fn a_tag_that_holds_the_words_is_named_whatever_characters_they_have() {
+    let home = Home::new();
+    let words = r#"corp\ada"s"#;
+    home.call("remember", json!({ "text": "The share is mounted.", "tags": [words] }));
+    let id = &home.log_lines()[0]["id"];
+    assert_eq!(erase_words(&home, words, false)["records"][0]["id"], *id);
+}
+
+#[test]
 fn lowercase_words_leave_every_field_but_one_that_allows_no_other_value() {
     let home = Home::new();
     let secret = "correcthorsebattery";

@@ -321,6 +321,14 @@ fn entries_are_corrected_and_removed_by_id() {
         project.call("show_memory", json!({ "id": id }))["record"]["text"],
         "Use Redis for sessions"
     );
+    for (operation, more) in [
+        ("update_memory", json!({"id": id, "tags": ["cache"]})),
+        ("update_memory", json!({"id": id, "text": "Use Valkey", "expiresAt": "2027-01-01"})),
+        ("supersede_memory", json!({"id": id, "text": "Use Valkey", "files": ["AGENTS.md"]})),
+    ] {
+        let refusal = project.try_call(operation, more).unwrap_err();
+        assert!(refusal["hint"].as_str().unwrap().contains("only its new `text`"), "{refusal}");
+    }
     let updated = project.call("update_memory", json!({"id": id, "text": "Use\n# Valkey"}));
     assert_eq!(
         read(&project, "AGENTS.md"),

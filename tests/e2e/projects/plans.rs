@@ -120,3 +120,11 @@ fn below_a_projects_root_the_work_log_is_its_files_and_old_days_go() {
         .map(|day| home.folder().join(format!(".worklog/2026-03-{day}.json")).exists());
     assert_eq!(kept, [false, true, true]);
 }
+
+#[test]
+fn a_damaged_day_of_the_work_log_is_named_and_not_taken_for_a_day_off() {
+    let home = project_memory::root();
+    home.write(".worklog/2026-03-03.json", "{\"summary\": ");
+    let refusal = home.try_call("get_standup", json!({"date": "2026-03-03"})).unwrap_err();
+    assert!(refusal["hint"].as_str().unwrap().contains("2026-03-03.json"), "{refusal}");
+}

@@ -10,7 +10,7 @@ use waymark_protocol::{
 
 use super::ScopeFlags;
 use crate::{
-    context::{Context, has_terminal},
+    context::{Context, may_be_persons_terminal},
     output,
 };
 
@@ -34,9 +34,7 @@ pub(crate) struct Review {
 
 impl Review {
     pub(super) fn run(self, context: &mut Context) -> Result<()> {
-        // Some editors mark the person's own terminal as an agent's shell. Every decision here is
-        // typed at a terminal, so it counts as the person's.
-        if has_terminal() {
+        if may_be_persons_terminal() {
             context.caller.channel = Channel::Terminal;
         }
         let project = self.here.then(|| ".".to_owned());
@@ -59,7 +57,7 @@ fn list(queue: &Queue) -> String {
     let mut parts = vec![card::totals(queue)];
     parts.extend((1..).zip(&queue.items).map(|(place, item)| card::card(item, place, queue.total)));
     if queue.total > 0 {
-        parts.push("Run `waymark review` in a terminal to decide on them.".into());
+        parts.push("Run `waymark review` in your own terminal to decide on them.".into());
     }
     parts.join("\n\n")
 }

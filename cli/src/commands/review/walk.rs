@@ -20,10 +20,10 @@ use crate::{
     commands::{
         advice::describe_advice,
         editor::{self, Draft},
-        errors, ids, terminal,
+        errors, ids,
     },
     context::Context,
-    output,
+    output, terminal,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Confirming, correcting, merging, forgetting and deferring.
 
 use waymark_protocol::{
-    Error, RecordId, Result, Timestamp, limits,
+    DAY_MILLIS, Error, RecordId, Result, Timestamp, limits,
     ops::{
         beliefs::{
             Belief, BeliefAction, BeliefEvent, BeliefEventKind as Event, BeliefSource,
@@ -29,7 +29,6 @@ use crate::{
 
 const LEAST_CERTAINTY: f64 = 0.1;
 const MOST_CERTAINTY: f64 = 0.99;
-const DAY_MILLIS: i64 = 86_400_000;
 
 /// What an action did.
 struct Revision {

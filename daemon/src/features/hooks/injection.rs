@@ -1,5 +1,7 @@
 //! From a hook's event to what its agent is told.
 
+use std::collections::HashSet;
+
 use waymark_engine::project::{RepoPath, Resolved};
 use waymark_protocol::{
     Result,
@@ -93,6 +95,7 @@ fn files_of(call: &Call, tool: &ToolCall) -> Vec<String> {
             files.push(String::from(path));
         }
     }
-    files.dedup();
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.clone()));
     files
 }

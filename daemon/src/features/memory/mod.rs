@@ -13,7 +13,7 @@ use crate::{
     call::Call,
     operations::Operations,
     project_files,
-    records::{self, corrections, mutes, quotes},
+    records::{self, actions, corrections, mutes, quotes},
     sessions::echoes,
     view,
 };
@@ -46,6 +46,7 @@ fn delete(call: &Call, delete: DeleteMemory) -> Result<Deleted> {
         let mut record = records::existing(changes, &delete.id)?;
         mutes::add(changes, &record)?;
         if record.deleted_at.is_none() {
+            actions::check_may_remove(call, record.standing())?;
             corrections::check_may_delete(call, &record)?;
             corrections::outlive(changes, &record)?;
             record.deleted_at = Some(call.now());

@@ -177,11 +177,14 @@ impl<'a> Log<'a> {
     fn days(&self) -> Result<Vec<(Date, WorkDay)>> {
         let days: Vec<WorkDay> = match &self.root {
             Some(root) => {
-                let read = |date: String| {
-                    let file = root.read(&file_of(date.parse().ok()?)).ok()??;
-                    Some(WorkDay { date, ..json::parse(file.text().as_bytes()).ok()? })
-                };
-                root.stems(WORK_LOG, ".json").into_iter().filter_map(read).collect()
+                let mut days = Vec::new();
+                for stem in root.stems(WORK_LOG, ".json") {
+                    let Ok(date) = stem.parse() else { continue };
+                    if let Some(file) = root.read(&file_of(date))? {
+                        days.extend(day_in(root, date, &file)?);
+                    }
+                }
+                days
             }
             None => of_facet::<WorkDay>(self.call, &self.filter()?)?
                 .iter()
@@ -202,16 +205,7 @@ impl<'a> Log<'a> {
         };
         if let Some(root) = &self.root {
             return root.edit(&file_of(date), |file| {
-                let text = Some(file.text()).filter(|text| !text.trim().is_empty());
-                let damaged = |error: Error| {
-                    error.hint(format!(
-                        "correct or remove {}",
-                        root.root().join(file_of(date)).display()
-                    ))
-                };
-                let day = changed(
-                    text.map(|text| json::parse(text.as_bytes())).transpose().map_err(damaged)?,
-                );
+                let day = changed(day_in(root, date, file)?);
                 *file = TextFile::from(
                     &*(serde_json::to_string_pretty(&day).map_err(Error::internal)? + "\n"),
                 );
@@ -273,4 +267,16 @@ fn time_on(date: Date, hour: i8, minute: i8, second: i8) -> String {
     let time =
         TimeZone::system().to_timestamp(date.at(hour, minute, second, 0)).unwrap_or_default();
     local_time(Timestamp::from_millis(time.as_millisecond()))
+}
+
+/// What a day's file holds. An empty file holds no day.
+fn day_in(root: &Folder, date: Date, file: &TextFile) -> Result<Option<WorkDay>> {
+    let text = file.text();
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
+    let day = json::parse(text.as_bytes()).map_err(|error| {
+        error.hint(format!("correct or remove {}", root.root().join(file_of(date)).display()))
+    })?;
+    Ok(Some(WorkDay { date: date.to_string(), ..day }))
 }

@@ -71,6 +71,8 @@ pub(super) fn erase_text(call: &Call, request: EraseText) -> Result<Erased> {
 fn erase_words(call: &Call, words: &str, apply: bool, places: &mut Scrubbed) -> Result<()> {
     let store = &call.daemon.store;
     let mut erasure = Erasure { quotes: Quotes::of_words(words), ..Erasure::default() };
+    let in_quotes = json::to_string(&words)?;
+    let as_in_json = &in_quotes[1..in_quotes.len() - 1];
     call.read(|snapshot| {
         for doc in snapshot.select(&Filter::everything())? {
             let mut record = snapshot.with_history(doc)?;
@@ -79,7 +81,7 @@ fn erase_words(call: &Call, words: &str, apply: bool, places: &mut Scrubbed) -> 
             }
             // A tag or a path that holds them says what the record is, so it cannot be cut.
             record.activity = None;
-            if json::to_string(&record)?.contains(words) {
+            if json::to_string(&record)?.contains(as_in_json) {
                 places.still_held_by.push(record.id);
             }
         }
