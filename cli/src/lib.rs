@@ -79,7 +79,7 @@ pub fn main(service_files: ServiceFiles) -> ExitCode {
     match run(cli, service_files) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            commands::errors::report(&error);
+            output::error(&error);
             if wants_json {
                 let _ = output::json(&ErrorBody::from(error));
             }

@@ -78,3 +78,9 @@ pub(crate) fn table<N: AsRef<str>>(rows: &[(N, String)]) -> String {
     };
     rows.iter().map(row).collect::<Vec<_>>().join("\n")
 }
+
+/// An error may quote what is stored.
+pub(crate) fn error(error: &Error) {
+    let hint = error.hint.as_deref().map(plain);
+    waymark_shim::report(&Error { code: error.code, message: plain(&error.message), hint });
+}

@@ -2,8 +2,6 @@
 
 use waymark_protocol::{Error, catalogue};
 
-use crate::output;
-
 /// Each argument of an operation that a message may open with, and the flag that gives it.
 const FLAGS: [(&str, &str); 12] = [
     ("cursor", "--cursor"),
@@ -20,7 +18,7 @@ const FLAGS: [(&str, &str); 12] = [
     ("tags", "--tag"),
 ];
 
-pub(crate) fn in_own_terms(error: Error) -> Error {
+pub(super) fn in_own_terms(error: Error) -> Error {
     let reworded = |text: String| {
         let with_flag = FLAGS.iter().find_map(|(argument, flag)| {
             Some(format!("{flag}{}", text.strip_prefix(&format!("`{argument}`"))?))
@@ -48,10 +46,4 @@ fn speaks_of_tools(hint: &str) -> bool {
     hint.starts_with("a valid call")
         || quoted.any(is_field)
         || (names_operation && !hint.contains("waymark call"))
-}
-
-/// An error may quote what is stored.
-pub(crate) fn report(error: &Error) {
-    let hint = error.hint.as_deref().map(output::plain);
-    waymark_shim::report(&Error { code: error.code, message: output::plain(&error.message), hint });
 }

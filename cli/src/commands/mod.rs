@@ -9,7 +9,7 @@ mod days;
 mod doctor;
 mod edit;
 mod editor;
-pub(crate) mod errors;
+mod errors;
 mod forget;
 pub(crate) mod help;
 mod ids;

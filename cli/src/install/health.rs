@@ -25,6 +25,8 @@ pub(super) struct Health {
     /// Whether Codex has yet to be told to trust a hook of ours.
     pub(super) awaits_review: bool,
     pub(super) problems: Vec<Problem>,
+    /// The events that have no hook, if others have one, as after an upgrade.
+    unhooked_events: Vec<&'static str>,
     is_outdated: bool,
     missing_program: Option<String>,
 }
@@ -76,6 +78,9 @@ impl Health {
             Some(format!("{title} is not connected."))
         } else if let Some(program) = &self.missing_program {
             Some(format!("{title} is set to run {program}, which is gone."))
+        } else if !self.unhooked_events.is_empty() {
+            let events = self.unhooked_events.join(" or ");
+            Some(format!("{title} has no hook for {events}, so Waymark misses those moments."))
         } else if !harness.facts().events.is_empty() && !self.hooks_installed {
             Some(format!("{title} lacks hooks, so it does not capture and recall by itself."))
         } else {
@@ -106,12 +111,17 @@ impl Health {
         }
         if target.parts().contains(&Part::Hooks) {
             let hooks = hooks::list(&settings);
-            let is_hooked = |(event, _): &(&str, _)| {
+            let is_hooked = |event: &&str| {
                 hooks
                     .iter()
                     .any(|hook| hook.event == *event && hook_command::is_ours(&hook.command))
             };
-            self.hooks_installed = target.harness.facts().events.iter().all(is_hooked);
+            let events = target.harness.facts().events.iter().map(|(event, _)| *event);
+            let (hooked, unhooked): (Vec<_>, Vec<_>) = events.partition(is_hooked);
+            self.hooks_installed = unhooked.is_empty();
+            if !hooked.is_empty() {
+                self.unhooked_events = unhooked;
+            }
             let fault = hooks.iter().find_map(|hook| hook_command::fault(&hook.command, launch));
             self.problems.extend(fault.map(|fault| {
                 Problem::new(

@@ -132,8 +132,8 @@ impl HarnessStatus {
         match (self.registered, self.last_capture_at) {
             (false, _) => "not connected".into(),
             (_, Some(at)) => format!("connected, last capture {}", at.age(Timestamp::now())),
-            _ if self.hooks_installed => "connected, nothing captured yet".into(),
-            _ => "connected, tools only".into(),
+            _ if self.harness.facts().events.is_empty() => "connected, tools only".into(),
+            _ => "connected, nothing captured yet".into(),
         }
     }
 }

@@ -17,7 +17,7 @@ use self::{
     git::Repository,
     remotes::{Remote, Remotes},
 };
-use crate::{commands::errors, context::Context, output};
+use crate::{context::Context, output};
 
 /// Keep your machines in step through a git remote
 #[derive(Debug, clap::Args)]
@@ -99,7 +99,7 @@ fn sync_all(context: &Context, remotes: &mut Remotes) -> Result<()> {
         }
     }
     let last_failure = failures.pop();
-    failures.iter().for_each(errors::report);
+    failures.iter().for_each(output::error);
     // With --json, standard output holds one object: the reports or the error.
     if last_failure.is_none() || !(context.json || reports.is_empty()) {
         context.print(&Each { remotes: reports }, |each| {

@@ -32,6 +32,8 @@ fn each_fault_in_the_wiring_is_named_with_its_fix() {
     install(&home, &[]).ok();
 
     edit_json(&home, ".claude/settings.json", |settings| settings["hooks"]["Stop"] = json!([]));
+    assert_only_problem(&home, "has no hook for Stop, so", "waymark install claude-code");
+    edit_json(&home, ".claude/settings.json", |settings| settings["hooks"] = json!({}));
     assert_only_problem(&home, "lacks hooks", "waymark install claude-code");
     install(&home, &[]).ok();
 

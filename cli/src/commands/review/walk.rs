@@ -66,7 +66,7 @@ pub(super) fn walk(context: &Context, queue: &Queue) -> Result<()> {
                         break;
                     }
                     // One refusal, as for a record that changed meanwhile, does not end the review.
-                    Err(error) => errors::report(&errors::in_own_terms(error)),
+                    Err(error) => output::error(&errors::in_own_terms(error)),
                 },
             }
         }
