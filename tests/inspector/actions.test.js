@@ -51,7 +51,7 @@ const CASES = [
     "approve confirm edit",
   ],
   ["approved", approved, "inspector", "confirm edit delete", "reject"],
-  ["approved", approved, "shell", "delete", "confirm edit"],
+  ["approved", approved, "shell", "", "confirm edit delete"],
   ["fact", fact, "inspector", "confirm delete", "edit"],
   ["checkpoint", checkpoint, "inspector", "delete", "confirm edit"],
 ];
@@ -60,7 +60,7 @@ test("every offered action works, and those that would be refused are not offere
   const home = new Home();
   t.after(() => home.remove());
   for (const [kind, make, channel, offers, refusals] of CASES) {
-    const offered = offers.split(" ");
+    const offered = offers.split(" ").filter(Boolean);
     for (const action of [...offered, ...refusals.split(" ")]) {
       const project = `${kind}-${channel}-${action}`;
       const id = await make(home.agent("codex", project), project);
