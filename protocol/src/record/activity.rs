@@ -1,7 +1,7 @@
 //! What happened in a session, in Pathmark's shapes.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 use serde_with_macros::skip_serializing_none;
 
 use crate::{RecordId, json::Object};
@@ -18,6 +18,13 @@ pub enum Activity {
 }
 
 impl Activity {
+    /// Reads an object first, in which a repeated key counts once. Such a key would otherwise make a
+    /// known shape unknown, but only until the record was written again.
+    pub(super) fn read<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Self>, D::Error> {
+        let object = Option::<Object>::deserialize(from)?;
+        object.map(Self::deserialize).transpose().map_err(D::Error::custom)
+    }
+
     /// The texts in it that a person, an agent or a tool wrote.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         match self {

@@ -47,6 +47,7 @@ pub struct Record {
     pub approval: Option<Approval>,
     #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "Vec::is_empty")]
     pub evidence_ids: Vec<RecordId>,
+    #[serde(default, deserialize_with = "Activity::read")]
     pub activity: Option<Activity>,
     #[serde(default, rename = "waymark")]
     pub meta: Meta,

@@ -90,6 +90,11 @@ function navigate() {
   shown.view.navigate();
 }
 
+/** The address changes a moment before the view does, which must not load another view's item. */
+async function refreshShown() {
+  if (shown?.name === currentRoute().view) await shown.view.refresh();
+}
+
 /** @param {boolean} isLive */
 function showLiveness(isLive) {
   if (liveness.textContent === (isLive ? "Live" : "Offline")) return;
@@ -122,11 +127,11 @@ if (await signIn()) {
   addEventListener("keydown", onKey, { signal });
   addEventListener("click", ignoreSecondClick, { signal, capture: true });
   navigate();
-  const refreshView = coalesced(async () => shown?.view.refresh());
+  const refreshView = coalesced(refreshShown);
   // The queue costs the most to work out, and a badge can wait.
   const refreshCount = coalesced(countWaiting, 10);
   // Most heartbeats bring nothing new, so those may take less of the daemon's time.
-  const lookAgain = coalesced(() => Promise.all([shown?.view.refresh(), countWaiting()]), 10);
+  const lookAgain = coalesced(() => Promise.all([refreshShown(), countWaiting()]), 10);
   const refresh = () => Promise.all([refreshView(), refreshCount()]);
   undone.addEventListener("undone", refresh);
   follow((isCertain) => (isCertain ? refresh() : lookAgain()), showLiveness, signal);
