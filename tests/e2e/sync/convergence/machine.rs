@@ -56,6 +56,14 @@ impl Machine {
         }
     }
 
+    /// The record that is in force in place of one that was replaced.
+    pub(super) fn live_successor(&self, record: &Value) -> Option<Value> {
+        let next = |record: &Value| self.look_up(record["supersededBy"].as_str()?);
+        // Two machines that each went back to the other's wording leave a circle.
+        let mut successors = std::iter::successors(next(record), next).take(100);
+        successors.find(|successor| successor["deletedAt"].is_null())
+    }
+
     /// The id, standing and text of each record that is not deleted, turns aside.
     pub(super) fn live(&self) -> Vec<[String; 3]> {
         let browsed = self.ask("browse_records", json!({ "limit": 500, "standings": ["approved", "unreviewed", "pending", "rejected"] })).unwrap();

@@ -168,6 +168,7 @@ impl Model {
             Step::Restore => ("restore_memory", json!({ "id": id })),
             _ => ("purge_memory", json!({ "id": id, "confirm": true })),
         };
+        let successor = machine.live_successor(record);
         let Some(reply) = machine.ask(operation, arguments) else { return };
         println!("   on {id}, which said {}, for {} records", record["text"], meant.len());
         let now =
@@ -202,7 +203,16 @@ impl Model {
                 let unsent = known.unsent.iter().filter(|(machine, _)| *machine == at);
                 known.secret.extend(unsent.map(|(_, text)| text.clone()));
             }
-            Step::Restore => (known.is_forgotten, known.secret) = (false, Vec::new()),
+            Step::Restore => {
+                (known.is_forgotten, known.secret) = (false, Vec::new());
+                // Going back to a wording retires the one that took its place.
+                if let Some(successor) = successor
+                    && successor["standing"] == record["standing"]
+                {
+                    let retired = self.place_of(&text_of(&successor["id"]));
+                    self.records[retired].was_removed = true;
+                }
+            }
             _ => {
                 known.is_purged = true;
                 // No remote hears of the purge of what it never had, so none could repeat it.
