@@ -44,6 +44,29 @@ fn an_agents_shell_removes_a_note_and_no_rule() {
 }
 
 #[test]
+fn an_agents_shell_removes_no_rule_by_importing_its_removal() {
+    let (home, elsewhere) = (Home::new(), Home::new());
+    let forgotten = rule(&home, "Deploy on Tuesdays.");
+    let purged = rule(&home, "Review every migration.");
+    let note = home.remember("Pools are small.");
+    let file = home.path().join("export.jsonl");
+    let file = file.to_str().unwrap();
+    home.run(&["export", "--output", file]).ok();
+    elsewhere.run(&["import", file]).ok();
+    elsewhere.run(&["forget", &forgotten, &note]).ok();
+    elsewhere.run(&["purge", "--id", &purged, "--apply"]).ok();
+    elsewhere.run(&["export", "--include-deleted", "--output", file]).ok();
+
+    let said = agents_shell(&home).run(&["import", "--merge", file]).ok();
+    let mut left = home.search("");
+    left.sort();
+    assert_eq!(left, ["Deploy on Tuesdays.", "Review every migration."]);
+    assert_says(&said, &["only the person may remove a rule"], &[]);
+    home.run(&["import", "--merge", file]).ok();
+    assert!(home.search("").is_empty());
+}
+
+#[test]
 fn the_turns_that_say_the_same_are_named_with_the_command_that_takes_them() {
     let home = Home::new();
     Session::new(&home, "codex", "past")

@@ -8,7 +8,11 @@ use waymark_protocol::{
     text,
 };
 
-use crate::{call::Call, features::upkeep, records::approval};
+use crate::{
+    call::Call,
+    features::upkeep,
+    records::{actions, approval},
+};
 
 pub(super) struct Admission<'a> {
     call: &'a Call,
@@ -85,6 +89,7 @@ impl<'a> Admission<'a> {
         // Editing a proposal here must not let an approval of its former wording through.
         let is_later = is_later(record, known)
             || (decides && known.deleted_at.is_none() && !approval::claims_differ(known, record));
+        let removes = record.deleted_at.is_some() || record.meta.purged;
         if known.meta.purged {
             Some("purged here")
         } else if !self.merge || known.id != record.id || !is_later {
@@ -93,6 +98,8 @@ impl<'a> Admission<'a> {
             Some("decided here, and the change is not approved")
         } else if record.standing() == Standing::Rejected && !self.call.may_decide() {
             Some("only the person may carry a decision over")
+        } else if removes && actions::check_may_remove(self.call, known.standing()).is_err() {
+            Some("only the person may remove a rule")
         } else {
             None
         }
@@ -111,7 +118,7 @@ fn is_later(record: &Record, known: &Record) -> bool {
     }
 }
 
-/// Whether all that `record` does to an approved conclusion is to delete it, which anyone may.
+/// Whether all that `record` does to an approved conclusion is to delete it, which needs no approval.
 fn only_deletes(known: Option<&Record>, record: &Record) -> bool {
     let is_same = |known: &Record| {
         known.standing() == Standing::Approved && !approval::claims_differ(known, record)
