@@ -37,7 +37,7 @@ pub(super) fn erase(
     let store = &call.daemon.store;
     let mut erasure = Erasure::default();
     let files = || StoreFiles::of(store.paths(), cache);
-    let (planned, entries) = erasure.find_targets(call, selector)?;
+    let (planned, entries) = erasure.find_targets(call, selector, apply)?;
     files()?.each_record(|record| erasure.learn(call, selector, record))?;
     if erasure.ids.is_empty() {
         return Ok(None);
@@ -81,10 +81,18 @@ pub(super) fn erase(
 
 impl Erasure {
     /// Gives the preview for the log's records, and the entries of project files that are selected.
-    fn find_targets(&mut self, call: &Call, selector: &Selector) -> Result<(Removal, Vec<Record>)> {
+    fn find_targets(
+        &mut self,
+        call: &Call,
+        selector: &Selector,
+        apply: bool,
+    ) -> Result<(Removal, Vec<Record>)> {
         let mut unknown_ids = Vec::new();
         let planned = call.read(|snapshot| {
             let plan = selector.plan(snapshot)?;
+            if apply {
+                plan.check_may_apply(call, snapshot)?;
+            }
             let mut lines: Vec<_> = plan.removed.keys().copied().collect();
             for id in &selector.ids {
                 match snapshot.locate(id, &Filter::everything())? {

@@ -11,7 +11,7 @@ use waymark_protocol::{
 };
 
 use super::erasure::Erasure;
-use crate::{call::Call, features::admin::doctor, sessions::work};
+use crate::{call::Call, features::admin::doctor, records::actions, sessions::work};
 
 const EXAMPLES: usize = 10;
 
@@ -25,6 +25,11 @@ pub(super) struct Plan<'a> {
 }
 
 impl Plan<'_> {
+    pub(super) fn check_may_apply(&self, call: &Call, snapshot: &Snapshot<'_>) -> Result<()> {
+        let mut standings = self.removed.keys().map(|number| snapshot.doc(*number).standing());
+        standings.try_for_each(|standing| actions::check_may_remove(call, standing))
+    }
+
     /// Writes the new log: a line for each record, and the lines that are no records as they are.
     pub(super) fn write(
         &self,

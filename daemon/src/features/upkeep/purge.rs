@@ -9,23 +9,12 @@ use super::{
     back_up, erase::erase, plan::counted, project_copies, selector::Selector,
     store_files::SyncCache,
 };
-use crate::{
-    call::Call,
-    features::hooks,
-    gate::journal,
-    records::{actions, quotes},
-    sessions::echoes,
-};
+use crate::{call::Call, features::hooks, gate::journal, records::quotes, sessions::echoes};
 
 pub(super) fn purge(call: &Call, request: PurgeMemory) -> Result<Removal> {
     let selector = Selector::new(call, &request)?;
     let call = &call.for_upkeep()?;
     if request.confirm {
-        call.read(|snapshot| {
-            let removed = selector.plan(snapshot)?.removed;
-            let mut standings = removed.keys().map(|number| snapshot.doc(*number).standing());
-            standings.try_for_each(|standing| actions::check_may_remove(call, standing))
-        })?;
         hooks::save_waiting(&call.daemon)?;
     }
     let removal = if request.scrub || !selector.ids.is_empty() {
@@ -59,6 +48,9 @@ pub(crate) fn erase_purged(call: &Call, ids: &[RecordId]) -> Result<()> {
 fn remove_in_bulk(call: &Call, selector: &Selector, apply: bool) -> Result<Option<Removal>> {
     let (preview, saved) = call.read(|snapshot| {
         let plan = selector.plan(snapshot)?;
+        if apply {
+            plan.check_may_apply(call, snapshot)?;
+        }
         let is_saved = |standing| matches!(standing, Standing::Approved | Standing::Unreviewed);
         let mut numbers: Vec<_> = plan.removed.keys().copied().collect();
         numbers.retain(|number| apply && is_saved(snapshot.doc(*number).standing()));
