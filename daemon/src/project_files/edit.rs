@@ -77,11 +77,27 @@ fn mirror(call: &Call, record: &Record) -> Result<()> {
     })
 }
 
-/// Whether [`edit_entry`] would change a file for this id.
-pub(crate) fn is_entry(call: &Call, id: &str) -> Result<bool> {
-    Ok(editable_entry(call, id)?.is_some())
+/// Gives the entry of a file new text. `only_text` is `None` for a change that asks for anything else,
+/// which a file has no place for. The result is `None` if the id is not an entry's.
+pub(crate) fn reword_entry(
+    call: &Call,
+    id: &str,
+    only_text: Option<&str>,
+) -> Result<Option<Record>> {
+    let Some((site, old)) = editable_entry(call, id)? else { return Ok(None) };
+    if only_text.is_none() {
+        return Err(Error::invalid(format!("{id} is an entry of a project's file"))
+            .hint("give only its new `text`, or change the rest in the file"));
+    }
+    rewrite_entry(call, &site, old, only_text).map(Some)
 }
 
+/// Takes an entry out of its file. `None` if the id is not an entry's.
+pub(crate) fn remove_entry(call: &Call, id: &str) -> Result<Option<Record>> {
+    editable_entry(call, id)?.map(|(site, old)| rewrite_entry(call, &site, old, None)).transpose()
+}
+
+/// An id that is also a stored record's names that record.
 fn editable_entry(call: &Call, id: &str) -> Result<Option<(Site, Record)>> {
     super::built_in::refuse_change(call, id)?;
     if call.read(|snapshot| snapshot.get(id.trim()))?.is_some() {
@@ -90,10 +106,8 @@ fn editable_entry(call: &Call, id: &str) -> Result<Option<(Site, Record)>> {
     entry_in_files(call, id)
 }
 
-/// Gives the entry of a file new text or, with `None`, removes it. `None` if the id is
-/// not an entry's, or is also a stored record's.
-pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Option<Record>> {
-    let Some((site, old)) = editable_entry(call, id)? else { return Ok(None) };
+/// Gives the entry new text or, with `None`, removes it.
+fn rewrite_entry(call: &Call, site: &Site, old: Record, text: Option<&str>) -> Result<Record> {
     let text = text.map(|text| screened_for_agents(call, text)).transpose()?;
     let gone = || {
         Error::conflict(format!("{} has just been changed by someone else", old.source))
@@ -108,9 +122,9 @@ pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Op
             let text = text.as_deref().map(markdown::inline);
             let new = text.as_deref().map(|text| (call.now(), text));
             site.folder.edit(AGENTS, |file| {
-                rewrite_bullet(file, &site, &old.id, new).then_some(()).ok_or_else(gone)
+                rewrite_bullet(file, site, &old.id, new).then_some(()).ok_or_else(gone)
             })?;
-            text.map(|text| note_record(&site, section, &text, call.now())).transpose()?
+            text.map(|text| note_record(site, section, &text, call.now())).transpose()?
         }
         (_, Some(_)) => site.folder.edit(ISSUE_LOG, |file| {
             let mut line = waymark_project_files::issue_lines(file)
@@ -123,14 +137,14 @@ pub(crate) fn edit_entry(call: &Call, id: &str, text: Option<&str>) -> Result<Op
             };
             line.issue.reword(text);
             line.write_back(file)?;
-            issue_record(&site, &line).map(Some)
+            issue_record(site, &line).map(Some)
         })?,
         _ => {
             let hint = format!("change it with update_initiative, or delete {}", old.source);
             return Err(Error::conflict(format!("{} is an initiative", old.id)).hint(hint));
         }
     };
-    Ok(Some(new.unwrap_or(Record { deleted_at: Some(call.now()), ..old })))
+    Ok(new.unwrap_or(Record { deleted_at: Some(call.now()), ..old }))
 }
 
 /// Text for a project's file, as the gate would let it into the store.

@@ -13,7 +13,9 @@ mod parse;
 mod site;
 
 pub(crate) use self::{
-    edit::{edit_entry, is_entry, mirror_change, mirror_preference, screened, screened_for_agents},
+    edit::{
+        mirror_change, mirror_preference, remove_entry, reword_entry, screened, screened_for_agents,
+    },
     entries::{
         Cached, cached, entries, entry, entry_in_files, in_files, is_in_file, issue_log_faults,
         of_facet,

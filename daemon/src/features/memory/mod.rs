@@ -30,7 +30,7 @@ pub(super) fn register(operations: &mut Operations) {
 }
 
 fn delete(call: &Call, delete: DeleteMemory) -> Result<Deleted> {
-    if let Some(entry) = project_files::edit_entry(call, &delete.id, None)? {
+    if let Some(entry) = project_files::remove_entry(call, &delete.id)? {
         // The file keeps no deleted entry to compare turns with later.
         let edited_checkpoints = call.write(|changes| {
             echoes::mark(changes, &entry)?;

@@ -67,10 +67,8 @@ pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Update
         || update.source.is_some()
         || update.expires_at.flatten().is_some()
         || update.files.as_ref().is_some_and(|files| !files.is_empty());
-    check_only_rewords_entry(call, &update.id, text.is_none() || changes_more)?;
-    if text.is_some()
-        && let Some(entry) = project_files::edit_entry(call, &update.id, text)?
-    {
+    let only_text = text.filter(|_| !changes_more);
+    if let Some(entry) = project_files::reword_entry(call, &update.id, only_text)? {
         let result = Updated { updated: view::record(call, entry), proposed: None };
         return Ok(Advised { result, advice: Advice::default() });
     }
@@ -139,22 +137,13 @@ pub(super) fn update(call: &Call, update: UpdateMemory) -> Result<Advised<Update
     Ok(Advised { result: Updated { updated: view::record(call, record), proposed }, advice })
 }
 
-/// A project's file has no place for more than an entry's text, and the rest must not be dropped unsaid.
-fn check_only_rewords_entry(call: &Call, id: &str, asks_for_more: bool) -> Result<()> {
-    if asks_for_more && project_files::is_entry(call, id)? {
-        return Err(Error::invalid(format!("{id} is an entry of a project's file"))
-            .hint("give only its new `text`, or change the rest in the file"));
-    }
-    Ok(())
-}
-
 pub(super) fn supersede(call: &Call, supersede: SupersedeMemory) -> Result<Advised<Superseded>> {
     let changes_more = supersede.scope.is_given()
         || supersede.source.is_some()
         || supersede.expires_at.is_some()
         || !supersede.files.is_empty();
-    check_only_rewords_entry(call, &supersede.id, changes_more)?;
-    if let Some(entry) = project_files::edit_entry(call, &supersede.id, Some(&supersede.text))? {
+    let only_text = (!changes_more).then_some(supersede.text.as_str());
+    if let Some(entry) = project_files::reword_entry(call, &supersede.id, only_text)? {
         let result = Superseded::Superseded { replacement: Box::new(view::record(call, entry)) };
         return Ok(Advised { result, advice: Advice::default() });
     }

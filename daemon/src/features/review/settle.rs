@@ -84,7 +84,7 @@ pub(super) fn replace(call: &Call, pair: ReplaceMemory) -> Result<Reviewed> {
     approval::check_may_decide(call)?;
     // The entry of a project's file is simply taken out of it, once its successor is known to hold.
     call.write(|changes| in_force(changes, &pair.successor_id))?;
-    let entry = project_files::edit_entry(call, &pair.id, None)?;
+    let entry = project_files::remove_entry(call, &pair.id)?;
     let successor = call.write(|changes| {
         let mut new = in_force(changes, &pair.successor_id)?;
         if let Some(entry) = &entry {
