@@ -15,13 +15,12 @@ pub(crate) fn has_terminal() -> bool {
     stdin().is_terminal() && stdout().is_terminal()
 }
 
-/// Whether the person may be the one who types here, even if the shell is marked as an agent's. Claude
-/// Code's editor extensions and Cursor can mark the person's own terminals too.
+/// Whether the person may be the one who types here, even if the shell is marked as an agent's.
 pub(crate) fn may_be_persons_terminal() -> bool {
     let mut marks = Harness::ALL.into_iter().filter(has_marked_shell);
     has_terminal()
         && !is_set(AGENT_VARIABLE)
-        && marks.all(|harness| matches!(harness, Harness::ClaudeCode | Harness::Cursor))
+        && marks.all(|harness| harness.facts().marks_persons_terminals)
 }
 
 fn has_marked_shell(harness: &Harness) -> bool {

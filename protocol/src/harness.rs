@@ -24,6 +24,8 @@ pub struct Facts {
     server_files: &'static [&'static str],
     /// The variables that it sets for the commands that its agent runs.
     pub shell_variables: &'static [&'static str],
+    /// Whether its editor can set them in the person's own terminals too.
+    pub marks_persons_terminals: bool,
     /// Whether its settings can make it ask the person before one tool and not before another.
     pub can_ask: bool,
     /// `None` if it has no hooks.
@@ -103,6 +105,7 @@ const TOOLS_ONLY: Facts = Facts {
     folder: home,
     server_files: &["mcp.json"],
     shell_variables: &[],
+    marks_persons_terminals: false,
     can_ask: false,
     dialect: None,
     events: &[],
@@ -113,7 +116,7 @@ harnesses! {
     ClaudeCode "claude-code" {
         title: "Claude Code", aliases: &["claude"], program: Some("claude"),
         folder: || variable_or(CLAUDE_FOLDER_VARIABLE, ".claude"), server_files: &[".claude.json"],
-        shell_variables: &["CLAUDECODE"], can_ask: true,
+        shell_variables: &["CLAUDECODE"], marks_persons_terminals: true, can_ask: true,
         dialect: Some(Dialect::ClaudeCode), hook_switch: Some((&["disableAllHooks"], true)),
         events: &[
             ("SessionStart", SessionStart), ("SubagentStart", SubagentStart),
@@ -157,7 +160,8 @@ harnesses! {
     }
     Cursor "cursor" {
         title: "Cursor", program: Some("cursor-agent"), folder: || Ok(home()?.join(".cursor")),
-        shell_variables: &["CURSOR_AGENT"], dialect: Some(Dialect::Cursor),
+        shell_variables: &["CURSOR_AGENT"], marks_persons_terminals: true,
+        dialect: Some(Dialect::Cursor),
         events: &[
             ("sessionStart", SessionStart), ("beforeSubmitPrompt", Prompt), ("postToolUse", Tool),
             ("postToolUseFailure", ToolFailure), ("afterAgentResponse", Answer), ("stop", Stop),
