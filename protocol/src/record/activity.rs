@@ -18,11 +18,15 @@ pub enum Activity {
 }
 
 impl Activity {
-    /// Reads an object first, in which a repeated key counts once. Such a key would otherwise make a
-    /// known shape unknown, but only until the record was written again.
+    /// Reads an unknown shape again from its object, in which a repeated key counts once. Such a key
+    /// would otherwise make a known shape unknown, but only until the record was written again.
     pub(super) fn read<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Self>, D::Error> {
-        let object = Option::<Object>::deserialize(from)?;
-        object.map(Self::deserialize).transpose().map_err(D::Error::custom)
+        match Option::<Self>::deserialize(from)? {
+            Some(Self::Other(object)) => {
+                Self::deserialize(object).map(Some).map_err(D::Error::custom)
+            }
+            known => Ok(known),
+        }
     }
 
     /// The texts in it that a person, an agent or a tool wrote.

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use regex::Regex;
 use waymark_engine::terms;
 use waymark_protocol::{Record, text};
@@ -48,9 +49,10 @@ impl Episode {
             return;
         }
         let start = text::first_chars(&last.text, 300);
-        let said = earlier.iter().map(|record| record.text.as_str()).chain([prompt]);
-        if !shares_a_term(&last.text, said) && !OBJECTION.is_match(start) && !later::reverses(start)
-        {
+        let asked = terms::counted(&last.text);
+        let is_on_subject = shares_a_term(prompt, &asked)
+            || earlier.iter().any(|record| shares_a_term(&record.text, &asked));
+        if !is_on_subject && !OBJECTION.is_match(start) && !later::reverses(start) {
             self.records.pop();
             self.docs.pop();
         }
@@ -105,7 +107,7 @@ impl Episode {
             !self.has_reasons()
         } else {
             let request = &self.records[0].text;
-            requests[0] && !request.contains('?') && shares_a_term(request, [prompt])
+            requests[0] && !request.contains('?') && shares_a_term(request, &asked)
         };
         // That something was done answers a question, but not a request to do it again.
         let may_be_chore = is_bare && !QUESTION.is_match(text::first_chars(prompt, 300));
@@ -119,9 +121,7 @@ pub(super) fn is_request(turn: &Record) -> bool {
     Role::of(turn) == Role::Prompt && (REQUEST.is_match(start) || !STATEMENT.is_match(start))
 }
 
-/// Whether `text` has a term that says something and that one of `others` has too.
-fn shares_a_term<'a>(text: &str, others: impl IntoIterator<Item = &'a str>) -> bool {
-    let own = terms::counted(text);
-    let is_shared = |term: &String| own.contains_key(term) && !terms::is_routine(term);
-    others.into_iter().any(|other| terms::counted(other).keys().any(is_shared))
+/// Whether `text` has one of these terms that says something.
+fn shares_a_term(text: &str, others: &HashMap<String, u32>) -> bool {
+    terms::counted(text).keys().any(|term| others.contains_key(term) && !terms::is_routine(term))
 }
